@@ -1,0 +1,77 @@
+"""Builds gridpilot for both pip and colcon."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+# A kernel is a module whose name starts with one underscore.
+KERNELS = [
+    Extension(
+        ".".join(path.relative_to("src").with_suffix("").parts),
+        [str(path)],
+        extra_compile_args=["-O2", "-g0", "-fno-math-errno"],
+    )
+    for path in sorted(Path("src").rglob("_[a-z]*.py"))
+]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+}
+SHARED = [
+    (f"share/gridpilot/{path.parent}", [str(path)])
+    for folder in ("config", "launch", "maps")
+    for path in sorted(Path(folder).rglob("*"))
+    if path.is_file() and path.suffix != ".pyc"
+]
+NODES = ("planner_node", "driver_node", "map_node", "simulator_node")
+
+setup(
+    name="gridpilot",
+    version="0.1.0",
+    description="Plans a path on an occupancy grid and drives a robot along it.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    package_dir={"": "src"},
+    packages=find_packages("src"),
+    package_data={"gridpilot": ["py.typed"]},
+    # colcon reads what this file prints, hence quiet.
+    ext_modules=cythonize(
+        KERNELS,
+        build_dir="build/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        quiet=True,
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/gridpilot"]),
+        ("share/gridpilot", ["package.xml"]),
+        *SHARED,
+    ],
+    install_requires=["click>=8", "numpy>=1.21", "pillow>=9", "pyyaml>=5.4", "rich>=11"],
+    extras_require={
+        "ros": [
+            "ros-jazzy-rclpy[fastrtps]==7.1.6",
+            "ros-jazzy-diagnostic-msgs==5.3.6",
+            "ros-jazzy-geometry-msgs==5.3.6",
+            "ros-jazzy-nav-msgs==5.3.6",
+            "ros-jazzy-sensor-msgs==5.3.6",
+            "ros-jazzy-std-srvs==5.3.6",
+            "ros-jazzy-visualization-msgs==5.3.6",
+        ],
+        "test": ["pytest>=7,<8"],
+        "dev": ["cython>=3.0.8", "mypy==2.5.0", "ruff==0.17.8", "setuptools", "types-PyYAML"],
+        "bench": ["matplotlib", "nano-astar", "pyastar2d", "scipy", "tcod", "w9-pathfinding"],
+    },
+    entry_points={
+        "console_scripts": [
+            "gridpilot = gridpilot.cli.main:main",
+            *(f"{node} = gridpilot.ros.{node}:main" for node in NODES),
+        ]
+    },
+)

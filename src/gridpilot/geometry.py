@@ -1,0 +1,59 @@
+"""Poses and velocities in the plane: metres, radians and seconds, x right and y up."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+
+def wrap(angle: float) -> float:
+    """The same direction as an angle in [-pi, pi]."""
+    return math.remainder(angle, math.tau)
+
+
+class Velocity(NamedTuple):
+    """Speed forwards, to the left and anticlockwise, in the robot's own frame."""
+
+    forward: float = 0.0
+    left: float = 0.0
+    turn: float = 0.0
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.forward, self.left)
+
+
+STILL = Velocity()
+
+
+class Pose(NamedTuple):
+    """A position and heading; equally, the transform out of the frame that stands there."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    def compose(self, local: Pose) -> Pose:
+        """Where `local`, given in this pose's frame, lies in the outer frame."""
+        x, y, yaw = self
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return Pose(
+            x + cos * local.x - sin * local.y,
+            y + sin * local.x + cos * local.y,
+            wrap(yaw + local.yaw),
+        )
+
+    def inverse(self) -> Pose:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return Pose(-cos * self.x - sin * self.y, sin * self.x - cos * self.y, -self.yaw)
+
+    def distance(self, other: Pose | Goal) -> float:
+        return math.hypot(other.x - self.x, other.y - self.y)
+
+
+class Goal(NamedTuple):
+    """Where to go. Without a yaw, any final heading will do."""
+
+    x: float
+    y: float
+    yaw: float | None = None

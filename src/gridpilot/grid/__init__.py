@@ -1,0 +1,1 @@
+"""Occupancy, cell and world coordinates, and clearance."""

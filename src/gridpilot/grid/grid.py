@@ -1,0 +1,137 @@
+"""The occupancy grid, and the conversion between its cells and the world."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridpilot.errors import BadInput
+from gridpilot.geometry import Pose
+
+Cell = tuple[int, int]
+Box = tuple[slice, slice]  # rows and columns, each with an explicit start and stop
+
+UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+BLOCKED_FROM = 50  # occupancy at which a cell counts as a wall
+MAX_SIDE = 16_384
+
+
+def check_size(rows: int, cols: int) -> None:
+    """Raise BadInput for a map with no cells or with too many."""
+    if rows < 1 or cols < 1:
+        raise BadInput(f"the map has no cells ({rows} x {cols})")
+    if rows * cols > MAX_SIDE**2:
+        raise BadInput(f"{rows} x {cols} cells is over the limit of {MAX_SIDE} x {MAX_SIDE}")
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A map. A cell is (row, col), with row 0 at the top; its position is its centre.
+
+    Attributes:
+        occupancy: int8 (rows, cols); -1 is unknown, and 0 to 100 is free to occupied.
+        resolution: the side of a cell in metres.
+        origin: the pose of the outer corner of the bottom-left cell.
+        start: the cell marked as the start, if the file has one.
+        goals: the cells marked as goals.
+        notes: what a reader has to tell the user about how the file was read.
+    """
+
+    occupancy: NDArray[np.int8] = field(repr=False)
+    resolution: float = 1.0
+    origin: Pose = field(default_factory=Pose)
+    start: Cell | None = None
+    goals: tuple[Cell, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.occupancy.ndim != 2 or self.occupancy.dtype != np.int8:
+            raise BadInput("occupancy must be a 2-D int8 array; see Grid.from_array")
+        check_size(*self.shape)
+        if not 0 < self.resolution < math.inf:
+            raise BadInput(f"resolution must be a positive number, not {self.resolution}")
+        if not all(map(math.isfinite, self.origin)):
+            raise BadInput(f"origin must be finite, not {tuple(self.origin)}")
+        object.__setattr__(self, "origin", Pose(*map(float, self.origin)))
+
+    @classmethod
+    def from_array(
+        cls,
+        blocked: ArrayLike,
+        resolution: float = 1.0,
+        origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
+    ) -> Grid:
+        """A grid from a 2-D array in which non-zero is blocked."""
+        try:
+            cells = np.asarray(blocked)
+        except ValueError:
+            raise BadInput("the rows of a map must be equally long") from None
+        if cells.ndim != 2 or cells.dtype.kind not in "biuf":
+            raise BadInput("a map must be a 2-D array of numbers")
+        check_size(*cells.shape)
+        occupancy = np.not_equal(cells, 0, order="C").view(np.int8)
+        occupancy *= OCCUPIED
+        return cls(occupancy, resolution, Pose(*origin))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, cols = self.occupancy.shape
+        return rows, cols
+
+    def contains(self, row: int, col: int) -> bool:
+        rows, cols = self.shape
+        return 0 <= row < rows and 0 <= col < cols
+
+    def blocked(self, allow_unknown: bool = False, box: Box | None = None) -> NDArray[np.bool_]:
+        """Which cells, of the whole map or of `box`, may not be entered."""
+        cells = self.occupancy if box is None else self.occupancy[box]
+        return (cells if allow_unknown else cells.view(np.uint8)) >= BLOCKED_FROM
+
+    def cell_to_world(self, row: float, col: float) -> tuple[float, float]:
+        """The centre of a cell, in metres."""
+        x, y = self.cells_to_world([(row, col)])[0]
+        return float(x), float(y)
+
+    def cells_to_world(self, cells: ArrayLike) -> NDArray[np.float64]:
+        """The centres of (n, 2) cells, as (n, 2) positions."""
+        rows, cols = np.asarray(cells, dtype=np.float64).reshape(-1, 2).T
+        right = (cols + 0.5) * self.resolution
+        up = (self.shape[0] - rows - 0.5) * self.resolution
+        x, y, yaw = self.origin
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return np.column_stack((x + cos * right - sin * up, y + sin * right + cos * up))
+
+    def world_to_cell(self, x: float, y: float) -> Cell:
+        """The cell that holds a position. It may lie off the map: see `contains`."""
+        if not (math.isfinite(x) and math.isfinite(y)):
+            raise BadInput(f"({x}, {y}) is not a position")
+        row, col = self.world_to_cells([(x, y)])[0]
+        return int(row), int(col)
+
+    def world_to_cells(self, points: ArrayLike) -> NDArray[np.int64]:
+        """The cells that hold (n, 2) finite positions."""
+        dx, dy = (np.asarray(points, dtype=np.float64).reshape(-1, 2) - self.origin[:2]).T
+        cos, sin = math.cos(self.origin.yaw), math.sin(self.origin.yaw)
+        local = np.column_stack((cos * dy - sin * dx, cos * dx + sin * dy)) / self.resolution
+        # The nudge keeps a point on a cell's edge, such as 0.15 / 0.05, in the upper cell.
+        cells = np.floor(local.clip(-1e15, 1e15) + 1e-9).astype(np.int64)
+        cells[:, 0] = self.shape[0] - 1 - cells[:, 0]
+        return cells
+
+    def same_layout(self, other: Grid) -> bool:
+        """Whether the two maps' cells lie in the same places."""
+        mine = self.shape, self.resolution, self.origin
+        return mine == (other.shape, other.resolution, other.origin)
+
+    def changed_box(self, old: Grid) -> Box | None:
+        """The rectangle that holds every difference from a map of the same layout, if any."""
+        differs = self.occupancy != old.occupancy
+        rows = np.flatnonzero(differs.any(axis=1))
+        if not rows.size:
+            return None
+        band = slice(int(rows[0]), int(rows[-1]) + 1)
+        cols = np.flatnonzero(differs[band].any(axis=0))
+        return band, slice(int(cols[0]), int(cols[-1]) + 1)

@@ -1,0 +1,67 @@
+"""A robot's physical numbers, from a preset or from the user's own file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from gridpilot.errors import BadInput
+from gridpilot.geometry import Pose
+from gridpilot.settings import Settings, setting
+from gridpilot.share import share_dir
+
+REQUIRED = ("radius", "max_speed", "max_turn_rate", "max_accel")
+MAX_FILE_BYTES = 65_536
+
+
+@dataclass(frozen=True)
+class Robot(Settings):
+    """The body is the circle that it sweeps when it turns on the spot."""
+
+    radius: float = setting(0.1, "From the axle's centre to the far corner, m", low=0.005, high=5)
+    max_speed: float = setting(0.2, "Top speed, m/s", low=0.01, high=20)
+    max_turn_rate: float = setting(1.0, "Top turn rate, rad/s", low=0.05, high=100)
+    max_accel: float = setting(0.5, "Acceleration, braking and cornering, m/s2", low=0.01, high=100)
+    max_turn_accel: float = setting(3.0, "Turning acceleration, rad/s2", low=0.05, high=2000)
+    track: float = setting(
+        0.0,
+        "Distance between the wheels, m, if max_speed is each wheel's limit; else 0",
+        low=0,
+        high=10,
+    )
+    holonomic: bool = setting(False, "Whether the base can move sideways")
+    lidar_x: float = setting(0.0, "How far ahead of the axle the lidar is, m", low=-5, high=5)
+    lidar_y: float = setting(0.0, "How far to the left the lidar is, m", low=-5, high=5)
+    lidar_yaw: float = setting(0.0, "How far the lidar is turned, rad", low=-6.3, high=6.3)
+    lidar_range: float = setting(3.5, "Range of the simulated lidar, m", low=0.1, high=100)
+    lidar_rate: float = setting(10.0, "Scans a second of the simulated lidar", low=1, high=100)
+
+    @property
+    def lidar_mount(self) -> Pose:
+        return Pose(self.lidar_x, self.lidar_y, self.lidar_yaw)
+
+
+def presets() -> dict[str, Path]:
+    """The shipped robot files, by name."""
+    return {path.stem: path for path in sorted(share_dir().glob("config/robots/*.yaml"))}
+
+
+def load_robot(name: str | Path = "burger") -> Robot:
+    """The robot of a preset's name or of a YAML file. Raises BadInput."""
+    path = presets().get(str(name).lower(), Path(name).expanduser())
+    if not path.is_file():
+        raise BadInput(f"robot {name} is neither a file nor one of {', '.join(presets())}")
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"over the {MAX_FILE_BYTES} bytes that a robot file may have")
+        values = yaml.safe_load(path.read_bytes())
+        if not isinstance(values, dict):
+            raise BadInput("a robot file has lines such as 'radius: 0.1'")
+        robot = Robot().changed(values)
+        if missing := [key for key in REQUIRED if key not in values]:
+            raise BadInput(f"{', '.join(missing)} must be given")
+    except (OSError, yaml.YAMLError, BadInput) as error:
+        raise BadInput(f"{path}: {error}") from None
+    return robot

@@ -1,0 +1,1 @@
+"""The logic of the planner and driver nodes, free of ROS and of any clock."""

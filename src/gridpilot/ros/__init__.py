@@ -1,0 +1,1 @@
+"""Thin nodes over the core: the only package that imports rclpy."""

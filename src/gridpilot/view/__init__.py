@@ -1,0 +1,1 @@
+"""Terminal and picture output."""
