@@ -38,6 +38,9 @@ class Grid:
         start: the cell marked as the start, if the file has one.
         goals: the cells marked as goals.
         notes: what a reader has to tell the user about how the file was read.
+        scaled: False for a maze whose file gives no size in metres; see `at_scale`.
+        pitch: metres from one maze cell to the next, once a maze has a scale; otherwise 0.
+        thin_walls: the maze's cells are at odd rows and columns, and its walls between them.
     """
 
     occupancy: NDArray[np.int8] = field(repr=False)
@@ -46,6 +49,9 @@ class Grid:
     start: Cell | None = None
     goals: tuple[Cell, ...] = ()
     notes: tuple[str, ...] = ()
+    scaled: bool = True
+    pitch: float = 0.0
+    thin_walls: bool = False
 
     def __post_init__(self) -> None:
         if self.occupancy.ndim != 2 or self.occupancy.dtype != np.int8:

@@ -1,0 +1,116 @@
+"""Pictures of maps: a pixel is a cell, and its shade gives the occupancy."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.details import KEY, details_of, with_details
+from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
+
+SAVED_SHADES = {OCCUPIED: 0, UNKNOWN: 205, FREE: 254}  # what ROS map savers write
+MODE_KEY = f"{KEY}-mode"
+
+
+@dataclass(frozen=True)
+class Shading:
+    """How shades become occupancy. The names and rules are map_server's."""
+
+    mode: str = "trinary"
+    negate: bool = False
+    free_thresh: float = 0.196
+    occupied_thresh: float = 0.65
+
+    def table(self) -> NDArray[np.int8]:
+        """The occupancy of each of the 256 shades."""
+        shades = np.arange(256)
+        if self.mode == "raw":
+            return np.where(shades <= OCCUPIED, shades, UNKNOWN).astype(np.int8)
+        darkness = (shades if self.negate else 255 - shades) / 255
+        table = np.full(256, UNKNOWN, np.int8)
+        low, high = self.free_thresh, self.occupied_thresh
+        if self.mode == "scale" and low < high:
+            table[:] = np.rint(((darkness - low) / (high - low)).clip(0, 1) * OCCUPIED)
+        table[darkness <= low] = FREE
+        table[darkness >= high] = OCCUPIED
+        return table
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
+    """A decoded image, whose size was checked from its header."""
+    # Our size limit takes the place of Pillow's, which is lower.
+    pillow_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        with path.open("rb") as file, Image.open(file) as image:
+            check_size(image.height, image.width)
+            image.load()
+            yield image
+    except UnidentifiedImageError:
+        raise BadInput("not an image that can be read") from None
+    except BadInput:
+        raise
+    except (ValueError, SyntaxError, EOFError) as error:
+        raise BadInput(f"the image is damaged: {error}") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = pillow_limit
+
+
+def occupancy_of(image: Image.Image, shading: Shading) -> tuple[NDArray[np.int8], list[str]]:
+    """The cells of an image, and notes for the user."""
+    alpha = None
+    if image.mode.startswith("I"):  # 16 bits, which Pillow would clip and not scale
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode.endswith("A") or "transparency" in image.info:
+        image = image.convert("RGBA")
+        alpha = image.getchannel("A")
+    grey = image if image.mode == "L" else image.convert("L")
+    table, notes = shading.table(), []
+    unseen = SAVED_SHADES[UNKNOWN]
+    if shading.mode == "trinary" and not shading.negate and table[unseen] != UNKNOWN:
+        used = set(np.flatnonzero(grey.histogram()).tolist())
+        if unseen in used and used <= set(SAVED_SHADES.values()):
+            table[unseen] = UNKNOWN
+            notes.append(f"grey {unseen} is read as unknown, as the map saver meant it")
+    cells = np.array(grey.point(table.view(np.uint8).tolist())).view(np.int8)
+    if alpha is not None and shading.mode != "raw":
+        cells[np.asarray(alpha) < 255] = UNKNOWN
+    return cells, notes
+
+
+def image_of(grid: Grid) -> tuple[Image.Image, str]:
+    """A picture that holds every cell exactly, and the mode in which to read it."""
+    raw = Image.fromarray(np.ascontiguousarray(grid.occupancy).view(np.uint8))
+    shades = {value % 256: shade for value, shade in SAVED_SHADES.items()}
+    if set(np.flatnonzero(raw.histogram()).tolist()) <= set(shades):
+        return raw.point([shades.get(value, 0) for value in range(256)]), "trinary"
+    return raw, "raw"
+
+
+def read_image(path: Path) -> Grid:
+    """A picture with no YAML file."""
+    with opened(path) as image:
+        raw = image.info.get(MODE_KEY) == "raw"
+        cells, _ = occupancy_of(image, Shading("raw" if raw else "trinary"))
+        if KEY in image.info:
+            return with_details(Grid(cells, scaled=False), image.info[KEY])
+    notes = ["read as a picture: a pixel is a cell, dark is wall, white is floor, grey is unknown"]
+    if path.with_suffix(".yaml").is_file():
+        notes.append(f"it has no scale; {path.with_suffix('.yaml').name} beside it may give one")
+    return Grid(cells, notes=tuple(notes), scaled=False)
+
+
+def write_png(grid: Grid, path: Path) -> None:
+    image, mode = image_of(grid)
+    text = PngImagePlugin.PngInfo()
+    text.add_text(KEY, json.dumps(details_of(grid)))
+    text.add_text(MODE_KEY, mode)
+    image.save(path, "PNG", pnginfo=text)

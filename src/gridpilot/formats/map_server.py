@@ -1,0 +1,152 @@
+"""ROS map_server maps: a YAML file that names an image."""
+
+from __future__ import annotations
+
+import json
+import math
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import yaml
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.details import KEY, details_of, with_details
+from gridpilot.formats.files import BadLine, naming, read_text, whole_file
+from gridpilot.formats.image import Shading, image_of, occupancy_of, opened
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Grid
+
+MAX_YAML_BYTES = 2**20
+MODES = ("trinary", "scale", "raw")
+REQUIRED = ("image", "resolution", "origin")
+SWITCHES = {"0": False, "false": False, "no": False, "off": False}
+SWITCHES |= {"1": True, "true": True, "yes": True, "on": True}
+
+
+class Keys:
+    """The top-level entries of a YAML file, as typed, each with its line."""
+
+    def __init__(self, text: str) -> None:
+        try:
+            root = yaml.compose(text.replace("\t", " "), yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise BadLine(line, f"not valid YAML: {error.problem}") from None
+        except (yaml.YAMLError, RecursionError) as error:
+            raise BadInput(f"not valid YAML: {str(error).splitlines()[0]}") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise BadInput("a map's YAML file has lines such as 'image: map.pgm'")
+        self.nodes: dict[str, Any] = {}
+        for key, node in root.value:
+            name = key.value.lower() if isinstance(key, yaml.ScalarNode) else ""
+            if name in self.nodes:
+                raise BadLine(key.start_mark.line + 1, f"{name} is given twice")
+            self.nodes[name] = node
+        if missing := [key for key in REQUIRED if key not in self.nodes]:
+            raise BadInput(f"{', '.join(missing)} must be given in a map's YAML file")
+
+    def fault(self, key: str, rule: str) -> BadLine:
+        node = self.nodes[key]
+        typed = f", not {node.value!r}" if isinstance(node, yaml.ScalarNode) else ""
+        return BadLine(node.start_mark.line + 1, f"{key} must be {rule}{typed}")
+
+    def text(self, key: str, default: object = "") -> str:
+        if key not in self.nodes:
+            return str(default)
+        if not isinstance(self.nodes[key], yaml.ScalarNode) or not self.nodes[key].value:
+            raise self.fault(key, "a single value")
+        return self.nodes[key].value
+
+    def number(self, key: str, default: float = math.nan) -> float:
+        try:
+            return float(self.text(key, default))
+        except ValueError:
+            raise self.fault(key, "a number such as 0.05") from None
+
+
+def read_map_server(path: Path) -> Grid:
+    text = read_text(path, MAX_YAML_BYTES)
+    keys = Keys(text)
+    notes: list[str] = []
+    resolution = keys.number("resolution")
+    if not 0 < resolution < math.inf:
+        raise keys.fault("resolution", "a positive number of metres")
+    origin, shading = _origin(keys, notes), _shading(keys, notes)
+    picture = _find_image(path, keys, notes)
+    with naming(picture), opened(picture) as image:
+        cells, remarks = occupancy_of(image, shading)
+    grid = Grid(cells, resolution, origin, notes=(*notes, *remarks))
+    return with_details(grid, keys.text(KEY)) if KEY in keys.nodes else grid
+
+
+def _origin(keys: Keys, notes: list[str]) -> Pose:
+    try:
+        x, y, yaw = (
+            float(node.value.lower().replace(".nan", "nan")) for node in keys.nodes["origin"].value
+        )
+    except (ValueError, AttributeError):
+        raise keys.fault("origin", "three numbers, [x, y, yaw]") from None
+    if math.isnan(yaw):
+        yaw = 0.0
+        notes.append("the origin's yaw is not a number, and is read as 0")
+    if not all(map(math.isfinite, (x, y, yaw))):
+        raise keys.fault("origin", "finite")
+    return Pose(x, y, yaw)
+
+
+def _shading(keys: Keys, notes: list[str]) -> Shading:
+    mode = keys.text("mode", "trinary").lower()
+    if mode not in MODES:
+        raise keys.fault("mode", f"one of {', '.join(MODES)}")
+    negate = SWITCHES.get(keys.text("negate", 0).lower())
+    if negate is None:
+        raise keys.fault("negate", "0, 1, true or false")
+    limits = {}
+    for key in ("free_thresh", "occupied_thresh"):
+        limits[key] = keys.number(key, getattr(Shading, key))
+        if not 0 <= limits[key] <= 1:
+            raise keys.fault(key, "from 0 to 1")
+        if key not in keys.nodes:
+            notes.append(f"{key} is not given, and is taken as {limits[key]}")
+    if mode != "raw" and limits["free_thresh"] > limits["occupied_thresh"]:
+        raise BadInput("free_thresh must not be above occupied_thresh")
+    return Shading(mode, negate, **limits)
+
+
+def _find_image(path: Path, keys: Keys, notes: list[str]) -> Path:
+    name = keys.text("image")
+    named = path.parent / name
+    if named.is_file():
+        return named
+    beside = path.parent / PureWindowsPath(name).name  # splits at either kind of slash
+    if not beside.is_file():
+        raise keys.fault("image", "a file that exists")
+    notes.append(f"there is no {name}, so {beside.name} beside the YAML file is used")
+    return beside
+
+
+def write_map_server(grid: Grid, path: Path, overwrite: bool) -> None:
+    """Write the YAML file and a PGM image of the same name."""
+    image, mode = image_of(grid)
+    picture = path.with_suffix(".pgm")
+    values = {
+        "image": picture.name,
+        "mode": mode,
+        "resolution": float(grid.resolution),
+        "origin": list(grid.origin),
+        "negate": 0,
+        "occupied_thresh": Shading.occupied_thresh,
+        "free_thresh": Shading.free_thresh,
+    }
+    details = {name: value for name, value in details_of(grid).items() if name not in values}
+    if not grid.scaled:
+        details["scaled"] = False
+    if details:
+        values[KEY] = json.dumps(details)
+    text = yaml.safe_dump(
+        values, sort_keys=False, default_flow_style=None, allow_unicode=True, width=math.inf
+    )
+    # The image lands first, so the YAML file never names one that is not there.
+    with whole_file(path, overwrite) as yaml_draft, whole_file(picture, overwrite) as image_draft:
+        yaml_draft.write_text(text, encoding="utf-8")
+        image.save(image_draft, "PPM")

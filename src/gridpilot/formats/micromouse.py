@@ -1,0 +1,145 @@
+"""Micromouse mazes, whose walls stand between the cells: drawn with posts, or as `.num`.
+
+A maze of n x m cells becomes a grid of 2n + 1 by 2m + 1 with `thin_walls` set: maze cell
+(r, c) is grid cell (2r + 1, 2c + 1), and the grid cells between them are walls or gaps.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.files import BadLine
+from gridpilot.formats.layout import Line
+from gridpilot.grid.grid import FREE, OCCUPIED, Cell, Grid, check_size
+
+POSTS = re.compile(r" *([oO+.])(-+| +)\1(?:(?:-+| +)\1)*\s*")
+SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # N, E, S, W, as `.num` orders them
+
+
+def is_drawn(lines: list[Line]) -> bool:
+    """Whether the text has rows of posts joined by dashes, and none next to each other."""
+    top = [line.text for line in lines[:40] if line.text.strip()]
+    posts = [bool(POSTS.fullmatch(text)) for text in top]
+    dashes = any("-" in text for text, post in zip(top, posts, strict=True) if post)
+    return dashes and sum(posts) >= 2 and any("|" in text for text in top)
+
+
+def read_drawn(lines: list[Line]) -> Grid:
+    lines = [line for line in lines if line.text.strip()]
+    first = next(index for index, line in enumerate(lines) if POSTS.fullmatch(line.text))
+    top = lines[first].text.upper()
+    post = top.lstrip()[0]
+    columns = [index for index, symbol in enumerate(top) if symbol == post]
+    left, right = columns[0], columns[-1] + 1
+    post_rows = [
+        index
+        for index in range(first, len(lines))
+        if lines[index].text[left : left + 1].upper() == post
+    ]
+    for number, text in (*lines[:first], *lines[post_rows[-1] + 1 :]):
+        if text.count("|") > 1:
+            raise BadLine(number, "a row of cells needs a row of posts above and below it")
+    cells = _closed(len(post_rows) - 1, len(columns) - 1)
+    marks: dict[str, list[Cell]] = {"S": [], "G": []}
+    for row, (above, below) in enumerate(pairwise([*post_rows, None])):
+        number, text = lines[above]
+        text = text.rstrip().upper()
+        if len(text) != right or not POSTS.fullmatch(text) or any(text[c] != post for c in columns):
+            raise BadLine(number, f"the posts are not under those of line {lines[first].number}")
+        cells[2 * row, 1::2] = [OCCUPIED * (text[c + 1] == "-") for c in columns[:-1]]
+        if below is None:
+            break
+        between = lines[above + 1 : below] or [Line(number + 1, "")]
+        drawn = [[line.text.ljust(right)[c] == "|" for c in columns] for line in between]
+        cells[2 * row + 1, ::2] = np.multiply(drawn[0], OCCUPIED)
+        for line, walls in zip(between, drawn, strict=True):
+            if walls != drawn[0]:
+                raise BadLine(line.number, "a row of posts is missing above this line")
+            _read_marks(line, row, columns, marks)
+    return _maze(cells, marks["S"], marks["G"])
+
+
+def _read_marks(line: Line, row: int, columns: list[int], marks: dict[str, list[Cell]]) -> None:
+    text = line.text.upper()
+    if text[: columns[0]].strip() or text[columns[-1] + 1 :].strip():
+        raise BadLine(line.number, "this row is wider than the rows of posts")
+    for col, (west, east) in enumerate(pairwise(columns)):
+        inside = text[west + 1 : east].strip()
+        if text[west : west + 1] not in "| " or inside not in ("", "S", "G", "T", "E"):
+            found = text[west:east].strip("| ") or "|"
+            raise BadLine(
+                line.number,
+                f"{found!r} in cell ({row}, {col}) is not S, G or a wall in line with the posts",
+            )
+        if inside == "S" and marks["S"]:
+            raise BadLine(line.number, "a second start; a maze has one")
+        if inside:
+            marks["S" if inside == "S" else "G"].append((row, col))
+
+
+def read_num(lines: list[Line]) -> Grid:
+    """Lines of `X Y N E S W`, with y upwards and 1 for a wall."""
+    rooms: dict[Cell, tuple[int, list[str]]] = {}
+    for number, text in lines:
+        fields = text.replace(",", " ").replace(";", " ").split()
+        if not fields or (not rooms and not (len(fields) > 2 and fields[0].isdecimal())):
+            continue  # blank, or a title or size line
+        if not re.fullmatch(r"\d{1,9} \d{1,9}( [01]){4}", " ".join(fields)):
+            raise BadLine(number, "expected X Y N E S W, with 0 or 1 for each wall")
+        x, y = int(fields[0]), int(fields[1])
+        if rooms.setdefault((x, y), (number, fields[2:]))[1] != fields[2:]:
+            raise BadLine(number, f"x {x}, y {y} was given other walls on line {rooms[x, y][0]}")
+    if not rooms:
+        raise BadInput("there are no lines of the form X Y N E S W")
+    cols, rows = (max(axis) + 1 for axis in zip(*rooms, strict=True))
+    if len(rooms) < rows * cols:
+        x, y = next((x, y) for x in range(cols) for y in range(rows) if (x, y) not in rooms)
+        raise BadInput(f"there is no line for x {x}, y {y} of this {rows} x {cols} maze")
+    cells = _closed(rows, cols)
+    for (x, y), (number, walls) in rooms.items():
+        for side, (down, across) in enumerate(SIDES):
+            other = rooms.get((x + across, y - down))
+            if other and other[1][side - 2] != walls[side]:
+                raise BadLine(number, f"line {other[0]} disagrees about the {'NESW'[side]} wall")
+            cells[2 * (rows - y) - 1 + down, 2 * x + 1 + across] = OCCUPIED * int(walls[side])
+    return _maze(cells, [], [])
+
+
+def _closed(rows: int, cols: int) -> NDArray[np.int8]:
+    check_size(rows, cols)
+    check_size(2 * rows + 1, 2 * cols + 1)
+    cells = np.full((2 * rows + 1, 2 * cols + 1), OCCUPIED, np.int8)
+    cells[1::2, 1::2] = FREE
+    return cells
+
+
+def _maze(cells: NDArray[np.int8], starts: list[Cell], goals: list[Cell]) -> Grid:
+    cells[[0, -1]] = cells[:, [0, -1]] = OCCUPIED
+    rows, cols = (side // 2 for side in cells.shape)
+    note = f"read as a micromouse maze of {rows} x {cols} cells"
+    if not starts:
+        starts = [(rows - 1, 0)]
+        note += "; the start is the bottom-left cell"
+    if not goals:
+        goals = sorted({(r // 2, c // 2) for r in (rows - 1, rows) for c in (cols - 1, cols)})
+        note += "; the goal is the centre"
+    start, *ends = ((2 * row + 1, 2 * col + 1) for row, col in (*starts, *goals))
+    return Grid(cells, start=start, goals=tuple(ends), notes=(note,), scaled=False, thin_walls=True)
+
+
+def drawn_text(maze: Grid, marks: dict[Cell, str]) -> str:
+    """The maze with posts and walls, and one character in each of the marked grid cells."""
+    lines = []
+    for row, walls in enumerate(maze.blocked().tolist()):
+        shapes = ("|", "   ") if row % 2 else ("o", "---")
+        parts = (
+            (shapes[col % 2] if wall else marks.get((row, col), " ")).center(len(shapes[col % 2]))
+            for col, wall in enumerate(walls)
+        )
+        lines.append("".join(parts) + "\n")
+    return "".join(lines)

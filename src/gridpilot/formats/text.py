@@ -1,0 +1,67 @@
+"""Mazes written with a symbol or a number for each cell."""
+
+from __future__ import annotations
+
+import json
+
+import numpy as np
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.details import KEY, details_of, with_details
+from gridpilot.formats.files import BadLine
+from gridpilot.formats.layout import Line, read_table
+from gridpilot.formats.legend import GOAL, START, UNSEEN, WALL, in_words
+from gridpilot.formats.notation import read_notation
+from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid
+
+HEADER = f"{KEY} "
+# Unknown passes through ASCII as 1, which keeps `str.translate` on its fast path.
+CODES = {WALL: OCCUPIED, UNSEEN: 1}
+SYMBOLS = {FREE: ".", OCCUPIED: "#", UNKNOWN: "?"}
+
+
+def read_maze(
+    lines: list[Line], legend: dict[str, str], start: Cell | None, goal: Cell | None
+) -> Grid:
+    details = None
+    if lines[0].text.startswith(HEADER + "{"):
+        details, lines = lines[0].text.removeprefix(HEADER), lines[1:]
+    table = read_table(lines)
+    roles = read_notation(table, legend, start, goal)
+    codes = {ord(symbol): CODES.get(role, FREE) for symbol, role in roles.items()}
+    cells = np.empty(table.shape, np.int8)
+    for row, line in zip(cells, table.rows, strict=True):
+        row[:] = np.frombuffer(line.text.translate(codes).encode(), np.int8)
+    if UNSEEN in roles.values():
+        cells[cells == CODES[UNSEEN]] = UNKNOWN
+    starts, goals = (
+        sorted(cell for symbol in roles if roles[symbol] == role for cell in table.find(symbol))
+        for role in (START, GOAL)
+    )
+    if len(starts) > 1:
+        raise BadLine(table.rows[starts[1][0]].number, "a second start; a maze has one")
+    reading = in_words({table.name(symbol): role for symbol, role in roles.items()})
+    notes = (f"read as {len(cells)} x {cells.shape[1]} cells: {reading}", *table.notes)
+    grid = Grid(
+        cells, start=next(iter(starts), None), goals=tuple(goals), notes=notes, scaled=False
+    )
+    return with_details(grid, details) if details else grid
+
+
+def maze_text(grid: Grid) -> bytes:
+    """The map in `#`, `.`, `?`, `S` and `G`, under a line for whatever those cannot say."""
+    symbols = np.zeros(256, np.uint8)
+    symbols[list(SYMBOLS)] = list("".join(SYMBOLS.values()).encode())
+    rows, cols = grid.shape
+    text = np.full((rows, cols + 1), ord("\n"), np.uint8)
+    text[:, :-1] = symbols[grid.occupancy.view(np.uint8)]
+    if not text.all():
+        raise BadInput("text cannot hold this map's shades of occupancy; use .yaml or .png")
+    details = details_of(grid)
+    for key, symbol, cells in (("start", "S", [grid.start]), ("goals", "G", grid.goals)):
+        if key in details and all(text[cell] == ord(".") for cell in cells):
+            del details[key]
+            for cell in cells:
+                text[cell] = ord(symbol)
+    header = f"{HEADER}{json.dumps(details)}\n" if details else ""
+    return header.encode() + text.tobytes()
