@@ -1,0 +1,53 @@
+"""Exact clearance: the distance from any point to the edge of the nearest blocked cell."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridpilot.grid._walls import Walls
+from gridpilot.grid.grid import Box, Grid
+
+
+def as_points(points: ArrayLike) -> NDArray[np.float64]:
+    """Positions as the (n, 2) contiguous array that kernels take."""
+    return np.require(points, np.float64, ("C", "W")).reshape(-1, 2)
+
+
+class Clearance:
+    """Answers on demand, from one bit a cell. Outside the map is blocked.
+
+    A query costs in proportion to its `limit`, the distance beyond which it stops looking.
+    """
+
+    def __init__(self, grid: Grid, allow_unknown: bool = False) -> None:
+        rows, cols = grid.shape
+        self._allow_unknown = allow_unknown
+        self._bits = np.zeros((rows, -(-cols // 64)), dtype="<u8")
+        self.walls = Walls(self._bits, cols, grid.resolution, *grid.origin)
+        for top in range(0, rows, 256):  # in bands, which stay in the processor's cache
+            self.update(grid, (slice(top, min(top + 256, rows)), slice(0, cols)))
+
+    def update(self, grid: Grid, box: Box) -> None:
+        """Take in a map of the same layout that differs only inside `box`."""
+        rows, cols = box
+        first, last = cols.start // 8, -(-cols.stop // 8)
+        blocked = grid.blocked(self._allow_unknown, (rows, slice(first * 8, last * 8)))
+        packed = np.packbits(blocked, axis=1, bitorder="little")
+        self._bits.view(np.uint8)[::-1][rows, first:last] = packed
+
+    def at(self, x: float, y: float, limit: float) -> float:
+        """The clearance of a position in metres, or `limit` if it has more."""
+        return self.walls.at(x, y, limit)
+
+    def along(self, points: ArrayLike, limit: float) -> NDArray[np.float64]:
+        """The clearance of each of (n, 2) positions, or `limit` where it has more."""
+        return self.walls.along(as_points(points), limit)
+
+    def first_blocked(self, points: ArrayLike, need: float) -> int | None:
+        """The first segment of a polyline that comes nearer to a wall than `need`, if any.
+
+        A line that starts too near may leave, as long as it comes no nearer on its way out.
+        """
+        index = self.walls.first_blocked(as_points(points), need)
+        return None if index < 0 else index
