@@ -1,5 +1,13 @@
 """The errors that gridpilot raises. Their messages are written for the user."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gridpilot.search.trace import Trace
+
 
 class GridpilotError(Exception):
     """Base of every error raised on purpose."""
@@ -9,5 +17,33 @@ class BadInput(GridpilotError, ValueError):
     """A file, message, setting or argument that cannot be used. Exit status 2."""
 
 
-class NoPath(GridpilotError):
-    """No route joins the start and the goal. Exit status 1."""
+class SearchFailed(GridpilotError):
+    """A search ended without a route. Its attributes are those of a Route. Exit status 1."""
+
+    def __init__(
+        self,
+        message: str = "",
+        explored: int = 0,
+        largest_frontier: int = 0,
+        trace: Trace | None = None,
+        list_dead_ends: Callable[[], list[tuple[int, int]]] = list,
+    ) -> None:
+        super().__init__(message)
+        self.explored, self.largest_frontier, self.trace = explored, largest_frontier, trace
+        self._list_dead_ends = list_dead_ends
+
+    @property
+    def dead_ends(self) -> list[tuple[int, int]]:
+        return self._list_dead_ends()
+
+
+class NoPath(SearchFailed):
+    """No route joins the start and the goal."""
+
+
+class GoingInCircles(NoPath):
+    """A hand rule came back to where it began, although a route exists."""
+
+
+class OutOfTries(SearchFailed):
+    """The search reached its limit of tries, so it is not known whether a route exists."""

@@ -1,0 +1,39 @@
+"""Grows walls by a robot's radius."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROUNDING = 1e-6  # cells; lets a radius such as 0.105 / 0.03 count as the 3.5 that was meant
+
+
+def inflate(
+    blocked: NDArray[np.bool_], radius_cells: float, to_edge: bool = True
+) -> NDArray[np.bool_]:
+    """The blocked cells, and those whose centre is nearer to one than the radius.
+
+    Distance is to the edge of a blocked cell or of the map. With `to_edge` false it is to the
+    centre of a blocked cell, and the map's edge does not count.
+    """
+    rows, cols = blocked.shape
+    radius = min(radius_cells, rows + cols) - ROUNDING
+    # gaps[k] is the distance, along one axis, from a cell's centre to a wall k cells away.
+    gaps = np.maximum(np.arange(math.ceil(radius) + 2) - (0.5 if to_edge else 0.0), 0.0)
+    gaps = gaps[gaps < radius]
+    # Such a wall covers `half_widths[k]` cells to either side in the row k rows away from it.
+    half_widths = np.searchsorted(gaps**2, radius**2 - gaps**2) - 1
+    near = np.array(blocked, bool, order="C")
+    widened, width = near.copy(), 0
+    for k in reversed(range(min(len(gaps), rows))):
+        while width < min(half_widths[k], cols):
+            width += 1
+            widened[:, width:] |= blocked[:, :-width]
+            widened[:, :-width] |= blocked[:, width:]
+        near[k:] |= widened[: rows - k]
+        near[: rows - k] |= widened[k:]
+    if to_edge and (rim := len(gaps) - 1) > 0:
+        near[:rim] = near[-rim:] = near[:, :rim] = near[:, -rim:] = True
+    return near

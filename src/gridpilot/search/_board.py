@@ -1,0 +1,174 @@
+# mypy: disable-error-code="attr-defined, has-type, no-untyped-def, annotation-unchecked"
+"""What every search shares: the map as one flat array of bytes, and buffers that are reused.
+
+A cell is an index into that array, and a move adds a fixed step to it. A border of walls means
+that no search needs a bounds test.
+"""
+
+from collections.abc import Sequence
+
+import cython
+import numpy as np
+from cython.cimports.gridpilot.search.marks import GOAL, SEEN, WALL
+from cython.cimports.libc.stdlib import free, realloc
+
+
+class Ints:
+    """A list of C ints that can grow without the GIL."""
+
+    def __dealloc__(self) -> None:
+        free(self.items)
+
+    def reserve(self, room):
+        if room > self.room:
+            items: cython.p_void = realloc(self.items, room * cython.sizeof(cython.int))
+            if items == cython.NULL:
+                with cython.gil:
+                    raise MemoryError
+            self.items, self.room = cython.cast(cython.p_int, items), room
+        return 0
+
+    def append(self, item):
+        if self.count == self.room:
+            self.reserve(2 * self.room + 256)
+        self.items[self.count] = item
+        self.count += 1
+        return 0
+
+    def extend(self, first, count, stride):
+        self.reserve(self.count + count)
+        i: cython.Py_ssize_t
+        for i in range(count):
+            self.items[self.count + i] = first[i * stride]
+        self.count += count
+        return 0
+
+    def reverse(self):
+        i: cython.Py_ssize_t
+        for i in range(self.count // 2):
+            j: cython.Py_ssize_t = self.count - 1 - i
+            self.items[i], self.items[j] = self.items[j], self.items[i]
+
+    def take(self):
+        """Empty the list, and return what it held."""
+        size: cython.Py_ssize_t = self.count * cython.sizeof(cython.int)
+        self.count = 0
+        return cython.cast(cython.p_char, self.items)[:size] if size else b""
+
+
+class Board:
+    """Base of the searches. Its caller checks every cell, and keeps to one thread at a time.
+
+    Args:
+        shape: the map's rows and columns. All are walls until `set_walls`.
+        moves: up to eight (rows, columns) offsets, in the order to try them.
+        work_ints: how many ints of working memory the search needs for each cell.
+    """
+
+    def __init__(self, shape: Sequence[int], moves: Sequence, work_ints: int = 1) -> None:
+        self.border = max([max(abs(row), abs(col)) for row, col in moves])
+        self.marks = np.full(np.add(shape, 2 * self.border), WALL, np.uint8)
+        self.width, self.size = self.marks.shape[1], self.marks.size
+        self.per_width = 1.0 / self.width
+        self.memory = np.zeros((self.size + 1) * work_ints, np.intc)
+        marks: cython.uchar[:, ::1] = self.marks
+        memory: cython.int[::1] = self.memory
+        self.cells, self.work = cython.address(marks[0, 0]), cython.address(memory[0])
+        self.goals, self.path, self.abandoned, self.log = Ints(), Ints(), Ints(), Ints()
+        self.move_count = len(moves)
+        for move, (row, col) in enumerate(moves):
+            self.step_row[move], self.step_col[move] = row, col
+            self.step[move] = row * self.width + col
+            # A diagonal move needs the two cells beside it free. Others just name their own cell.
+            diagonal = abs(row) == abs(col)
+            self.side_a[move] = row * self.width if diagonal else 0
+            self.side_b[move] = col if diagonal else 0
+
+    def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
+        """Replace a rectangle of the map, given by its corner in `marks`."""
+        self.marks[top : top + walls.shape[0], left : left + walls.shape[1]] = walls.view(np.uint8)
+
+    def run(
+        self, start: cython.int, goals: list, max_tries: cython.longlong, trace: cython.bint
+    ) -> bytes:
+        """The cells of a path to one of the goals, as C ints. Empty if none was found."""
+        self.max_tries, self.tracing = max_tries, trace
+        self.explored = self.largest_frontier = self.out_of_tries = 0
+        self.goals.count = self.path.count = self.abandoned.count = self.log.count = 0
+        goal: cython.int
+        for goal in goals:
+            self.goals.append(goal)
+            self.cells[goal] |= GOAL
+        try:
+            with cython.nogil:
+                self.search(start)
+        except MemoryError:
+            self.wipe(cython.NULL, self.size)
+            raise
+        finally:
+            self.wipe(self.goals.items, self.goals.count)
+        self.dead_ends, self.events = self.abandoned.take(), self.log.take()
+        if trace:
+            self.log = Ints()  # a trace can be far larger than the map
+        return self.path.take()
+
+    def search(self, start):
+        """Fill `path` from `start` to a cell marked GOAL, and leave no other mark behind."""
+        with cython.gil:
+            raise NotImplementedError
+
+    def record(self, event, cell, parent):
+        self.log.append(event)
+        self.log.append(cell)
+        return self.log.append(parent)
+
+    def wipe(self, touched, count):
+        """Clear the marks of the `touched` cells, at a cost in proportion to their number."""
+        cells: cython.p_uchar = self.cells
+        size: cython.int = self.size
+        i: cython.int
+        if count > size // 24:  # one sweep is then quicker than hopping about
+            for i in range(size):
+                cells[i] &= WALL
+        else:
+            for i in range(count):
+                cells[touched[i]] &= WALL
+
+    def flood(self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar) -> None:
+        """Give `label` to every cell that can be reached from `start`."""
+        cells: cython.p_uchar = self.cells
+        queue: cython.p_int = self.work
+        head: cython.int = 0
+        tail: cython.int = 1
+        move: cython.int
+        with cython.nogil:
+            queue[0] = start
+            cells[start] = SEEN
+            while head < tail:
+                cell: cython.int = queue[head]
+                head += 1
+                labels[cell] = label
+                for move in range(self.move_count):
+                    near: cython.int = cell + self.step[move]
+                    # Diagonals cut no corner, so they reach nothing that straight moves do not.
+                    if not self.side_a[move] and not cells[near]:
+                        cells[near] = SEEN
+                        queue[tail] = near
+                        tail += 1
+            self.wipe(queue, tail)
+
+    def rows_and_cols(self, packed: bytes) -> np.ndarray:
+        """Cells given as C ints, as an (n, 2) array of the map's rows and columns."""
+        count: cython.Py_ssize_t = len(packed) // cython.sizeof(cython.int)
+        cells: cython.p_int = cython.cast(cython.p_int, cython.cast(cython.p_char, packed))
+        result = np.empty((count, 2), np.intc)
+        out: cython.int[:, ::1] = result
+        width: cython.int = self.width
+        border: cython.int = self.border
+        per_width: cython.double = self.per_width
+        i: cython.Py_ssize_t
+        for i in range(count):
+            row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * per_width)
+            out[i, 0] = row - border
+            out[i, 1] = cells[i] - row * width - border
+        return result

@@ -1,0 +1,30 @@
+# The constants that the kernels share.
+
+cdef enum:  # the bits of a cell's byte
+    WALL = 1
+    SEEN = 2
+    GOAL = 4
+    QUEUED = 8
+    MOVE_SHIFT = 4  # the bits from here up hold the move that led to the cell
+
+cdef enum:  # the events of a trace, numbered as in trace.State
+    FRONTIER = 1
+    EXPLORED = 2
+    PATH = 3
+    BACKTRACKED = 4
+
+cdef enum:  # the costs of A*
+    MOVE_BITS = 7  # prices are multiples of 8, which leaves room in a cost for the last move
+    STRAIGHT = 8 * 13860
+    DIAGONAL = 8 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
+    RING = 1024  # buckets in the frontier: more than one expansion can raise the total cost by
+
+cdef struct Entry:  # a cell in A*'s frontier
+    long long cost
+    int cell
+    int below  # the next entry in its bucket, or 0
+
+cdef enum:  # jump point search
+    LONGEST_JUMP = 127
+    DEAD = 128  # added to the length of a jump that ends at a wall
+    SLACK = 8 * STRAIGHT  # a diagonal is put off once it has raised the total cost by this much

@@ -1,0 +1,44 @@
+"""The moves that a search may make, their names, and the order in which it tries them."""
+
+from __future__ import annotations
+
+import random
+import re
+
+from gridpilot.errors import BadInput
+
+STRAIGHT = {"N": (-1, 0), "E": (0, 1), "S": (1, 0), "W": (0, -1)}
+DIAGONAL = {"NE": (-1, 1), "SE": (1, 1), "SW": (1, -1), "NW": (-1, -1)}
+KNIGHT = {
+    "NNE": (-2, 1),
+    "ENE": (-1, 2),
+    "ESE": (1, 2),
+    "SSE": (2, 1),
+    "SSW": (2, -1),
+    "WSW": (1, -2),
+    "WNW": (-1, -2),
+    "NNW": (-2, -1),
+}
+OFFSETS = STRAIGHT | DIAGONAL | KNIGHT
+MOVE_SETS = {"4": [*STRAIGHT], "8": [*STRAIGHT, *DIAGONAL], "knight": [*KNIGHT]}
+UP_RIGHT_DOWN_LEFT = str.maketrans("URDL", "NESW")
+
+
+def ordered_moves(moves: str, order: str, seed: int = 0) -> list[str]:
+    """The names of a set of moves in the order that `order` asks for. Raises BadInput."""
+    names = MOVE_SETS[moves]
+    if order.strip().lower() == "random":
+        return random.Random(seed).sample(names, len(names))
+    words = re.findall(r"[^\s,]+", order.upper().translate(UP_RIGHT_DOWN_LEFT))
+    given = list(words[0]) if len(words) == 1 else words
+    if sorted(given) == sorted(names):
+        return given
+    if sorted(given) == sorted(STRAIGHT):
+        # Other moves take their place from their letters. Straight moves stay ahead of diagonal
+        # ones, so that of equally short paths the straightest is found.
+        return sorted(names, key=lambda name: (len(name), [given.index(way) for way in name]))
+    listed = "" if moves == "4" else f", list all of {','.join(names)}"
+    raise BadInput(
+        f"order must name each of N, E, S and W once, as in NESW{listed}, or be random; "
+        f"not {order!r}"
+    )

@@ -1,0 +1,244 @@
+"""The planner: set up once for a map, then asked for any number of routes."""
+
+from __future__ import annotations
+
+import math
+import operator
+import threading
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, SearchFailed
+from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
+from gridpilot.grid.inflation import inflate
+from gridpilot.search._astar import AStar
+from gridpilot.search._blind import BreadthFirst, DepthFirst, TreeSearch, WallFollower
+from gridpilot.search._board import Board
+from gridpilot.search._jps import JumpPoints
+from gridpilot.search.margin import grown, ways_out
+from gridpilot.search.moves import OFFSETS
+from gridpilot.search.regions import Regions
+from gridpilot.search.route import Route
+from gridpilot.search.settings import HAND_RULES, TREE_SEARCH_TRIES, SearchSettings
+from gridpilot.search.trace import Trace, as_cells
+
+NO_LIMIT = 2**62
+
+
+class Planner:
+    """Finds routes on one map. It may be called from several threads; they take turns.
+
+    Args:
+        grid: the map.
+        algorithm: bfs, dfs, astar, jps, right-hand or left-hand.
+        moves: 4, 8 or "knight". By default 8 for jps and otherwise 4. With other moves than 8
+            there is nothing to jump over, and jps is A*.
+        radius: how far, in metres, the centres of a route's cells stay from every wall.
+        settings: the other fields of SearchSettings, such as `order`.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        algorithm: str = "bfs",
+        moves: int | str = "auto",
+        radius: float = 0.0,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(grid, Grid):
+            raise BadInput("a Planner needs a Grid; see load_map and Grid.from_array")
+        if not (
+            isinstance(radius, int | float | np.floating | np.integer) and 0 <= radius < math.inf
+        ):
+            raise BadInput(f"radius must be 0 or more metres, not {radius!r}")
+        chosen = {"algorithm": algorithm, "moves": str(moves), **settings}
+        self.settings = SearchSettings().changed(chosen)
+        self.grid, self.radius = grid, float(radius)
+        self._rows, self._cols = grid.shape
+        self._radius_cells = min(self.radius / grid.resolution, self._rows + self._cols)
+        walls = self._walls(None)
+        self._board = board = _board_for(self.settings, grid.shape)
+        board.set_walls(board.border, board.border, walls)
+        endless = isinstance(board, TreeSearch)
+        self._max_tries = self.settings.max_tries or (TREE_SEARCH_TRIES if endless else NO_LIMIT)
+        self._marks = board.marks.ravel().data
+        self._regions = Regions(board)
+        self._lock = threading.Lock()
+
+    def plan(self, start: ArrayLike, goal: ArrayLike, trace: bool = False) -> Route:
+        """A route from the `start` cell to the `goal` cell, or to any one of several.
+
+        A start nearer to a wall than the radius first moves away from it.
+
+        Raises:
+            BadInput: an end is off the map or in a wall.
+            NoPath: nothing joins the two, or the goal is nearer to a wall than the radius.
+            OutOfTries: the search reached `max_tries`.
+        """
+        first, goals = self._index(start, "start"), self._goal_indexes(goal)
+        with self._lock:
+            marks = self._marks
+            if marks[first]:
+                self._refuse_wall([first], "start")
+            clear = [each for each in goals if not marks[each]]
+            if not clear:
+                self._refuse_wall(goals, "goal")
+                raise NoPath(f"no path: {self._too_near(goals[0], 'goal')}")
+            if marks[first]:
+                return self._leave_margin(first, clear, trace)
+            return self._search(first, clear, trace)
+
+    def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
+        """For (n, 2) cells, whether a route may use each. Off the map it may not."""
+        cells = np.asarray(cells, np.int64).reshape(-1, 2)
+        rows, cols = (cells.clip(-1, self.grid.shape) + self._board.border).T
+        with self._lock:
+            return self._board.marks[rows, cols] == 0
+
+    def update(self, grid: Grid, box: Box) -> None:
+        """Take a map that differs from the last only inside `box`, at a cost in proportion to it.
+
+        It may be the same array, changed in place.
+        """
+        if not grid.same_layout(self.grid):
+            raise BadInput("a map of another size, resolution or origin needs a new Planner")
+        reach = math.ceil(self._radius_cells) + 1
+        changed = grown(box, reach, grid.shape)
+        if any(span.start >= span.stop for span in changed):
+            return
+        around = grown(changed, reach, grid.shape)
+        (top, bottom), (left, right) = ((span.start, span.stop) for span in changed)
+        up, across = around[0].start, around[1].start
+        with self._lock:
+            self.grid, border = grid, self._board.border
+            walls = self._walls(around)[top - up : bottom - up, left - across : right - across]
+            if (self._board.marks[border:, border:][changed] > walls).any():
+                self._regions.forget()
+            self._board.set_walls(top + border, left + border, walls)
+
+    def _walls(self, box: Box | None) -> NDArray[np.bool_]:
+        blocked = self.grid.blocked(self.settings.allow_unknown, box)
+        return inflate(blocked, self._radius_cells) if self._radius_cells > 0.5 else blocked
+
+    def _search(self, start: int, goals: list[int], trace: bool) -> Route:
+        board = self._board
+        if not trace and self._regions.apart(start, goals):
+            raise NoPath(self._no_path(start, goals))
+        path = board.run(start, goals, self._max_tries, trace)
+        recorded = self._trace() if trace else None
+        dead_ends = partial(_cells_of, board, board.dead_ends) if board.dead_ends else list
+        effort = board.explored, board.largest_frontier, recorded, dead_ends
+        if path:
+            return Route(self.grid, board.rows_and_cols(path), *effort)
+        if board.out_of_tries:
+            message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
+            raise OutOfTries(message, *effort)
+        if not self._regions.apart(start, goals):
+            self._regions.learn(start)
+        if self._regions.apart(start, goals):
+            raise NoPath(self._no_path(start, goals), *effort)
+        message = f"the {self.settings.algorithm} rule goes round in a circle and misses the goal"
+        raise GoingInCircles(f"{message}, which another search would reach", *effort)
+
+    def _leave_margin(self, start: int, goals: list[int], trace: bool) -> Route:
+        failure: SearchFailed | None = None
+        for way in ways_out(
+            self.grid,
+            self.settings.allow_unknown,
+            self._radius_cells,
+            self._cell(start),
+            [OFFSETS[name] for name in self.settings.directions],
+            lambda cell: not self._marks[self._index(cell, "start")],
+        ):
+            way_out = self._index(way[-1], "start")
+            if failure and self._regions.apart(way_out, goals):
+                continue
+            try:
+                route = self._search(way_out, goals, trace)
+            except NoPath as error:
+                failure = error
+            else:
+                route.cells = np.concatenate((np.array(way[:-1], np.intc), route.cells))
+                return route
+        raise failure or NoPath(f"no path: {self._too_near(start, 'start')}, with no way out")
+
+    def _trace(self) -> Trace:
+        states, cells, parents = np.frombuffer(self._board.events, np.intc).reshape(-1, 3).T
+        places = (self._board.rows_and_cols(each.tobytes()) for each in (cells, parents))
+        return Trace(self.grid.shape, states.astype(np.uint8), *places)
+
+    def _index(self, cell: Any, name: str) -> int:
+        """A cell's place on the board. Raises BadInput unless it is a cell of the map."""
+        try:
+            row, col = cell
+            row, col = operator.index(row), operator.index(col)
+        except (TypeError, ValueError):
+            raise BadInput(
+                f"the {name} must be (row, col) in whole numbers, not {cell!r}"
+            ) from None
+        if not (0 <= row < self._rows and 0 <= col < self._cols):
+            size = f"{self._rows} rows and {self._cols} columns"
+            raise BadInput(f"the {name} ({row}, {col}) is off the map, which has {size}")
+        board = self._board
+        return (row + board.border) * board.width + col + board.border
+
+    def _goal_indexes(self, goal: Any) -> list[int]:
+        if isinstance(goal, set | frozenset):
+            goal = sorted(goal)
+        try:
+            several = not isinstance(goal, str) and hasattr(goal[0], "__len__")
+        except (TypeError, LookupError):
+            several = False
+        return (
+            [self._index(each, "goal") for each in goal] if several else [self._index(goal, "goal")]
+        )
+
+    def _cell(self, index: int) -> Cell:
+        row, col = divmod(index, self._board.width)
+        return row - self._board.border, col - self._board.border
+
+    def _refuse_wall(self, indexes: list[int], name: str) -> None:
+        """Raise BadInput if these cells are all blocked on the map itself, whatever the radius."""
+        cells = [self._cell(index) for index in indexes]
+        boxes = ((slice(row, row + 1), slice(col, col + 1)) for row, col in cells)
+        if all(self.grid.blocked(self.settings.allow_unknown, box).item() for box in boxes):
+            unknown = self.grid.occupancy[cells[0]] == UNKNOWN
+            where = "unknown space, which allow_unknown would open" if unknown else "a wall"
+            raise BadInput(f"the {name} {cells[0]} is in {where}")
+
+    def _too_near(self, index: int, name: str) -> str:
+        return (
+            f"the {name} {self._cell(index)} is in the safety margin, "
+            f"nearer to a wall than the radius of {self.radius:g} m"
+        )
+
+    def _no_path(self, start: int, goals: list[int]) -> str:
+        goal = self._cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
+        size = f" for a radius of {self.radius:g} m" if self.radius else ""
+        return f"no path from {self._cell(start)} to {goal}{size}"
+
+
+def _board_for(settings: SearchSettings, shape: tuple[int, int]) -> Board:
+    """The kernel that does the search."""
+    algorithm, directions = settings.algorithm, settings.directions
+    moves = [OFFSETS[name] for name in directions]
+    if algorithm in HAND_RULES:
+        turns = "NESWNES" if algorithm == "right-hand" else "NWSENWS"
+        facing = turns.index(directions[0])
+        return WallFollower(shape, [OFFSETS[name] for name in turns[facing : facing + 4]])
+    if algorithm == "bfs":
+        return BreadthFirst(shape, moves)
+    if algorithm == "dfs" and settings.cycle_check == "visited":
+        return DepthFirst(shape, moves)
+    if algorithm == "dfs":
+        return TreeSearch(shape, moves, settings.cycle_check)
+    if algorithm == "jps" and settings.move_set == "8":
+        return JumpPoints(shape)
+    return AStar(shape, moves)
+
+
+def _cells_of(board: Board, packed: bytes) -> list[Cell]:
+    return as_cells(board.rows_and_cols(packed))
