@@ -291,10 +291,8 @@ def _rectangle(lines: list[Line], size: list[int] | None, notes: list[str]) -> l
         typed = {len(text) for _, text in lines if text.strip()}
         if len(typed) == 1:  # the author filled every row to one width
             return [line for line in lines if len(line.text) in typed]
-    short = [str(number) for number, text in rows if len(text) < width]
-    notes.append(
-        f"line {', '.join(short[:5])}{' and more' * (len(short) > 5)} filled with spaces to {width} cells"
-    )
+    short = next(number for number, text in rows if len(text) < width)
+    notes.append(f"short rows, from line {short}, are filled with spaces to {width} cells")
     return [Line(number, text.ljust(width)) for number, text in rows]
 
 

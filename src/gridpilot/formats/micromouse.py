@@ -46,13 +46,13 @@ def read_drawn(lines: list[Line]) -> Grid:
             raise BadLine(number, "a row of cells needs a row of posts above and below it")
     cells = _closed(len(post_rows) - 1, len(columns) - 1)
     marks: dict[str, list[Cell]] = {"S": [], "G": []}
-    for row, (above, below) in enumerate(pairwise([*post_rows, None])):
+    for row, (above, below) in enumerate(pairwise([*post_rows, 0])):
         number, text = lines[above]
         text = text.rstrip().upper()
         if len(text) != right or not POSTS.fullmatch(text) or any(text[c] != post for c in columns):
             raise BadLine(number, f"the posts are not under those of line {lines[first].number}")
         cells[2 * row, 1::2] = [OCCUPIED * (text[c + 1] == "-") for c in columns[:-1]]
-        if below is None:
+        if not below:
             break
         between = lines[above + 1 : below] or [Line(number + 1, "")]
         drawn = [[line.text.ljust(right)[c] == "|" for c in columns] for line in between]

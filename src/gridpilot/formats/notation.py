@@ -60,19 +60,16 @@ def read_notation(
     def prefer(test: Callable[[Reading], object]) -> None:
         readings[:] = [reading for reading in readings if test(reading)] or readings
 
-    given = {START: table.at(start), GOAL: table.at(goal)}
-    ends = [symbol for symbol in given.values() if symbol is not None]
+    given = {role: s for role, cell in ((START, start), (GOAL, goal)) if (s := table.at(cell))}
+    ends = list(given.values())
     prefer(lambda r: FLOOR in r.values())
     if ring := _outer_wall(table, counts, ends):
         prefer(lambda r: r[ring] == WALL)
     prefer(lambda r: all(r[end] != WALL for end in ends))
     prefer(lambda r: all(counts[s] == 1 for s in doubts if r[s] == GOAL))
-    for role, symbol in given.items():
-        if symbol in doubts and counts[symbol] == 1:
-            prefer(lambda r: r[symbol] == role)  # noqa: B023
-    for role, symbol in given.items():
-        if symbol is not None:  # a mark elsewhere would contradict the user
-            prefer(lambda r: all(s == symbol for s in doubts if r[s] == role))  # noqa: B023
+    # A lone symbol under a given end marks that end, and no other symbol does.
+    prefer(lambda r: all(r[s] == role for role, s in given.items() if counts[s] == 1))
+    prefer(lambda r: all(given.get(r[s], s) == s for s in doubts))
     if (start is not None or any(START in r.values() for r in readings)) and goal is None:
         prefer(lambda r: GOAL in r.values())
     if start is not None and goal is not None:  # the marks no longer matter, only the walls

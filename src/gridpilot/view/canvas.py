@@ -1,0 +1,110 @@
+"""A part of a map at a size that fits a terminal or a picture."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridpilot.grid.grid import UNKNOWN, Box, Grid
+from gridpilot.view.palette import Ink
+
+Inks = NDArray[np.uint8]
+
+
+def whole_box(grid: Grid) -> Box:
+    return slice(0, grid.shape[0]), slice(0, grid.shape[1])
+
+
+def exact_cells(grid: Grid, points: ArrayLike) -> NDArray[np.float64]:
+    """Positions as unrounded (row, col), measured from the map's top-left corner."""
+    dx, dy = (np.asarray(points, np.float64).reshape(-1, 2) - grid.origin[:2]).T
+    cos, sin = math.cos(grid.origin.yaw), math.sin(grid.origin.yaw)
+    up, right = (cos * dy - sin * dx) / grid.resolution, (cos * dx + sin * dy) / grid.resolution
+    return np.column_stack((grid.shape[0] - up, right))
+
+
+def known_corners(grid: Grid) -> NDArray[np.int64]:
+    """The first and last (row, col) of the rectangle that holds all that is known."""
+    known = grid.occupancy != UNKNOWN
+    rows, cols = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
+    if not rows.size:
+        return np.empty((0, 2), np.int64)
+    return np.array([(rows[0], cols[0]), (rows[-1], cols[-1])])
+
+
+def box_round(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
+    """The part of the map within `margin` cells of the rectangle that holds `cells`."""
+    cells = np.asarray(cells, np.float64).reshape(-1, 2)
+    cells = cells[np.isfinite(cells).all(axis=1)]
+    if not len(cells):
+        return whole_box(grid)
+    last = np.subtract(grid.shape, 1)
+    top, left = (cells.min(axis=0) - margin).clip(0, last).astype(int).tolist()
+    bottom, right = (cells.max(axis=0) + margin).clip(0, last).astype(int).tolist()
+    return slice(top, bottom + 1), slice(left, right + 1)
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Shows `box`, with `step` x `step` cells in a block and `zoom` x `zoom` pixels to a block."""
+
+    box: Box
+    step: int = 1
+    zoom: int = 1
+
+    @classmethod
+    def fitting(cls, box: Box, height: int, width: int, max_zoom: int = 1) -> Canvas:
+        rows, cols = (side.stop - side.start for side in box)
+        room = min(max(height, 1) / rows, max(width, 1) / cols)
+        return cls(box, math.ceil(1 / room - 1e-9), max(1, min(int(room), max_zoom)))
+
+    def terrain(self, grid: Grid) -> Inks:
+        """Floor, wall and unknown. A block with some walls gets a shade, so that none is lost."""
+        walls, unknown = grid.blocked(True, self.box), grid.occupancy[self.box] == UNKNOWN
+        if self.step == 1:
+            return self._zoomed(walls * np.uint8(Ink.WALL) + unknown)
+        area = self._blocks(np.add, np.broadcast_to(np.uint8(1), walls.shape))
+        share = self._blocks(np.add, walls) / area
+        inks = np.select(
+            [share > 0.7, share > 0.48, share > 0, 2 * self._blocks(np.add, unknown) > area],
+            [Ink.WALL, Ink.MANY_WALLS, Ink.FEW_WALLS, Ink.UNKNOWN],
+        )
+        return self._zoomed(inks.astype(np.uint8))
+
+    def fitted(self, inks: Inks) -> Inks:
+        """An ink for each cell of the map, as an ink for each pixel."""
+        inks = inks[self.box]
+        return self._zoomed(inks if self.step == 1 else self._blocks(np.maximum, inks))
+
+    def pixels(self, cells: ArrayLike) -> NDArray[np.float64]:
+        """Where unrounded (row, col) lie on the canvas, as (down, across)."""
+        corner = self.box[0].start, self.box[1].start
+        return (np.asarray(cells, np.float64).reshape(-1, 2) - corner) * (self.zoom / self.step)
+
+    def _blocks(self, combine: np.ufunc, cells: NDArray[np.generic]) -> NDArray[np.uint8]:
+        kind = np.uint32 if combine is np.add else np.uint8
+        starts = np.arange(0, cells.shape[1], self.step)
+        bands = (cells[row : row + self.step] for row in range(0, len(cells), self.step))
+        return np.array([combine.reduceat(combine.reduce(b, 0, kind), starts) for b in bands])
+
+    def _zoomed(self, inks: Inks) -> Inks:
+        return inks if self.zoom == 1 else inks.repeat(self.zoom, 0).repeat(self.zoom, 1)
+
+
+def dot(inks: Inks, pixels: NDArray[np.float64], ink: Ink) -> None:
+    """Ink those of the (down, across) pixels that are on the canvas."""
+    inside = ((pixels >= 0) & (pixels < inks.shape)).all(axis=1)
+    rows, cols = pixels[inside].astype(np.intp).T
+    inks[rows, cols] = ink
+
+
+def line(inks: Inks, pixels: NDArray[np.float64], ink: Ink) -> None:
+    """Ink the straight lines that join (down, across) pixels."""
+    pixels = pixels[np.isfinite(pixels).all(axis=1)].clip(-1e4, 1e4)
+    if len(pixels):
+        along = np.r_[0, np.abs(np.diff(pixels, axis=0)).max(axis=1).cumsum()]
+        at = np.r_[np.arange(0, along[-1], 0.5), along[-1]]
+        dot(inks, np.column_stack([np.interp(at, along, axis) for axis in pixels.T]), ink)

@@ -1,0 +1,97 @@
+"""A robot on its map, live in the terminal."""
+
+from __future__ import annotations
+
+import math
+import time
+
+import numpy as np
+from numpy.typing import ArrayLike
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Grid
+from gridpilot.view import terminal
+from gridpilot.view.canvas import Canvas, Inks, box_round, dot, exact_cells, known_corners, line
+from gridpilot.view.palette import Ink
+
+FRAME_SECONDS = 0.08
+LINE_SECONDS = 1.0  # between progress lines, and between looks at a map that may have changed
+MAX_ZOOM = 5
+
+
+class LiveView:
+    """A context manager that shows the latest `update`; when piped, as plain progress lines.
+
+    Call `update` as often as you like: it draws only when a frame is due. The last update is
+    always shown, and stays on the screen.
+    """
+
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console or Console()
+        self._live = Live(console=self._console, auto_refresh=False)
+        self._animated = self._console.is_terminal and not self._console.is_dumb_terminal
+        self._trail: list[tuple[float, float]] = []
+        self._pending: tuple[Grid, Pose, ArrayLike | None, str] | None = None
+        self._shown = self._mapped = -math.inf
+        self._background: tuple[Grid, Canvas, Inks] | None = None
+
+    def __enter__(self) -> LiveView:
+        if self._animated:
+            self._live.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self._mapped = -math.inf
+            self._show()
+        finally:
+            self._live.stop()
+
+    def update(
+        self, grid: Grid, pose: Pose, path: ArrayLike | None = None, caption: str = ""
+    ) -> None:
+        """Show the robot at `pose`, with the (n, 2) `path` ahead of it, in metres."""
+        if not self._trail or math.dist(self._trail[-1], pose[:2]) > grid.resolution / MAX_ZOOM:
+            self._trail.append((pose.x, pose.y))
+        self._pending = grid, pose, path, caption
+        if time.monotonic() - self._shown >= (FRAME_SECONDS if self._animated else LINE_SECONDS):
+            self._show()
+
+    def _show(self) -> None:
+        if self._pending is None:
+            return
+        (grid, pose, path, caption), self._pending = self._pending, None
+        if self._animated:
+            self._live.update(self._frame(grid, pose, path, caption), refresh=True)
+        else:
+            self._console.out(f"({pose.x:.2f}, {pose.y:.2f}) {caption}".rstrip(), highlight=False)
+        self._shown = time.monotonic()
+
+    def _frame(self, grid: Grid, pose: Pose, path: ArrayLike | None, caption: str) -> Group:
+        ahead = np.empty((0, 2)) if path is None else np.asarray(path, np.float64)
+        route = exact_cells(grid, ahead[:, :2] if ahead.size else ahead)
+        robot = exact_cells(grid, pose[:2])
+        canvas, terrain = self._terrain(grid, np.vstack((robot, route)))
+        inks = terrain.copy()
+        line(inks, canvas.pixels(route), Ink.PATH)
+        line(inks, canvas.pixels(exact_cells(grid, [*self._trail, pose[:2]])), Ink.TRAIL)
+        body = np.mgrid[-1:2, -1:2].reshape(2, -1).T if canvas.zoom > 2 else np.zeros((1, 2))
+        dot(inks, canvas.pixels(route[-1:]) + body, Ink.GOAL)
+        dot(inks, canvas.pixels(robot) + body, Ink.ROBOT)
+        return Group(
+            terminal.pixels(self._console, inks),
+            terminal.key(self._console, (Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL)),
+            Text(caption, no_wrap=True, overflow="ellipsis"),
+        )
+
+    def _terrain(self, grid: Grid, wanted: ArrayLike) -> tuple[Canvas, Inks]:
+        now = time.monotonic()
+        fresh = now - self._mapped < LINE_SECONDS
+        if not (self._background and self._background[0] is grid and fresh):
+            box = box_round(grid, np.vstack((known_corners(grid), wanted)))
+            canvas = Canvas.fitting(box, *terminal.room(self._console, 4), MAX_ZOOM)
+            self._background, self._mapped = (grid, canvas, canvas.terrain(grid)), now
+        return self._background[1:]

@@ -1,0 +1,74 @@
+"""What all pictures share: a strip for the key, and saving."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageFont
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.files import check_target, whole_file
+from gridpilot.view.canvas import Inks
+from gridpilot.view.palette import COLOURS, RGB, Ink
+
+File = str | os.PathLike[str]
+
+TEXT = COLOURS[Ink.WALL]
+LINE_HEIGHT = 24
+MIN_WIDTH = 480  # room for the key
+LAST_FRAME_MS = 2000
+
+
+@cache
+def font(size: int = 14) -> Any:
+    try:
+        return ImageFont.load_default(size)
+    except TypeError:  # before Pillow 10.1 the built-in font has one size
+        return ImageFont.load_default()
+
+
+def coloured(inks: Inks) -> Image.Image:
+    image = Image.fromarray(inks)
+    image.putpalette(RGB.tobytes())
+    return image.convert("RGB")
+
+
+def with_strip(image: Image.Image, lines: int) -> Image.Image:
+    """The picture, centred above an empty strip for some lines of text."""
+    size = max(image.width, MIN_WIDTH), image.height + lines * LINE_HEIGHT + 8
+    sheet = Image.new("RGB", size, "white")
+    sheet.paste(image, ((sheet.width - image.width) // 2, 0))
+    return sheet
+
+
+def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Path:
+    """Raise BadInput unless a picture can be saved there. Call it before a long run."""
+    path = Path(os.path.expanduser(file))
+    if path.suffix.lower() not in suffixes:
+        raise BadInput(f"{file}: the picture's name must end in {' or '.join(suffixes)}")
+    check_target(path, overwrite=True)
+    return path
+
+
+def save_still(file: File, image: Image.Image) -> None:
+    with whole_file(check_picture(file), overwrite=True) as draft:
+        image.save(draft)
+
+
+def save_gif(file: File, frames: Sequence[Image.Image], frame_ms: int) -> None:
+    """Save frames that loop, with a rest on the last."""
+    times = [frame_ms] * (len(frames) - 1) + [LAST_FRAME_MS]
+    with whole_file(check_picture(file, (".gif",)), overwrite=True) as draft:
+        frames[0].save(draft, save_all=True, append_images=frames[1:], duration=times, loop=0)
+
+
+def as_frame(image: Image.Image) -> Image.Image:
+    """The picture in a byte a pixel, with the inks exact and the same in every frame."""
+    greys = bytes(level for level in range(64, 256, 32) for _ in "rgb")
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(RGB.tobytes() + greys)
+    return image.quantize(palette=palette, dither=0)  # type: ignore[arg-type]

@@ -1,0 +1,128 @@
+"""Pictures of a robot's run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw
+
+from gridpilot.errors import BadInput
+from gridpilot.grid.grid import Grid
+from gridpilot.view.canvas import Canvas, box_round, exact_cells, known_corners
+from gridpilot.view.palette import COLOURS, Ink
+from gridpilot.view.pictures import (
+    TEXT,
+    File,
+    as_frame,
+    coloured,
+    font,
+    save_gif,
+    save_still,
+    with_strip,
+)
+
+SIDE, GIF_SIDE = 900, 600  # the most pixels across
+SMOOTH = 2  # a still is drawn this many times too large, then reduced
+MAX_FRAMES, FRAME_MS = 150, 80
+SWEPT = "#dcebf5"
+VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
+
+
+def save_run_picture(
+    file: File, grid: Grid, positions: ArrayLike, speeds: ArrayLike, radius: float
+) -> None:
+    """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept."""
+    cells, speeds = exact_cells(grid, positions), np.abs(np.asarray(speeds, np.float64))
+    extent = np.ptp(cells, axis=0).max() if len(cells) else 0
+    box = box_round(grid, cells, max(extent / 4, max(1.5, 6 * radius) / grid.resolution))
+    canvas = Canvas.fitting(box, SIDE * SMOOTH, SIDE * SMOOTH, 80 * SMOOTH)
+    per_metre = canvas.zoom / canvas.step / grid.resolution
+    terrain, points = canvas.terrain(grid), _points(canvas, cells)
+    image = coloured(terrain)
+    draw = ImageDraw.Draw(image)
+    for point in points:
+        _disc(draw, point, radius * per_metre, SWEPT)
+    draw.line(points, SWEPT, round(2 * radius * per_metre))
+    # Walls go back on top, so that a contact shows as one.
+    image.paste(coloured(terrain), mask=Image.fromarray(terrain > Ink.UNKNOWN))
+    top = float(speeds.max(initial=0)) or 1.0
+    shades = _viridis(speeds / top)
+    for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
+        draw.line((start, end), shade, 4 * SMOOTH)
+        _disc(draw, end, 2 * SMOOTH - 0.5, shade)
+    for ends, ink in ((points[:1], Ink.START), (points[-1:], Ink.ROBOT)):
+        for point in ends:
+            _disc(draw, point, 6 * SMOOTH, COLOURS[ink])
+    image = image.reduce(SMOOTH)
+    sheet = with_strip(image, 2)
+    _key(ImageDraw.Draw(sheet), image.height + 10, top, per_metre / SMOOTH)
+    save_still(file, sheet)
+
+
+def save_run_animation(file: File, frames: Iterable[tuple[Grid, ArrayLike]]) -> None:
+    """A GIF of a map that grows. A frame is the map then, and the positions so far."""
+    frames = list(frames)
+    if not frames:
+        raise BadInput("an animation needs at least one frame")
+    last, whole_run = frames[-1]
+    box = box_round(last, np.vstack((known_corners(last), exact_cells(last, whole_run))), 2)
+    canvas = Canvas.fitting(box, GIF_SIDE, GIF_SIDE, 40)
+    images = []
+    for index in np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int)):
+        grid, positions = frames[index]
+        image = coloured(canvas.terrain(_laid_out_as(grid, last)))
+        points = _points(canvas, exact_cells(last, positions))
+        draw = ImageDraw.Draw(image)
+        draw.line(points, COLOURS[Ink.GOAL], 3)
+        for point in points[-1:]:
+            _disc(draw, point, 6, COLOURS[Ink.ROBOT])
+        images.append(as_frame(image))
+    save_gif(file, images, FRAME_MS)
+
+
+def _laid_out_as(grid: Grid, final: Grid) -> Grid:
+    """An earlier map in the cells of the final one, which has the same resolution and yaw."""
+    if grid.same_layout(final):
+        return grid
+    top, left = final.world_to_cell(*grid.cell_to_world(0, 0))
+    page = Image.new("L", final.shape[::-1], 255)
+    page.paste(Image.fromarray(np.ascontiguousarray(grid.occupancy).view(np.uint8)), (left, top))
+    return Grid(np.asarray(page).view(np.int8), final.resolution, final.origin)
+
+
+def _points(canvas: Canvas, cells: NDArray[np.float64]) -> list[tuple[float, float]]:
+    return [(x, y) for y, x in canvas.pixels(cells).tolist()]
+
+
+def _disc(
+    draw: ImageDraw.ImageDraw,
+    centre: tuple[float, float],
+    radius: float,
+    colour: str | tuple[int, ...],
+) -> None:
+    x, y = centre
+    draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
+
+
+def _viridis(shares: NDArray[np.float64]) -> list[tuple[int, ...]]:
+    stops = np.linspace(0, 1, len(VIRIDIS))
+    channels = [np.interp(shares, stops, channel).astype(int).tolist() for channel in VIRIDIS.T]
+    return list(zip(*channels, strict=True))
+
+
+def _key(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre: float) -> None:
+    for x, shade in enumerate(_viridis(np.linspace(0, 1, 160)), 12):
+        draw.line((x, y, x, y + 14), shade)
+    draw.text((12, y + 20), "0", TEXT, font())
+    draw.text((116, y + 20), f"{top_speed:.2f} m/s", TEXT, font())
+    for row, (ink, name) in enumerate(((Ink.START, "start"), (Ink.ROBOT, "end"))):
+        _disc(draw, (210, y + 8 + 20 * row), 6, COLOURS[ink])
+        draw.text((222, y + 20 * row), name, TEXT, font())
+    most = 170 / per_metre
+    unit = 10.0 ** math.floor(math.log10(most))
+    length = max(n * unit for n in (1, 2, 5) if n * unit <= most * 1.001)
+    draw.line((290, y + 8, 290 + length * per_metre, y + 8), TEXT, 3)
+    draw.text((290, y + 20), f"{length:g} m", TEXT, font())
