@@ -1,0 +1,195 @@
+"""Corrects the drift of odometry by matching lidar scans to the map.
+
+A Kalman filter holds the pose and the steady errors of the odometry. Each scan is fitted to the
+walls, and moves the pose only in the directions that it shows.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.errors import GridpilotError
+from gridpilot.geometry import Pose, wrap
+from gridpilot.grid.grid import BLOCKED_FROM, Grid
+from gridpilot.sensing._fit import Fitter
+from gridpilot.sensing.scan import Scan
+
+# Variances of x, y and yaw: of a pose placed by hand, and round each start of the wide search.
+PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
+BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
+STARTS = [
+    (x, y, yaw)
+    for yaw in (0.0, -0.17, 0.17)
+    for x, y in ((0, 0), (0.12, 0), (0, 0.12), (-0.12, 0), (0, -0.12))
+]
+SEARCH_POINTS, ALL_POINTS = 60, 1000
+
+# The steady errors: shares of the distance and of the turn, and radians of turn a metre.
+BIAS_DOUBT = np.diag([0.03**2, 0.03**2, 0.03**2])
+MAX_BIAS = 0.1
+MIN_NOISE, MAX_NOISE = 0.004, 0.04  # m between a point and its wall, the map's errors included
+MIN_POINTS = 8
+LOST_AFTER = 1.0  # seconds of scans that contradict the map
+
+
+class MatchLost(GridpilotError):
+    """The scans have stopped agreeing with the map."""
+
+
+class Fit(NamedTuple):
+    """A pose that suits a scan, and the evidence for and against it."""
+
+    pose: Pose
+    information: NDArray[np.float64]  # what the scan tells, as an inverse covariance
+    error: float  # RMS distance from the points on walls to those walls
+    unseen: float  # the heading along which the scan says nothing, or NaN
+    on_wall: int
+    behind_wall: int  # points that no obstacle can explain
+
+
+class ScanMatcher:
+    """Follows one robot on a map, for one thread at a time."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.set_map(grid)
+        self.reset()
+
+    def set_map(self, grid: Grid) -> None:
+        """Use another map of the same place. The cost does not depend on its size."""
+        self._fitter = Fitter(grid.occupancy, grid.resolution, BLOCKED_FROM)
+        self._origin = grid.origin
+
+    def reset(self) -> None:
+        """Take the next guess as placed by hand: up to about 20 cm and 15 degrees out."""
+        self._last: Pose | None = None
+        self._found = False
+        self._bias = np.zeros(3)
+        self._doubt = np.zeros((6, 6))  # covariance of the pose, on the grid's axes, and the bias
+        self._doubt[:3, :3], self._doubt[3:, 3:] = PLACED, BIAS_DOUBT
+        self._noise = 0.015
+        self._stamp = -math.inf
+        self._contradicted = 0.0
+
+    def match(self, scan: Scan, guess: Pose) -> Pose:
+        """Where the robot was on the map at the time of the scan.
+
+        `guess` is the last answer, moved on by what odometry has measured since.
+
+        Raises:
+            MatchLost: for as long as the scans persistently contradict the map.
+        """
+        if not all(map(math.isfinite, guess)):
+            return guess
+        pose = self._predict(guess)
+        beams = self._load(scan)
+        if self._fitter.count >= MIN_POINTS:
+            fit = self._best_fit(pose)
+            agrees = self._agrees(fit, beams)
+            if agrees and fit.on_wall >= MIN_POINTS:
+                pose = self._correct(pose, fit)
+            elapsed = min(0.25, max(0.02, scan.stamp - self._stamp))
+            self._contradicted += -elapsed if agrees else elapsed
+            self._contradicted = min(max(self._contradicted, 0.0), 1.5 * LOST_AFTER)
+        self._stamp = scan.stamp
+        if self._contradicted >= LOST_AFTER:
+            self._last = guess
+            raise MatchLost("the scans no longer match the map; place the robot with initialpose")
+        self._last = self._origin.compose(pose)
+        return self._last
+
+    def _load(self, scan: Scan) -> int:
+        first = scan.angle_min + scan.mount.yaw
+        usable = math.isfinite(first + scan.angle_step + scan.mount.x + scan.mount.y)
+        return self._fitter.load(
+            np.array(scan.ranges if usable else (), np.float32),
+            first,
+            scan.angle_step,
+            max(1e-3, scan.range_min),
+            scan.range_max * 0.999,  # some lidars give their longest range for "nothing"
+            scan.mount.x,
+            scan.mount.y,
+        )
+
+    def _predict(self, guess: Pose) -> Pose:
+        """The guess on the grid's axes, less the steady errors. Doubt grows with the move."""
+        to_grid = self._origin.inverse()
+        new, old = to_grid.compose(guess), to_grid.compose(self._last or guess)
+        dx, dy, turn = new.x - old.x, new.y - old.y, wrap(new.yaw - old.yaw)
+        distance = math.hypot(dx, dy)
+        change = np.eye(6)
+        change[:3, 2:] = (-dy, dx, 0, 0), (dx, dy, 0, 0), (1, 0, turn, distance)
+        slip = 0.001**2 + 0.015**2 * distance + (0.1 * distance) ** 2
+        spin = 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
+        self._doubt = change @ self._doubt @ change.T
+        self._doubt.flat[::7] += slip, slip, spin, *[1e-5 * distance] * 3
+        return Pose(*(new + change[:3, 3:] @ self._bias).tolist())
+
+    def _best_fit(self, expected: Pose) -> Fit:
+        """The fit near the expected pose, unless a wider search finds a clearly better one."""
+        doubt = self._doubt[:3, :3].copy()
+        if not self._found:
+            return self._search(expected, doubt)
+        near = self._fit(expected, doubt, expected, np.linalg.inv(doubt))
+        if near.behind_wall < 0.05 * self._fitter.count:
+            return near
+        far = self._search(expected, doubt + PLACED)
+        if far.behind_wall < near.behind_wall / 2 and far.on_wall > 1.05 * near.on_wall:
+            self._doubt[:3, :3] += PLACED  # pushed, or a wheel slipped
+            return far
+        return near
+
+    def _search(self, expected: Pose, doubt: NDArray[np.float64]) -> Fit:
+        """Fit a few of the points from each of several starts, then all from the best."""
+        belief, unused = np.linalg.inv(doubt), np.empty((3, 3))
+
+        def attempt(offset: tuple[float, float, float]) -> tuple[float, Pose]:
+            start = expected.x + offset[0], expected.y + offset[1], expected.yaw + offset[2]
+            *found, score, _ = self._fitter.fit(
+                start, BETWEEN_STARTS, expected, belief, self._noise, SEARCH_POINTS, unused
+            )
+            pose = Pose(*found)
+            return score - 0.2 * (pose.distance(expected) + abs(pose.yaw - expected.yaw)), pose
+
+        return self._fit(max(map(attempt, STARTS))[1], BETWEEN_STARTS / 4, expected, belief)
+
+    def _fit(
+        self, start: Pose, doubt: NDArray[np.float64], expected: Pose, belief: NDArray[np.float64]
+    ) -> Fit:
+        information = np.empty((3, 3))
+        *pose, _, error = self._fitter.fit(
+            start, doubt, expected, belief, self._noise, ALL_POINTS, information
+        )
+        evidence = self._fitter.judge(pose, 4 * self._noise)
+        return Fit(Pose(*pose), information, error, self._fitter.unseen, *evidence)
+
+    def _agrees(self, fit: Fit, beams: int) -> bool:
+        """Whether obstacles that are not on the map could explain the rest of the scan."""
+        points = self._fitter.count
+        sees_through_walls = fit.behind_wall > max(0.3 * fit.on_wall, 0.03 * beams)
+        walled_in_by_nothing = points > 0.75 * beams and fit.on_wall < 0.1 * points
+        return not (sees_through_walls or walled_in_by_nothing)
+
+    def _correct(self, expected: Pose, fit: Fit) -> Pose:
+        """The pose after a fit that is believed. Updates the bias, the doubt and the noise."""
+        doubt = self._doubt
+        shift = doubt[:, :3] @ np.linalg.solve(doubt[:3, :3], np.subtract(fit.pose, expected))
+        belief = np.linalg.inv(doubt)
+        belief[:3, :3] += fit.information
+        learnt = doubt - np.linalg.inv(belief)
+        if not math.isnan(fit.unseen):
+            # Noise turns a corridor a little from scan to scan, which would pass for news of the
+            # distance along it. That distance and the wheels' scale stay exactly as they are.
+            along = math.cos(fit.unseen), math.sin(fit.unseen)
+            frozen = np.diag([0.0, 0, 0, 1, 0, 0])
+            frozen[:2, :2] = np.outer(along, along)
+            shift -= frozen @ shift
+            learnt -= frozen @ learnt @ frozen
+        self._doubt = doubt - (learnt + learnt.T) / 2
+        self._bias = (self._bias + shift[3:]).clip(-MAX_BIAS, MAX_BIAS)
+        self._noise += 0.3 * (min(max(1.5 * fit.error, MIN_NOISE), MAX_NOISE) - self._noise)
+        self._found = True
+        return Pose(*(expected + shift[:3]).tolist())
