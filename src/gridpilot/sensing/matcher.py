@@ -18,6 +18,8 @@ from gridpilot.grid.grid import BLOCKED_FROM, Grid
 from gridpilot.sensing._fit import Fitter
 from gridpilot.sensing.scan import Scan
 
+Matrix = NDArray[np.floating]
+
 # Variances of x, y and yaw: of a pose placed by hand, and round each start of the wide search.
 PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
 BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
@@ -44,7 +46,7 @@ class Fit(NamedTuple):
     """A pose that suits a scan, and the evidence for and against it."""
 
     pose: Pose
-    information: NDArray[np.float64]  # what the scan tells, as an inverse covariance
+    information: Matrix  # what the scan tells, as an inverse covariance
     error: float  # RMS distance from the points on walls to those walls
     unseen: float  # the heading along which the scan says nothing, or NaN
     on_wall: int
@@ -142,7 +144,7 @@ class ScanMatcher:
             return far
         return near
 
-    def _search(self, expected: Pose, doubt: NDArray[np.float64]) -> Fit:
+    def _search(self, expected: Pose, doubt: Matrix) -> Fit:
         """Fit a few of the points from each of several starts, then all from the best."""
         belief, unused = np.linalg.inv(doubt), np.empty((3, 3))
 
@@ -156,9 +158,7 @@ class ScanMatcher:
 
         return self._fit(max(map(attempt, STARTS))[1], BETWEEN_STARTS / 4, expected, belief)
 
-    def _fit(
-        self, start: Pose, doubt: NDArray[np.float64], expected: Pose, belief: NDArray[np.float64]
-    ) -> Fit:
+    def _fit(self, start: Pose, doubt: Matrix, expected: Pose, belief: Matrix) -> Fit:
         information = np.empty((3, 3))
         *pose, _, error = self._fitter.fit(
             start, doubt, expected, belief, self._noise, ALL_POINTS, information

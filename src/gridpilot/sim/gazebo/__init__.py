@@ -1,0 +1,1 @@
+"""Gazebo worlds and robot models, as SDF text. Needs neither Gazebo nor ROS."""
