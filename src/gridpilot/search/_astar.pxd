@@ -21,4 +21,6 @@ cdef class AStar(Board):
     cdef long long estimate(self, int row, int col) noexcept nogil
     @cython.final
     cdef int push(self, int cell, int row, int col, long long cost) except -1 nogil
+    @cython.final
+    cdef int parent(self, int cell) noexcept nogil
     cdef int walk_back(self, int cell, int start) except -1 nogil

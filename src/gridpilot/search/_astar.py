@@ -35,14 +35,13 @@ class AStar(Board):
         self.pool = Ints()
         self.bucket_shift = 13
         for move in range(self.move_count):
-            self.price[move] = DIAGONAL if self.side_a[move] else STRAIGHT
+            self.price[move] = DIAGONAL if self.side_b[move] else STRAIGHT
         # The estimate has a price for the longer and for the shorter side of the way to go.
-        if self.border == 2:  # a knight covers at most two cells of the longer side in a move
-            self.long_price, self.short_price = STRAIGHT // 2, 0
-        elif self.move_count == 8:
-            self.long_price, self.short_price = STRAIGHT, DIAGONAL - STRAIGHT
-        else:
-            self.long_price, self.short_price = STRAIGHT, STRAIGHT
+        self.long_price = STRAIGHT // self.border  # the border is as wide as the longest move
+        if self.move_count == 4:
+            self.short_price = self.long_price
+        elif self.border == 1:
+            self.short_price = DIAGONAL - STRAIGHT
 
     def search(self, start):
         self.begin()
@@ -79,7 +78,8 @@ class AStar(Board):
                 return 0
             self.explored += 1
             if self.tracing:
-                self.record(EXPLORED, entry.cell, 0)
+                parent: cython.int = start if entry.cell == start else self.parent(entry.cell)
+                self.record(EXPLORED, entry.cell, parent)
             if self.cells[entry.cell] & GOAL:
                 goal, best = entry.cell, cost
             else:
@@ -146,16 +146,23 @@ class AStar(Board):
         self.waiting += 1
         return 0
 
-    def walk_back(self, cell, start):
-        """Undo the moves from the goal. Over cells that were jumped, a move just repeats."""
-        cost: cython.longlong = self.costs[cell]
-        self.path.append(cell)
-        while cell != start:
-            move: cython.int = cost & MOVE_BITS
+    def parent(self, cell):
+        """Undo the move that led to a cell, and go on undoing it over cells that were jumped."""
+        cost: cython.longlong = self.costs[cell] | MOVE_BITS
+        move: cython.int = self.costs[cell] & MOVE_BITS
+        while True:
             cell -= self.step[move]
             cost -= self.price[move]
-            if self.costs[cell] <= cost | MOVE_BITS:
-                cost = self.costs[cell]
-            self.path.append(cell)
+            if self.costs[cell] <= cost:
+                return cell
+
+    def walk_back(self, cell, start):
+        self.path.append(cell)
+        while cell != start:
+            step: cython.int = self.step[self.costs[cell] & MOVE_BITS]
+            parent: cython.int = self.parent(cell)
+            while cell != parent:
+                cell -= step
+                self.path.append(cell)
         self.path.reverse()
         return 0

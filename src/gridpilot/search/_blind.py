@@ -278,7 +278,7 @@ class WallFollower(Board):
         first_heading: cython.int = 0
         while not cells[cell] & GOAL and not self.out_of_tries:
             for turn in range(5, 1, -1):  # towards the hand, ahead, away from it, back
-                if not cells[cell + self.step[(heading + turn) % 4]] & WALL:
+                if not self.walled(cell, (heading + turn) % 4):
                     break
             else:
                 break
@@ -300,11 +300,17 @@ class WallFollower(Board):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def walled(self, cell: cython.int, move: cython.int) -> cython.bint:
+        return (self.cells[cell + self.step[move]] | self.cells[cell + self.side_a[move]]) & WALL
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def wall_beside(self, cell: cython.int) -> cython.int:
         """The direction of a wall next to the cell, trying the hand's side first, or -1."""
         turn: cython.int
         for turn in range(5, 1, -1):
-            if self.cells[cell + self.step[turn % 4]] & WALL:
+            if self.walled(cell, turn % 4):
                 return turn % 4
         return -1
 

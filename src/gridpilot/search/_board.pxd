@@ -22,7 +22,7 @@ cdef class Board:
     cdef object memory
     cdef unsigned char* cells
     cdef int* work
-    cdef int size, move_count
+    cdef int rows, cols, size, move_count
     cdef int[8] step, step_row, step_col, side_a, side_b
     cdef double per_width
     cdef long long max_tries

@@ -5,12 +5,16 @@ A cell is an index into that array, and a move adds a fixed step to it. A border
 that no search needs a bounds test.
 """
 
+import operator
 from collections.abc import Sequence
+from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.gridpilot.search.marks import GOAL, SEEN, WALL
 from cython.cimports.libc.stdlib import free, realloc
+
+from gridpilot.errors import BadInput
 
 
 class Ints:
@@ -57,7 +61,7 @@ class Ints:
 
 
 class Board:
-    """Base of the searches. Its caller checks every cell, and keeps to one thread at a time.
+    """Base of the searches. Its caller gets cells from `index`, and uses one thread at a time.
 
     Args:
         shape: the map's rows and columns. All are walls until `set_walls`.
@@ -66,6 +70,7 @@ class Board:
     """
 
     def __init__(self, shape: Sequence[int], moves: Sequence, work_ints: int = 1) -> None:
+        self.rows, self.cols = shape
         self.border = max([max(abs(row), abs(col)) for row, col in moves])
         self.marks = np.full(np.add(shape, 2 * self.border), WALL, np.uint8)
         self.width, self.size = self.marks.shape[1], self.marks.size
@@ -79,10 +84,35 @@ class Board:
         for move, (row, col) in enumerate(moves):
             self.step_row[move], self.step_col[move] = row, col
             self.step[move] = row * self.width + col
-            # A diagonal move needs the two cells beside it free. Others just name their own cell.
-            diagonal = abs(row) == abs(col)
-            self.side_a[move] = row * self.width if diagonal else 0
-            self.side_b[move] = col if diagonal else 0
+            # Two more cells must be free. For most moves both are 0: the cell being left.
+            if abs(row) == abs(col):  # the two corners that a diagonal passes
+                self.side_a[move], self.side_b[move] = row * self.width, col
+            elif row * col == 0 and abs(row + col) == 2:  # the doorway in a thin wall
+                self.side_a[move] = self.step[move] // 2
+
+    def index(self, cell: Any, name: str) -> int:
+        """The place on the board of a (row, col). Raises BadInput unless it is on the map."""
+        try:
+            row, col = cell
+            row, col = operator.index(row), operator.index(col)
+        except (TypeError, ValueError):
+            raise BadInput(f"the {name} must be (row, col) in whole numbers: {cell!r}") from None
+        if not (0 <= row < self.rows and 0 <= col < self.cols):
+            size = f"{self.rows} rows and {self.cols} columns"
+            raise BadInput(f"the {name} ({row}, {col}) is off the map, which has {size}")
+        return (row + self.border) * self.width + col + self.border
+
+    def goal_indexes(self, goal: Any) -> list:
+        """The places of one goal cell, or of several."""
+        try:
+            several = hasattr(next(iter(goal)), "__len__") and not isinstance(goal, str)
+        except (TypeError, StopIteration):
+            several = False
+        return [self.index(each, "goal") for each in (goal if several else (goal,))]
+
+    def cell(self, index: int) -> tuple:
+        """The (row, col) of a place on the board."""
+        return index // self.width - self.border, index % self.width - self.border
 
     def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
         """Replace a rectangle of the map, given by its corner in `marks`."""
@@ -151,7 +181,9 @@ class Board:
                 for move in range(self.move_count):
                     near: cython.int = cell + self.step[move]
                     # Diagonals cut no corner, so they reach nothing that straight moves do not.
-                    if not self.side_a[move] and not cells[near]:
+                    if self.side_b[move] or cells[near]:
+                        continue
+                    if not cells[cell + self.side_a[move]] & WALL:
                         cells[near] = SEEN
                         queue[tail] = near
                         tail += 1

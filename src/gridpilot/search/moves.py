@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import re
+from collections.abc import Sequence
 
 from gridpilot.errors import BadInput
 
@@ -22,6 +23,16 @@ KNIGHT = {
 OFFSETS = STRAIGHT | DIAGONAL | KNIGHT
 MOVE_SETS = {"4": [*STRAIGHT], "8": [*STRAIGHT, *DIAGONAL], "knight": [*KNIGHT]}
 UP_RIGHT_DOWN_LEFT = str.maketrans("URDL", "NESW")
+
+
+def offsets(names: Sequence[str], thin_walls: bool = False) -> list[tuple[int, int]]:
+    """The (rows, columns) of each move. Between thin walls a move is a whole maze cell: two."""
+    if not thin_walls:
+        return [OFFSETS[name] for name in names]
+    if names[0] in KNIGHT:
+        raise BadInput("knight moves need a board, not a maze of posts and walls")
+    # Every diagonal would cut the corner of a post.
+    return [(2 * OFFSETS[name][0], 2 * OFFSETS[name][1]) for name in names if name in STRAIGHT]
 
 
 def ordered_moves(moves: str, order: str, seed: int = 0) -> list[str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
-import operator
 import threading
 from functools import partial
 from typing import Any
@@ -19,9 +19,9 @@ from gridpilot.search._blind import BreadthFirst, DepthFirst, TreeSearch, WallFo
 from gridpilot.search._board import Board
 from gridpilot.search._jps import JumpPoints
 from gridpilot.search.margin import grown, ways_out
-from gridpilot.search.moves import OFFSETS
+from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
-from gridpilot.search.route import Route
+from gridpilot.search.route import Route, with_doorways
 from gridpilot.search.settings import HAND_RULES, TREE_SEARCH_TRIES, SearchSettings
 from gridpilot.search.trace import Trace, as_cells
 
@@ -57,10 +57,9 @@ class Planner:
         chosen = {"algorithm": algorithm, "moves": str(moves), **settings}
         self.settings = SearchSettings().changed(chosen)
         self.grid, self.radius = grid, float(radius)
-        self._rows, self._cols = grid.shape
-        self._radius_cells = min(self.radius / grid.resolution, self._rows + self._cols)
+        self._radius_cells = min(self.radius / grid.resolution, sum(grid.shape))
         walls = self._walls(None)
-        self._board = board = _board_for(self.settings, grid.shape)
+        self._board = board = _board_for(self.settings, grid)
         board.set_walls(board.border, board.border, walls)
         endless = isinstance(board, TreeSearch)
         self._max_tries = self.settings.max_tries or (TREE_SEARCH_TRIES if endless else NO_LIMIT)
@@ -78,7 +77,11 @@ class Planner:
             NoPath: nothing joins the two, or the goal is nearer to a wall than the radius.
             OutOfTries: the search reached `max_tries`.
         """
-        first, goals = self._index(start, "start"), self._goal_indexes(goal)
+        first, goals = self._board.index(start, "start"), self._board.goal_indexes(goal)
+        if self.grid.thin_walls and not self._in_maze_cells([first, *goals]):
+            plain = dataclasses.replace(self.grid, thin_walls=False)
+            settings = dataclasses.asdict(self.settings)
+            return Planner(plain, radius=self.radius, **settings).plan(start, goal, trace)
         with self._lock:
             marks = self._marks
             if marks[first]:
@@ -132,7 +135,10 @@ class Planner:
         dead_ends = partial(_cells_of, board, board.dead_ends) if board.dead_ends else list
         effort = board.explored, board.largest_frontier, recorded, dead_ends
         if path:
-            return Route(self.grid, board.rows_and_cols(path), *effort)
+            cells = board.rows_and_cols(path)
+            return Route(
+                self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *effort
+            )
         if board.out_of_tries:
             message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
             raise OutOfTries(message, *effort)
@@ -149,11 +155,11 @@ class Planner:
             self.grid,
             self.settings.allow_unknown,
             self._radius_cells,
-            self._cell(start),
-            [OFFSETS[name] for name in self.settings.directions],
-            lambda cell: not self._marks[self._index(cell, "start")],
+            self._board.cell(start),
+            offsets(self.settings.directions),
+            lambda cell: not self._marks[self._board.index(cell, "start")],
         ):
-            way_out = self._index(way[-1], "start")
+            way_out = self._board.index(way[-1], "start")
             if failure and self._regions.apart(way_out, goals):
                 continue
             try:
@@ -167,42 +173,16 @@ class Planner:
 
     def _trace(self) -> Trace:
         states, cells, parents = np.frombuffer(self._board.events, np.intc).reshape(-1, 3).T
-        places = (self._board.rows_and_cols(each.tobytes()) for each in (cells, parents))
-        return Trace(self.grid.shape, states.astype(np.uint8), *places)
+        cells, parents = (self._board.rows_and_cols(each.tobytes()) for each in (cells, parents))
+        return Trace(self.grid.shape, states.astype(np.uint8), cells, parents, self.grid.thin_walls)
 
-    def _index(self, cell: Any, name: str) -> int:
-        """A cell's place on the board. Raises BadInput unless it is a cell of the map."""
-        try:
-            row, col = cell
-            row, col = operator.index(row), operator.index(col)
-        except (TypeError, ValueError):
-            raise BadInput(
-                f"the {name} must be (row, col) in whole numbers, not {cell!r}"
-            ) from None
-        if not (0 <= row < self._rows and 0 <= col < self._cols):
-            size = f"{self._rows} rows and {self._cols} columns"
-            raise BadInput(f"the {name} ({row}, {col}) is off the map, which has {size}")
-        board = self._board
-        return (row + board.border) * board.width + col + board.border
-
-    def _goal_indexes(self, goal: Any) -> list[int]:
-        if isinstance(goal, set | frozenset):
-            goal = sorted(goal)
-        try:
-            several = not isinstance(goal, str) and hasattr(goal[0], "__len__")
-        except (TypeError, LookupError):
-            several = False
-        return (
-            [self._index(each, "goal") for each in goal] if several else [self._index(goal, "goal")]
-        )
-
-    def _cell(self, index: int) -> Cell:
-        row, col = divmod(index, self._board.width)
-        return row - self._board.border, col - self._board.border
+    def _in_maze_cells(self, indexes: list[int]) -> bool:
+        """Whether no cell is a doorway, from which moves of a whole maze cell are of no use."""
+        return all(row & col & 1 for row, col in map(self._board.cell, indexes))
 
     def _refuse_wall(self, indexes: list[int], name: str) -> None:
         """Raise BadInput if these cells are all blocked on the map itself, whatever the radius."""
-        cells = [self._cell(index) for index in indexes]
+        cells = [self._board.cell(index) for index in indexes]
         boxes = ((slice(row, row + 1), slice(col, col + 1)) for row, col in cells)
         if all(self.grid.blocked(self.settings.allow_unknown, box).item() for box in boxes):
             unknown = self.grid.occupancy[cells[0]] == UNKNOWN
@@ -211,31 +191,31 @@ class Planner:
 
     def _too_near(self, index: int, name: str) -> str:
         return (
-            f"the {name} {self._cell(index)} is in the safety margin, "
+            f"the {name} {self._board.cell(index)} is in the safety margin, "
             f"nearer to a wall than the radius of {self.radius:g} m"
         )
 
     def _no_path(self, start: int, goals: list[int]) -> str:
-        goal = self._cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
+        goal = self._board.cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
         size = f" for a radius of {self.radius:g} m" if self.radius else ""
-        return f"no path from {self._cell(start)} to {goal}{size}"
+        return f"no path from {self._board.cell(start)} to {goal}{size}"
 
 
-def _board_for(settings: SearchSettings, shape: tuple[int, int]) -> Board:
+def _board_for(settings: SearchSettings, grid: Grid) -> Board:
     """The kernel that does the search."""
-    algorithm, directions = settings.algorithm, settings.directions
-    moves = [OFFSETS[name] for name in directions]
+    algorithm, directions, shape = settings.algorithm, settings.directions, grid.shape
     if algorithm in HAND_RULES:
         turns = "NESWNES" if algorithm == "right-hand" else "NWSENWS"
         facing = turns.index(directions[0])
-        return WallFollower(shape, [OFFSETS[name] for name in turns[facing : facing + 4]])
+        return WallFollower(shape, offsets(turns[facing : facing + 4], grid.thin_walls))
+    moves = offsets(directions, grid.thin_walls)
     if algorithm == "bfs":
         return BreadthFirst(shape, moves)
     if algorithm == "dfs" and settings.cycle_check == "visited":
         return DepthFirst(shape, moves)
     if algorithm == "dfs":
         return TreeSearch(shape, moves, settings.cycle_check)
-    if algorithm == "jps" and settings.move_set == "8":
+    if algorithm == "jps" and settings.move_set == "8" and not grid.thin_walls:
         return JumpPoints(shape)
     return AStar(shape, moves)
 

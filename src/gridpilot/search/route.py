@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.search.moves import OFFSETS
-from gridpilot.search.trace import Trace
+from gridpilot.search.trace import Trace, as_cells
 
 NAMES = {offset: name for name, offset in OFFSETS.items()}
 
@@ -37,8 +37,13 @@ class Route:
     list_dead_ends: Callable[[], list[Cell]] = field(default=list)
 
     @property
+    def stops(self) -> NDArray[np.intc]:
+        """The start and the end of each move: `cells`, less the doorways of a thin-walled maze."""
+        return self.cells[::2] if self.grid.thin_walls else self.cells
+
+    @property
     def moves(self) -> int:
-        return len(self.cells) - 1
+        return len(self.stops) - 1
 
     @cached_property
     def length(self) -> float:
@@ -50,7 +55,8 @@ class Route:
     @cached_property
     def actions(self) -> list[str]:
         """The direction of each move: N, NE and so on, or NNE and so on for a knight."""
-        return [NAMES[step] for step in zip(*self._steps.T.tolist(), strict=True)]
+        steps = self._steps[::2] if self.grid.thin_walls else self._steps
+        return [NAMES[step] for step in as_cells(steps)]
 
     @cached_property
     def corners(self) -> NDArray[np.intc]:
@@ -69,6 +75,18 @@ class Route:
     def _steps(self) -> NDArray[np.intc]:
         return self.cells[1:] - self.cells[:-1]
 
+    def _repr_png_(self) -> bytes:
+        """The picture that Jupyter shows."""
+        from gridpilot.view.search_picture import route_png  # Pillow is slow to import
+
+        return route_png(self)
+
     def __repr__(self) -> str:
         start, goal = map(tuple, self.cells[[0, -1]].tolist())
         return f"<Route from {start} to {goal}: {self.moves} moves, {self.explored} explored>"
+
+
+def with_doorways(stops: NDArray[np.intc]) -> NDArray[np.intc]:
+    """A path through the cells of a thin-walled maze, with the doorways between them."""
+    cells = stops.repeat(2, axis=0)
+    return (cells[:-1] + cells[1:]) // 2

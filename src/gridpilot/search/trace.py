@@ -51,13 +51,15 @@ class Trace:
         shape: the map's rows and columns.
         states: (n,) the State that the cell enters.
         cells: (n, 2) the cell.
-        parents: (n, 2) the cell before it on the path; off the map if that is as last recorded.
+        parents: (n, 2) the cell before it on the path; for the start, the start.
+        thin_walls: whether there is a doorway between the two, to be shown like the cell.
     """
 
     shape: tuple[int, int]
     states: NDArray[np.uint8]
     cells: NDArray[np.intc]
     parents: NDArray[np.intc]
+    thin_walls: bool = False
 
     @property
     def steps(self) -> int:
@@ -71,7 +73,7 @@ class Trace:
     def final_states(self) -> NDArray[np.uint8]:
         """The State of every cell when the search ended, without marking a best-first path."""
         states = np.zeros(self.shape, np.uint8)
-        states[self.cells[:, 0], self.cells[:, 1]] = self.states
+        self._apply(states, slice(None))
         return states
 
     def replay(self, frames: int | None = None) -> Iterator[Frame]:
@@ -87,20 +89,25 @@ class Trace:
             last = self._step_starts[step - 1]
             new = slice(done, self._step_starts[step] if step < self.steps else len(cells))
             done = new.stop
-            states.ravel()[cells[new]] = self.states[new]
+            self._apply(states, new)
             shown = states.copy()
             back = bool(self.states[last] == State.BACKTRACKED)
             if self.states[last] == State.EXPLORED:  # a search that hops about: trace its way back
-                known = parents[new] >= 0
-                came_from[cells[new][known]] = parents[new][known]
+                came_from[cells[new]] = parents[new]
                 path = self._path(came_from, int(cells[last]), int(cells[0]))
                 shown.ravel()[path] = State.PATH
-                on_path = len(path)
+                on_path = len(path) // 2 + 1 if self.thin_walls else len(path)
             else:
                 events = np.bincount(self.states[new], minlength=len(State))
                 on_path += int(events[State.PATH] - events[State.BACKTRACKED])
             row, col = (self.parents if back else self.cells)[last].tolist()
             yield Frame(step, shown, (row, col), on_path, back)
+
+    def _apply(self, states: NDArray[np.uint8], events: slice) -> None:
+        cells = self.cells[events]
+        if self.thin_walls:
+            states[tuple((cells + self.parents[events]).T // 2)] = self.states[events]
+        states[tuple(cells.T)] = self.states[events]
 
     def _path(self, came_from: NDArray[np.intc], cell: int, start: int) -> list[int]:
         """The cells from one back to the start, with those that were jumped over."""

@@ -1,0 +1,105 @@
+"""Counts and lists every route that visits no cell twice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from gridpilot.errors import BadInput, NoPath
+from gridpilot.grid.grid import Grid
+from gridpilot.search._all_routes import AllRoutes
+from gridpilot.search.moves import offsets
+from gridpilot.search.planner import NO_LIMIT, Planner
+from gridpilot.search.route import Route, with_doorways
+
+DEFAULT_BUDGET = 300_000_000  # steps: a few seconds
+STEPS_AT_A_TIME = 4_000_000  # between chances to report progress, or to be interrupted
+
+
+class RouteSearch:
+    """The simple routes from a start to the first goal that each meets, in depth-first order.
+
+    Iterate over it for the routes one by one, or call `count_all`. Each goes on from where the
+    search last stopped, so a few routes can be shown and the rest only counted.
+
+    Args:
+        budget: the most steps, from one cell to the next, to spend.
+        settings: `order`, `seed` and `allow_unknown`, as for a Planner.
+
+    Attributes:
+        shortest: a route with the fewest moves, or None if there is none. It is exact even when
+            the count is not.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        start: ArrayLike,
+        goals: ArrayLike,
+        moves: int | str = 4,
+        budget: int = DEFAULT_BUDGET,
+        **settings: Any,
+    ) -> None:
+        if budget < 1:
+            raise BadInput(f"budget must be at least 1, not {budget}")
+        planner = Planner(grid, "bfs", moves, **settings)
+        self.budget = min(budget, NO_LIMIT)
+        self.shortest: Route | None = None
+        try:
+            self.shortest = planner.plan(start, goals)
+            grid = self.shortest.grid
+        except NoPath:
+            pass
+        self._grid = grid
+        self._board = board = AllRoutes(
+            grid.shape, offsets(planner.settings.directions, grid.thin_walls)
+        )
+        board.set_walls(board.border, board.border, grid.blocked(planner.settings.allow_unknown))
+        self._stays = 0  # 1 once the route of no moves, from a start on a goal, has been counted
+        if self.shortest and self.shortest.moves:
+            board.begin(board.index(start, "start"), board.goal_indexes(goals))
+
+    @property
+    def count(self) -> int:
+        """The routes found so far: a lower bound until the search is `complete`."""
+        return self._board.count + self._stays
+
+    @property
+    def steps(self) -> int:
+        return self._board.steps
+
+    @property
+    def complete(self) -> bool:
+        return not self._board.depth and (self.count > 0 or not self.shortest)
+
+    def __iter__(self) -> Iterator[Route]:
+        while self._unfinished():
+            before = self.count
+            self._advance(before + 1)
+            if self._stays and self.shortest:
+                yield self.shortest
+            elif self.count > before:
+                cells = self._board.rows_and_cols(self._board.last_route())
+                yield Route(self._grid, with_doorways(cells) if self._grid.thin_walls else cells)
+
+    def count_all(
+        self, limit: int | None = None, progress: Callable[[RouteSearch], object] | None = None
+    ) -> int:
+        """Count to the last route, to `limit` routes or to the end of the budget."""
+        limit = NO_LIMIT if limit is None else min(limit, NO_LIMIT)
+        while self._unfinished() and self.count < limit:
+            self._advance(limit)
+            if progress:
+                progress(self)
+        return self.count
+
+    def _unfinished(self) -> bool:
+        return not self.complete and self.steps < self.budget
+
+    def _advance(self, until_count: int) -> None:
+        if self._board.depth:
+            self._board.advance(min(self.steps + STEPS_AT_A_TIME, self.budget), until_count)
+        else:
+            self._stays = 1
