@@ -12,7 +12,7 @@ from cython.cimports.libc.math import NAN, atan2, ceil, cos, fabs, floor, hypot,
 from cython.cimports.libc.string import memset
 
 MAX_POINTS = cython.declare(cython.int, 400)  # a denser scan is thinned
-ROUNDS = cython.declare(cython.int, 8)
+ROUNDS = cython.declare(cython.int, 6)
 PATCH = cython.declare(cython.double, 0.1)  # a point's normal comes from this much wall each side
 MAX_REACH = cython.declare(cython.double, 1.0)  # how far from a point a wall is looked for
 # Neighbouring beams share their errors, so together they are worth fewer than their number.
@@ -237,7 +237,7 @@ class Fitter:
             for _ in range(ROUNDS):  # Gauss-Newton, pairing more strictly each time
                 self.pair(pose, doubt, share, noise, stride)
                 self.ignore_unseen_direction(stride)
-                share *= 0.25
+                share *= 0.2
                 memset(system, 0, cython.sizeof(system))
                 score = squares = 0.0
                 for k in range(used):
@@ -276,16 +276,15 @@ class Fitter:
         i: cython.int
         with cython.nogil:
             for i in range(self.count):
-                if self.points[i].on_wall:
-                    on_wall += 1
-                    continue
                 x, y = self.points[i].x - self.lidar_x, self.points[i].y - self.lidar_y
                 length = hypot(x, y)
                 x, y = (c * x - s * y) / length, (s * x + c * y) / length
-                travelled = step
-                while travelled < min(length - margin, 1000 * step):
-                    if self.solidity(column + travelled * x, row + travelled * y) == 2:
-                        behind += 1
-                        break
-                    travelled += step
+                paired = self.points[i].on_wall
+                end = min(0.8 * length if paired else length, 300 * step) - margin
+                at = step
+                while at < end and self.solidity(column + at * x, row + at * y) < 2:
+                    at += step
+                # A point on one wall but behind another counts for neither: it may be a graze.
+                on_wall += paired and at >= end
+                behind += not paired and at < end
         return on_wall, behind

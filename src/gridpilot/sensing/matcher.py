@@ -28,12 +28,12 @@ STARTS = [
     for yaw in (0.0, -0.17, 0.17)
     for x, y in ((0, 0), (0.12, 0), (0, 0.12), (-0.12, 0), (0, -0.12))
 ]
-SEARCH_POINTS, ALL_POINTS = 60, 1000
+SEARCH_POINTS, ALL_POINTS = 50, 1000
 
 # The steady errors: shares of the distance and of the turn, and radians of turn a metre.
 BIAS_DOUBT = np.diag([0.03**2, 0.03**2, 0.03**2])
 MAX_BIAS = 0.1
-MIN_NOISE, MAX_NOISE = 0.004, 0.04  # m between a point and its wall, the map's errors included
+MIN_NOISE, MAX_NOISE = 0.004, 0.03  # m between a point and its wall, the map's errors included
 MIN_POINTS = 8
 LOST_AFTER = 1.0  # seconds of scans that contradict the map
 
@@ -170,7 +170,7 @@ class ScanMatcher:
         """Whether obstacles that are not on the map could explain the rest of the scan."""
         points = self._fitter.count
         sees_through_walls = fit.behind_wall > max(0.3 * fit.on_wall, 0.03 * beams)
-        walled_in_by_nothing = points > 0.75 * beams and fit.on_wall < 0.1 * points
+        walled_in_by_nothing = points > 0.75 * beams and fit.on_wall < 0.2 * points
         return not (sees_through_walls or walled_in_by_nothing)
 
     def _correct(self, expected: Pose, fit: Fit) -> Pose:
