@@ -11,7 +11,7 @@ KERNELS = [
     Extension(
         ".".join(path.relative_to("src").with_suffix("").parts),
         [str(path)],
-        extra_compile_args=["-O2", "-g0", "-fno-math-errno"],
+        extra_compile_args=["-O3", "-g0", "-fno-math-errno"],
     )
     for path in sorted(Path("src").rglob("_[a-z]*.py"))
 ]

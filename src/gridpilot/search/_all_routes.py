@@ -8,6 +8,7 @@ work from one route to the next is at most in proportion to the map.
 from collections.abc import Sequence
 
 import cython
+import numpy as np
 from cython.cimports.gridpilot.search._board import Board, Ints
 from cython.cimports.gridpilot.search.marks import GOAL, MOVE_SHIFT, QUEUED, SEEN, WALL
 
@@ -35,10 +36,9 @@ class AllRoutes(Board):
         self.cells[start] |= SEEN
         self.work[0], self.depth = start, 1
 
-    def last_route(self) -> bytes:
-        """The cells, as C ints, of the route that `advance` has just stopped at."""
-        self.path.extend(self.work, self.depth + 1, 1)
-        return self.path.take()
+    def last_route(self) -> np.ndarray:
+        """The (n, 2) cells of the route that `advance` has just stopped at."""
+        return self.unpack(self.work, self.depth + 1)
 
     def advance(self, until_steps: cython.longlong, until_count: cython.longlong) -> None:
         """Search on until `steps` or `count` reaches its limit, or no route is left."""

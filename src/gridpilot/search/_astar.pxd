@@ -18,9 +18,9 @@ cdef class AStar(Board):
     cdef int expand(self, int cell, int row, int col, long long cost, int came) except -1 nogil
     cdef void begin(self) noexcept nogil
     @cython.final
-    cdef long long estimate(self, int row, int col) noexcept nogil
+    cdef inline long long estimate(self, int row, int col) noexcept nogil
     @cython.final
-    cdef int push(self, int cell, int row, int col, long long cost) except -1 nogil
+    cdef inline int push(self, int cell, int row, int col, long long cost) except -1 nogil
     @cython.final
     cdef int parent(self, int cell) noexcept nogil
     cdef int walk_back(self, int cell, int start) except -1 nogil

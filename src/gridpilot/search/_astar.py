@@ -33,7 +33,7 @@ class AStar(Board):
         Board.__init__(self, shape, moves, 2)
         self.costs = cython.cast(cython.p_longlong, self.work)
         self.pool = Ints()
-        self.bucket_shift = 13
+        self.bucket_shift = 17 if self.move_count == 4 else 13  # with 4, totals are 2 cells apart
         for move in range(self.move_count):
             self.price[move] = DIAGONAL if self.side_b[move] else STRAIGHT
         # The estimate has a price for the longer and for the shorter side of the way to go.
@@ -94,9 +94,8 @@ class AStar(Board):
         for move in range(self.move_count):
             near: cython.int = cell + self.step[move]
             total: cython.longlong = cost + self.price[move]
-            if total + MOVE_BITS >= self.costs[near]:
-                continue
-            if (here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]) & WALL:
+            walls: cython.int = here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]
+            if (walls & WALL) | (total + MOVE_BITS >= self.costs[near]):  # one branch, not two
                 continue
             self.push(near, row + self.step_row[move], col + self.step_col[move], total + move)
             if self.tracing:

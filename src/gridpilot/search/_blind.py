@@ -30,6 +30,21 @@ def can_enter(board: Board, cell: cython.int, move: cython.int) -> cython.bint:
     return not (here[board.side_a[move]] | here[board.side_b[move]]) & WALL
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def enqueue(
+    cells: cython.p_uchar, tail: cython.p_int, cell: cython.Py_ssize_t, move: cython.int
+) -> cython.p_int:
+    """Put a cell at the tail of a queue if it is free and has not been seen. Gives the new tail."""
+    if cells[cell] & (WALL | SEEN):
+        return tail
+    cells[cell] |= SEEN | move << MOVE_SHIFT
+    tail[0] = cell
+    return tail + 1
+
+
 @cython.final
 @cython.cclass
 class BreadthFirst(Board):
@@ -41,34 +56,36 @@ class BreadthFirst(Board):
     def search(self, start: cython.int) -> cython.int:
         cells: cython.p_uchar = self.cells
         queue: cython.p_int = self.work
-        head: cython.int = 0
-        tail: cython.int = 1
-        widest: cython.int = 1
-        found: cython.bint = False
-        cell: cython.int = start
+        head: cython.p_int = queue
+        tail: cython.p_int = enqueue(cells, queue, start, 0)
+        last_try: cython.p_int = queue + min(self.max_tries, self.size)
+        steps: cython.int[8] = self.step
+        plain: cython.bint = self.plain
+        widest: cython.Py_ssize_t = 1
+        cell: cython.Py_ssize_t = start
         move: cython.int
-        queue[0] = start
-        cells[start] |= SEEN
-        while head < tail and head < self.max_tries:
-            cell = queue[head]
+        while head < tail and head < last_try:
+            cell = head[0]
             head += 1
             if cells[cell] & GOAL:
-                found = True
                 break
-            for move in range(self.move_count):
-                if can_enter(self, cell, move):
-                    queue[tail] = cell + self.step[move]
-                    cells[queue[tail]] |= SEEN | move << MOVE_SHIFT
-                    tail += 1
+            if plain:  # the same as below, in a form that the compiler unrolls
+                for move in range(4):
+                    tail = enqueue(cells, tail, cell + steps[move], move)
+            else:
+                for move in range(self.move_count):
+                    if can_enter(self, cell, move):
+                        tail = enqueue(cells, tail, cell + self.step[move], move)
             widest = max(widest, tail - head)
 
-        self.explored, self.largest_frontier = head, widest
-        self.out_of_tries = not found and head < tail
-        if found:
+        self.explored, self.largest_frontier = head - queue, widest
+        if cells[cell] & GOAL:
             self.walk_back(cell, start)
+        else:
+            self.out_of_tries = head < tail
         if self.tracing:
-            self.record_queue(head, tail)
-        self.wipe(queue, tail)
+            self.record_queue(head - queue, tail - queue)
+        self.wipe(queue, tail - queue)
         return 0
 
     @cython.cfunc
@@ -118,44 +135,55 @@ class DepthFirst(Board):
         # The path grows from the front of the working memory, and the dead ends from its back.
         stack: cython.p_int = self.work
         dead_ends: cython.p_int = self.work + self.size
-        depth: cython.int = 1
-        deepest: cython.int = 1
-        dead: cython.int = 0
-        cell: cython.int = start
+        depth: cython.Py_ssize_t = 1
+        deepest: cython.Py_ssize_t = 1
+        dead: cython.Py_ssize_t = 0
+        steps: cython.int[8] = self.step
+        plain: cython.bint = self.plain
+        tracing: cython.bint = self.tracing
+        cell: cython.Py_ssize_t = start
         move: cython.int
         stack[0] = start
         cells[start] |= SEEN
-        if self.tracing:
+        if tracing:
             self.record(PATH, start, start)
         while not cells[cell] & GOAL:
-            for move in range(self.move_count):
-                if can_enter(self, cell, move):
-                    break
+            step: cython.int = 0
+            if plain:  # the same as below, in a form that the compiler unrolls
+                for move in range(4):
+                    if not cells[cell + steps[move]] & (WALL | SEEN):
+                        step = steps[move]
+                        break
             else:
-                if self.tracing:
+                for move in range(self.move_count):
+                    if can_enter(self, cell, move):
+                        step = self.step[move]
+                        break
+            if not step:
+                if tracing:
                     self.record(BACKTRACKED, cell, stack[max(depth - 2, 0)])
                 dead_ends[-dead] = cell
                 dead += 1
+                deepest = max(deepest, depth)
                 depth -= 1
                 if depth == 0:
                     break
                 cell = stack[depth - 1]
-                continue
-            if depth + dead == self.max_tries:
+            elif depth + dead == self.max_tries:
                 self.out_of_tries = True
                 break
-            cell += self.step[move]
-            cells[cell] |= SEEN
-            stack[depth] = cell
-            depth += 1
-            deepest = max(deepest, depth)
-            if self.tracing:
-                self.record(PATH, cell, stack[depth - 2])
+            else:
+                if tracing:
+                    self.record(PATH, cell + step, cell)
+                cell += step
+                cells[cell] |= SEEN
+                stack[depth] = cell
+                depth += 1
 
-        self.explored, self.largest_frontier = depth + dead, deepest
-        if not self.out_of_tries:
-            self.path.extend(stack, depth, 1)
-        self.abandoned.extend(dead_ends, dead, -1)
+        self.explored, self.largest_frontier = depth + dead, max(deepest, depth)
+        self.path.borrow(stack, 0 if self.out_of_tries else depth)
+        self.abandoned.borrow(dead_ends - dead + 1, dead)
+        self.abandoned.reverse()
         self.wipe(stack, depth)
         self.wipe(self.abandoned.items, dead)
         return 0

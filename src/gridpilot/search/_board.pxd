@@ -8,7 +8,7 @@ cdef class Ints:
 
     cdef int reserve(self, Py_ssize_t room) except -1 nogil
     cdef int append(self, int item) except -1 nogil
-    cdef int extend(self, int* first, Py_ssize_t count, int stride) except -1 nogil
+    cdef void borrow(self, int* first, Py_ssize_t count) noexcept nogil
     cdef void reverse(self) noexcept nogil
     cdef bytes take(self)
 
@@ -26,9 +26,12 @@ cdef class Board:
     cdef int[8] step, step_row, step_col, side_a, side_b
     cdef double per_width
     cdef long long max_tries
+    cdef bint plain  # the moves are the usual four, which pass no corner or doorway
     cdef bint tracing
     cdef Ints goals, path, abandoned, log
 
+    cpdef int index(self, cell, str name) except -1
+    cdef object unpack(self, int* cells, Py_ssize_t count)
     cdef int search(self, int start) except -1 nogil
     cdef int record(self, int event, int cell, int parent) except -1 nogil
     cdef void wipe(self, int* touched, int count) noexcept nogil

@@ -21,7 +21,8 @@ class Ints:
     """A list of C ints that can grow without the GIL."""
 
     def __dealloc__(self) -> None:
-        free(self.items)
+        if self.room:
+            free(self.items)
 
     def reserve(self, room):
         if room > self.room:
@@ -39,13 +40,9 @@ class Ints:
         self.count += 1
         return 0
 
-    def extend(self, first, count, stride):
-        self.reserve(self.count + count)
-        i: cython.Py_ssize_t
-        for i in range(count):
-            self.items[self.count + i] = first[i * stride]
-        self.count += count
-        return 0
+    def borrow(self, first, count):
+        """Stand for ints that belong to someone else. Such a list must never be appended to."""
+        self.items, self.count = first, count
 
     def reverse(self):
         i: cython.Py_ssize_t
@@ -81,6 +78,7 @@ class Board:
         self.cells, self.work = cython.address(marks[0, 0]), cython.address(memory[0])
         self.goals, self.path, self.abandoned, self.log = Ints(), Ints(), Ints(), Ints()
         self.move_count = len(moves)
+        self.plain = self.move_count == 4 and self.border == 1
         for move, (row, col) in enumerate(moves):
             self.step_row[move], self.step_col[move] = row, col
             self.step[move] = row * self.width + col
@@ -90,7 +88,7 @@ class Board:
             elif row * col == 0 and abs(row + col) == 2:  # the doorway in a thin wall
                 self.side_a[move] = self.step[move] // 2
 
-    def index(self, cell: Any, name: str) -> int:
+    def index(self, cell, name):
         """The place on the board of a (row, col). Raises BadInput unless it is on the map."""
         try:
             row, col = cell
@@ -100,10 +98,14 @@ class Board:
         if not (0 <= row < self.rows and 0 <= col < self.cols):
             size = f"{self.rows} rows and {self.cols} columns"
             raise BadInput(f"the {name} ({row}, {col}) is off the map, which has {size}")
-        return (row + self.border) * self.width + col + self.border
+        down: cython.int = row
+        across: cython.int = col
+        return (down + self.border) * self.width + across + self.border
 
     def goal_indexes(self, goal: Any) -> list:
         """The places of one goal cell, or of several."""
+        if type(goal) is tuple and len(goal) == 2 and type(goal[0]) is int:
+            return [self.index(goal, "goal")]
         try:
             several = hasattr(next(iter(goal)), "__len__") and not isinstance(goal, str)
         except (TypeError, StopIteration):
@@ -120,8 +122,8 @@ class Board:
 
     def run(
         self, start: cython.int, goals: list, max_tries: cython.longlong, trace: cython.bint
-    ) -> bytes:
-        """The cells of a path to one of the goals, as C ints. Empty if none was found."""
+    ) -> Any:
+        """The (n, 2) cells of a path to one of the goals, or None."""
         self.max_tries, self.tracing = max_tries, trace
         self.explored = self.largest_frontier = self.out_of_tries = 0
         self.goals.count = self.path.count = self.abandoned.count = self.log.count = 0
@@ -140,7 +142,7 @@ class Board:
         self.dead_ends, self.events = self.abandoned.take(), self.log.take()
         if trace:
             self.log = Ints()  # a trace can be far larger than the map
-        return self.path.take()
+        return self.unpack(self.path.items, self.path.count) if self.path.count else None
 
     def search(self, start):
         """Fill `path` from `start` to a cell marked GOAL, and leave no other mark behind."""
@@ -157,7 +159,7 @@ class Board:
         cells: cython.p_uchar = self.cells
         size: cython.int = self.size
         i: cython.int
-        if count > size // 24:  # one sweep is then quicker than hopping about
+        if count > size // 32:  # one sweep is then quicker than hopping about
             for i in range(size):
                 cells[i] &= WALL
         else:
@@ -191,16 +193,20 @@ class Board:
 
     def rows_and_cols(self, packed: bytes) -> np.ndarray:
         """Cells given as C ints, as an (n, 2) array of the map's rows and columns."""
-        count: cython.Py_ssize_t = len(packed) // cython.sizeof(cython.int)
         cells: cython.p_int = cython.cast(cython.p_int, cython.cast(cython.p_char, packed))
+        return self.unpack(cells, len(packed) // cython.sizeof(cython.int))
+
+    def unpack(self, cells, count):
         result = np.empty((count, 2), np.intc)
-        out: cython.int[:, ::1] = result
+        view: cython.int[:, ::1] = result
+        out: cython.p_int = cython.address(view[0, 0])
         width: cython.int = self.width
         border: cython.int = self.border
-        per_width: cython.double = self.per_width
+        per_width: cython.double = self.per_width  # multiplying is quicker than dividing
         i: cython.Py_ssize_t
-        for i in range(count):
-            row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * per_width)
-            out[i, 0] = row - border
-            out[i, 1] = cells[i] - row * width - border
+        with cython.nogil:
+            for i in range(count):
+                row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * per_width)
+                out[2 * i] = row - border
+                out[2 * i + 1] = cells[i] - row * width - border
         return result

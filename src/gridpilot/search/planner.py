@@ -130,12 +130,11 @@ class Planner:
         board = self._board
         if not trace and self._regions.apart(start, goals):
             raise NoPath(self._no_path(start, goals))
-        path = board.run(start, goals, self._max_tries, trace)
+        cells = board.run(start, goals, self._max_tries, trace)
         recorded = self._trace() if trace else None
         dead_ends = partial(_cells_of, board, board.dead_ends) if board.dead_ends else list
         effort = board.explored, board.largest_frontier, recorded, dead_ends
-        if path:
-            cells = board.rows_and_cols(path)
+        if cells is not None:
             return Route(
                 self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *effort
             )

@@ -81,7 +81,7 @@ class RouteSearch:
             if self._stays and self.shortest:
                 yield self.shortest
             elif self.count > before:
-                cells = self._board.rows_and_cols(self._board.last_route())
+                cells = self._board.last_route()
                 yield Route(self._grid, with_doorways(cells) if self._grid.thin_walls else cells)
 
     def count_all(
