@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
@@ -11,7 +11,6 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from gridpilot.grid.grid import Cell
 from gridpilot.view.canvas import Inks
 from gridpilot.view.palette import CHARACTERS, COLOURS, Ink
 
@@ -48,13 +47,10 @@ def pixels(console: Console, inks: Inks) -> Segments:
     )
 
 
-def squares(console: Console, inks: Inks, labels: Mapping[Cell, str] | None = None) -> Segments:
-    """Two characters a cell, which leaves room for a label."""
+def squares(console: Console, inks: Inks) -> Segments:
+    """Two characters to a pixel, which leaves room for a letter."""
     looks = [_square(console, ink) for ink in Ink]
-    rows = [[looks[ink] for ink in row] for row in inks.tolist()]
-    for (row, col), label in (labels or {}).items():
-        rows[row][col] = label.ljust(2), rows[row][col][1]
-    return _lines(rows)
+    return _lines((looks[ink] for ink in row) for row in inks.tolist())
 
 
 def key(console: Console, inks: Iterable[Ink]) -> Text:

@@ -1,0 +1,74 @@
+"""`gridpilot compare`: every search on one map, side by side."""
+
+from __future__ import annotations
+
+import dataclasses
+import sys
+import time
+from typing import Any
+
+import click
+
+from gridpilot.cli.options import options_of, settings_from
+from gridpilot.cli.question import ask, print_json, question_options
+from gridpilot.cli.solve import facts, search
+from gridpilot.search.settings import ALGORITHMS, HAND_RULES, SearchSettings
+
+HEADINGS = {
+    "algorithm": "search",
+    "move_set": "move set",
+    "moves": "moves",
+    "length": "length",
+    "explored": "explored",
+    "largest_frontier": "frontier",
+    "dead_ends": "dead ends",
+    "ms": "ms",
+}
+
+
+@click.command("compare")
+@question_options
+@options_of(SearchSettings, "moves", "order", "seed", "cycle_check", "max_tries", "allow_unknown")
+def command(
+    file: str,
+    start: str | None,
+    goal: tuple[str, ...],
+    legend: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run every search on a map, and compare them in a table."""
+    common = settings_from(SearchSettings, options)
+    question = ask(file, start, goal, legend, common.allow_unknown)
+    results = []
+    for algorithm in ALGORITHMS:
+        if algorithm in HAND_RULES and common.move_set != "4":
+            continue
+        settings = dataclasses.replace(common, algorithm=algorithm)
+        began = time.perf_counter()
+        outcome = search(question, settings)
+        ms = round(1000 * (time.perf_counter() - began), 3)
+        result = {"algorithm": algorithm, "move_set": settings.move_set, "ms": ms}
+        result |= facts(question, outcome) | {"dead_ends": len(outcome.dead_ends)}
+        results.append({key: result[key] for key in (*HEADINGS, "found", "reason")})
+    if as_json:
+        print_json({"searches": results, "notes": question.grid.notes})
+    else:
+        _print_table(results)
+    sys.exit(0 if any(result["found"] for result in results) else 1)
+
+
+def _print_table(results: list[dict[str, Any]]) -> None:
+    rows = [list(HEADINGS.values())]
+    for result in results:
+        shown = result if result["found"] else result | {"moves": result["reason"], "length": "-"}
+        rows.append([_written(shown[key]) for key in HEADINGS])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *values in rows:
+        click.echo("  ".join((name.ljust(first), *map(str.rjust, values, widths))))
+
+
+def _written(value: str | float) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"

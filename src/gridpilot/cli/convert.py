@@ -1,0 +1,80 @@
+"""`gridpilot convert`: a map in another format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from gridpilot.cli.question import legend_option, tell_notes
+from gridpilot.errors import BadInput
+from gridpilot.formats.files import whole_file
+from gridpilot.formats.maps import YAML, load_map, save_map
+from gridpilot.grid.grid import Grid
+from gridpilot.grid.scale import at_scale
+from gridpilot.view.scene import maze_cell
+
+SUFFIXES = (*YAML, ".png", ".txt", ".sdf")
+
+
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--force", "--overwrite", is_flag=True, help="Replace a file that exists."),
+        click.option(
+            "--robot",
+            default="burger",
+            show_default=True,
+            help="The preset or robot file that the default cell size fits.",
+        ),
+        click.option(
+            "--cell-size",
+            type=float,
+            help="Metres across a maze's cell. For .yaml and .sdf, by default what --robot fits.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command("convert")
+@click.argument("file", metavar="MAP")
+@click.argument("output")
+@legend_option
+@output_options
+def command(
+    file: str, output: str, legend: str | None, cell_size: float | None, robot: str, force: bool
+) -> None:
+    """Write a map in another format.
+
+    The name OUTPUT sets the format: .yaml (map_server, with a .pgm beside it), .png, .txt, or
+    .sdf (a Gazebo world).
+    """
+    grid = load_map(file, legend)
+    tell_notes(file, grid)
+    if grid.scaled and cell_size not in (None, grid.pitch or grid.resolution):
+        raise BadInput(f"{file} has its own scale, so --cell-size does not apply")
+    write(grid, output, cell_size, robot, force)
+
+
+def write(grid: Grid, output: str, cell_size: float | None, robot: str, force: bool) -> None:
+    """Save a map, in metres if the format or the user asks for that, and say so."""
+    path = Path(output).expanduser()
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise BadInput(f"{output}: the name must end in .yaml, .png, .txt or .sdf")
+    if cell_size is not None or suffix in (*YAML, ".sdf"):
+        from gridpilot.motion.robot import load_robot
+
+        grid = at_scale(grid, load_robot(robot).radius, cell_size)
+    if suffix == ".sdf":
+        from gridpilot.sim.gazebo.world import world_sdf
+
+        with whole_file(path, force) as draft:
+            draft.write_text(world_sdf(grid), encoding="utf-8")
+    else:
+        save_map(grid, path, force)
+    names = f"{output} and {path.with_suffix('.pgm')}" if suffix in YAML else output
+    scale = f" of {grid.resolution:g} m" if grid.scaled else ""
+    rows, cols = maze_cell(grid, grid.shape)
+    click.echo(f"wrote {names}: {rows} x {cols} cells{scale}")

@@ -1,0 +1,100 @@
+"""`gridpilot routes`: every route that visits no cell twice."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+import click
+
+from gridpilot.cli.options import options_of
+from gridpilot.cli.question import ask, print_json, print_scene, question_options
+from gridpilot.search.routes import DEFAULT_BUDGET, RouteSearch
+from gridpilot.search.settings import SearchSettings
+
+PROGRESS_SECONDS = 1.0
+
+
+@click.command("routes")
+@question_options
+@options_of(SearchSettings, "moves", "order", "seed", "allow_unknown")
+@click.option(
+    "--limit",
+    type=click.IntRange(0, sys.maxsize),
+    metavar="N",
+    default=100,
+    show_default=True,
+    help="List this many routes, and only count the rest.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(1),
+    metavar="STEPS",
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    help="Stop after this many steps; the count is then a lower bound.",
+)
+def command(
+    file: str,
+    start: str | None,
+    goal: tuple[str, ...],
+    legend: str | None,
+    as_json: bool,
+    limit: int,
+    **options: Any,
+) -> None:
+    """Count and list all routes that visit no cell twice."""
+    question = ask(file, start, goal, legend, options["allow_unknown"])
+    search = RouteSearch(question.grid, question.start, question.goals, **options)
+    listed = []
+    for number, route in enumerate(islice(search, limit), 1):
+        if as_json:
+            listed.append(question.listed(route.stops))
+        else:
+            click.echo(f"route {number}: {route.moves} moves")
+            print_scene(question.scene(route))
+            click.echo()
+    count, shortest = search.count_all(progress=_progress()), search.shortest
+    if shortest:
+        count = max(count, 1)  # the shortest is a route, even if the budget ended before any
+    if as_json:
+        print_json(
+            {
+                "count": count,
+                "lower_bound": not search.complete,
+                "shortest": shortest and shortest.moves,
+                "shortest_cells": question.listed(shortest.stops) if shortest else [],
+                "routes": listed,
+                "notes": question.grid.notes,
+            }
+        )
+    elif shortest is None:
+        click.echo("no route")
+    else:
+        click.echo(f"shortest: {shortest.moves} moves")
+        print_scene(question.scene(shortest))
+        click.echo(_total(search, count, limit))
+    sys.exit(0 if shortest else 1)
+
+
+def _total(search: RouteSearch, count: int, limit: int) -> str:
+    line = f"{count:,} route{'s' * (count != 1)}"
+    if not search.complete:
+        line = f"at least {line}, a lower bound: stopped at the budget of {search.budget:,} steps"
+    return line + (f"; the first {limit:,} are drawn (--limit)" if count > limit > 0 else "")
+
+
+def _progress() -> Callable[[RouteSearch], None]:
+    last = time.monotonic()
+
+    def report(search: RouteSearch) -> None:
+        nonlocal last
+        if time.monotonic() - last >= PROGRESS_SECONDS:
+            last = time.monotonic()
+            spent = search.steps / search.budget
+            click.echo(f"{search.count:,} routes so far, {spent:.0%} of the budget", err=True)
+
+    return report
