@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,13 +14,18 @@ from gridpilot.search.graph import find_path, read_edges, traverse
 
 
 def solve_graph(
-    file: str, directed: bool, start: str | None, goals: Sequence[str], algorithm: str, as_json: bool
+    file: Path,
+    directed: bool,
+    start: str | None,
+    goals: Sequence[str],
+    algorithm: str,
+    as_json: bool,
 ) -> int:
     """Print the order of traversal and, given a goal, the path. Returns the exit status."""
     if start is None or len(goals) > 1:
         raise BadInput("a graph needs --start NODE, and takes at most one --goal NODE")
     edges = read_edges(file, directed)
-    click.echo(f"{file}: read as {'a ' if directed else 'an un'}directed graph", err=True)
+    click.echo(f"{file.name}: read as {'a ' if directed else 'an un'}directed graph", err=True)
     nodes = {str(node): node for node in edges}
     first = nodes.get(start, start)
     result: dict[str, Any] = {"found": True, "order": traverse(edges, first, algorithm)}

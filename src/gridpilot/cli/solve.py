@@ -57,18 +57,19 @@ def command(
     at the top left.
     """
     settings = settings_from(SearchSettings, options)
-    if graph or file.lower().endswith(".edges"):
+    path = find_map(file)
+    if graph or path.suffix.lower() == ".edges":
         from gridpilot.cli.graph import solve_graph
 
         if animate or step or picture:
             raise BadInput("a graph has no picture or animation")
-        sys.exit(solve_graph(file, graph != "undirected", start, goal, settings.algorithm, as_json))
+        sys.exit(solve_graph(path, graph != "undirected", start, goal, settings.algorithm, as_json))
     if speed is not None and not 0.01 <= speed < math.inf:
         raise BadInput(f"--speed must be 0.01 or more steps a second, not {speed:g}")
     if picture:
         from gridpilot.view.pictures import check_picture
 
-        if check_picture(picture).resolve() == find_map(file).resolve():
+        if check_picture(picture).resolve() == path.resolve():
             raise BadInput(f"the picture would replace the map {file}; give it another name")
     question = ask(file, start, goal, legend, settings.allow_unknown)
     outcome = search(question, settings, trace=bool(animate or step or picture))
@@ -87,7 +88,9 @@ def command(
     sys.exit(0 if isinstance(outcome, Route) else 1)
 
 
-def search(question: Question, settings: SearchSettings, trace: bool = False) -> Route | SearchFailed:
+def search(
+    question: Question, settings: SearchSettings, trace: bool = False
+) -> Route | SearchFailed:
     planner = Planner(question.grid, **dataclasses.asdict(settings))
     try:
         return planner.plan(question.start, question.goals, trace)
@@ -132,7 +135,9 @@ def _report(question: Question, outcome: Route | SearchFailed, algorithm: str) -
         click.echo(f"{algorithm}: no route from {start} to {goals}")
     else:
         click.echo(f"{algorithm}: {outcome}")
-    click.echo(f"explored: {outcome.explored:,} cells; largest frontier: {outcome.largest_frontier:,}")
+    click.echo(
+        f"explored: {outcome.explored:,} cells; largest frontier: {outcome.largest_frontier:,}"
+    )
     if outcome.dead_ends:
         click.echo(f"dead ends: {question.written(outcome.dead_ends, 'back from ', ', ')}")
 

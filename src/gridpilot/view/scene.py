@@ -42,7 +42,9 @@ class Scene:
 
     @property
     def summary(self) -> str:
-        found = f"{self.outcome.moves} moves" if isinstance(self.outcome, Route) else "no route found"
+        found = (
+            f"{self.outcome.moves} moves" if isinstance(self.outcome, Route) else "no route found"
+        )
         return f"{self.title}: {found}, {self.outcome.explored:,} cells explored"
 
     @cached_property

@@ -86,7 +86,9 @@ class _Painter:
                 draw.rectangle((x - half, y - half, x + half - 1, y + half - 1), COLOURS[ink])
                 font = pictures.font(round(half * 1.4))
                 left, top, right, bottom = font.getbbox(ink.name[0])
-                draw.text((x - (left + right) / 2, y - (top + bottom) / 2), ink.name[0], "white", font)
+                draw.text(
+                    (x - (left + right) / 2, y - (top + bottom) / 2), ink.name[0], "white", font
+                )
 
     def _centres(self, cells: np.ndarray) -> list[tuple[float, float]]:
         rows, cols = self.canvas.pixels(cells + 0.5).astype(np.intp).T
