@@ -42,7 +42,9 @@ def test_every_form_gives_the_same_walls_and_the_contest_s_ends(tmp_path, text, 
 
 
 def test_marks_overrule_the_contest_s_ends(tmp_path):
-    grid = load(tmp_path, DRAWN.replace("|       |", "| g   S |", 1).replace("|   |   |", "| G |   |"))
+    grid = load(
+        tmp_path, DRAWN.replace("|       |", "| g   S |", 1).replace("|   |   |", "| G |   |")
+    )
     assert (grid.start, grid.goals) == ((1, 3), ((1, 1), (3, 1)))
 
 

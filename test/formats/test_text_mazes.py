@@ -54,7 +54,9 @@ SAVINGS = {
     "tabs": lambda rows: "\n".join(map("\t".join, rows)),
     "quoted fields": lambda rows: "\n".join(",".join(f'"{s}"' for s in row) for row in rows),
     "list of lists": lambda rows: f"maze = {[list(row) for row in rows]}",
-    "indented json": lambda rows: json.dumps([list(row) for row in rows], indent=2, ensure_ascii=False),
+    "indented json": lambda rows: json.dumps(
+        [list(row) for row in rows], indent=2, ensure_ascii=False
+    ),
     "list of strings": lambda rows: "maze = [\n" + "".join(f'    "{r}",\n' for r in rows) + "]",
     "code fence": lambda rows: "\n".join(["```text", *rows, "```"]),
 }
@@ -64,6 +66,8 @@ SAVINGS = {
 @pytest.mark.parametrize("symbols", ["#.SG", "X SG", "*.ST", "#\u00b7SE", "\u2588 AB", "#.S*"])
 @pytest.mark.parametrize("rows", [OPEN, WALLED], ids=["open", "walled"])
 def test_notation_and_way_of_saving_change_nothing(load, rows, symbols, saving):
+    if rows is OPEN and " " in symbols and saving in ("trailing spaces", "indented", "spaces"):
+        rows = ["#" * 7, *(f"#{row}#" for row in rows), "#" * 7]  # else the spaces are more floor
     assert picture(load(SAVINGS[saving](spelt(rows, symbols)))) == rows
 
 
@@ -90,6 +94,8 @@ def test_start_settles_a_number_grid_whichever_digit_is_which(load, digits, savi
         "0 100 0\n0 0 100",
         "[[False, True, False], [False, False, True]]",
         "My maze,,\n0,1,0\n,,\n0,0,1\n",
+        ",0,1,2\n0,0,1,0\n1,0,0,1\n",
+        "False,True,False\nFalse,False,True",
         "a,b,c\n0,1,0\n0,0,1\n",
     ],
 )
@@ -136,7 +142,8 @@ def test_what_the_evidence_settles_is_read_and_reported(load, text, ends, expect
         ("S.#\n.*#\n.*.", {"goal": (2, 2)}),
         ("...\n.*.\n...", {}),
         ("S.#\n.Q#\n..G", {}),
-        ("E.#\n..#\n..G", {}),
+        ("S.E\n..#\n..G", {}),
+        ("S.T\n..#\n..G", {}),
     ],
 )
 def test_what_it_does_not_settle_is_refused_with_a_legend(load, text, ends):
@@ -146,7 +153,13 @@ def test_what_it_does_not_settle_is_refused_with_a_legend(load, text, ends):
 
 @pytest.mark.parametrize(
     "legend",
-    ["wall=.,floor=#", ".=wall #=open", "Wall:.; free:#", {"wall": ".", "floor": "#"}, {".": "wall", "#": "floor"}],
+    [
+        "wall=.,floor=#",
+        ".=wall #=open",
+        "Wall:.; free:#",
+        {"wall": ".", "floor": "#"},
+        {".": "wall", "#": "floor"},
+    ],
 )
 def test_legend_overrules_custom(load, legend):
     assert picture(load("S#.\n.#G", legend)) == ["S.#", "#.G"]
@@ -191,7 +204,9 @@ def test_any_text_gives_a_map_or_a_clear_error(load):
     outcomes = set()
     for _ in range(1500):
         try:
-            outcomes.add(type(load("".join(random.choice(pieces, random.integers(1, 25))))).__name__)
+            outcomes.add(
+                type(load("".join(random.choice(pieces, random.integers(1, 25))))).__name__
+            )
         except BadInput:
             outcomes.add("refused")
     assert outcomes == {"Grid", "refused"}

@@ -74,7 +74,9 @@ def test_stepping_shows_every_step_of_the_real_search():
 
 def test_route_shows_itself_in_jupyter():
     image = Image.open(io.BytesIO(solved(MAZE, trace=False)._repr_png_()))
-    assert {tuple(RGB[ink]) for ink in (Ink.PATH, Ink.BACKTRACKED)} <= colours(image.crop((0, 0, 480, 160)))
+    assert {tuple(RGB[ink]) for ink in (Ink.PATH, Ink.BACKTRACKED)} <= colours(
+        image.crop((0, 0, 480, 160))
+    )
 
 
 def test_gif_has_a_frame_for_each_step_and_needs_a_trace(tmp_path):

@@ -110,7 +110,10 @@ def test_convert_replaces_a_file_only_when_asked(tmp_path):
     assert "--force" in run("convert", "demo", file, status=2).stderr
     assert file.read_text() == "mine"
     run("convert", "demo", file, "--force")
-    assert file.read_text() == run("generate", "--rows=13", "--cols=25", "--seed=4", "--loops=.06").stdout
+    assert (
+        file.read_text()
+        == run("generate", "--rows=13", "--cols=25", "--seed=4", "--loops=.06").stdout
+    )
 
 
 def test_converted_maze_fits_the_robot(tmp_path):

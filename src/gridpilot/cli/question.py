@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.formats.maps import load_map
-from gridpilot.grid.grid import UNKNOWN, Cell, Grid
+from gridpilot.grid.grid import BLOCKED_FROM, UNKNOWN, Cell, Grid
 from gridpilot.search.route import Route
 from gridpilot.view.plain import plain_drawing
 from gridpilot.view.scene import Scene, maze_cell
@@ -96,6 +96,9 @@ def _placed(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
         raise BadInput(f"the {name} {cell} is off the map, which has {size}")
     if grid.occupancy[row, col] == UNKNOWN and not allow_unknown:
         raise BadInput(f"the {name} {cell} is in unknown space, which --allow-unknown would open")
+    if grid.occupancy[row, col] >= BLOCKED_FROM:
+        hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
+        raise BadInput(f"the {name} {cell} is in a wall{hint}")
     return row, col
 
 

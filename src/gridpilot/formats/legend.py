@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.layout import plain_symbol
+from gridpilot.formats.table import plain_symbol
 
 Legend = str | Mapping[object, object]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from gridpilot.errors import BadInput
 from gridpilot.formats import micromouse, movingai
 from gridpilot.formats.files import naming, read_text, whole_file
-from gridpilot.formats.layout import check_size_line, split_lines
 from gridpilot.formats.legend import Legend, parse_legend
+from gridpilot.formats.lines import check_size_line, split_lines
 from gridpilot.formats.text import maze_text, read_maze
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.share import share_dir
@@ -78,7 +78,7 @@ def load_map(
         del text
         if size:
             return movingai.read_movingai(lines, *size)
-        if suffix == ".num":
+        if suffix == ".num" or micromouse.is_num(lines):
             return micromouse.read_num(lines)
         if not roles and micromouse.is_drawn(lines):
             return micromouse.read_drawn(lines)

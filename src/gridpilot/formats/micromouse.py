@@ -14,16 +14,17 @@ from numpy.typing import NDArray
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.layout import Line
+from gridpilot.formats.lines import SAMPLE, Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Cell, Grid, check_size
 
 POSTS = re.compile(r" *([oO+.])(-+| +)\1(?:(?:-+| +)\1)*\s*")
+NUM_LINE = re.compile(r"\d{1,9} \d{1,9}( [01]){4}")
 SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # N, E, S, W, as `.num` orders them
 
 
 def is_drawn(lines: list[Line]) -> bool:
     """Whether the text has rows of posts joined by dashes, and none next to each other."""
-    top = [line.text for line in lines[:40] if line.text.strip()]
+    top = [line.text for line in lines[:SAMPLE] if line.text.strip()]
     posts = [bool(POSTS.fullmatch(text)) for text in top]
     dashes = any("-" in text for text, post in zip(top, posts, strict=True) if post)
     return dashes and sum(posts) >= 2 and any("|" in text for text in top)
@@ -82,6 +83,12 @@ def _read_marks(line: Line, row: int, columns: list[int], marks: dict[str, list[
             marks["S" if inside == "S" else "G"].append((row, col))
 
 
+def is_num(lines: list[Line]) -> bool:
+    """Whether the lines list more different places than a grid of 0 and 1 could."""
+    top = [text.strip() for _, text in lines[:SAMPLE] if text.strip()]
+    return all(map(NUM_LINE.fullmatch, top)) and 4 < len(top) == len({text[:-8] for text in top})
+
+
 def read_num(lines: list[Line]) -> Grid:
     """Lines of `X Y N E S W`, with y upwards and 1 for a wall."""
     rooms: dict[Cell, tuple[int, list[str]]] = {}
@@ -89,7 +96,7 @@ def read_num(lines: list[Line]) -> Grid:
         fields = text.replace(",", " ").replace(";", " ").split()
         if not fields or (not rooms and not (len(fields) > 2 and fields[0].isdecimal())):
             continue  # blank, or a title or size line
-        if not re.fullmatch(r"\d{1,9} \d{1,9}( [01]){4}", " ".join(fields)):
+        if not NUM_LINE.fullmatch(" ".join(fields)):
             raise BadLine(number, "expected X Y N E S W, with 0 or 1 for each wall")
         x, y = int(fields[0]), int(fields[1])
         if rooms.setdefault((x, y), (number, fields[2:]))[1] != fields[2:]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.layout import Line
+from gridpilot.formats.lines import Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Grid, check_size
 
 PASSABLE, BLOCKED = ".GS", "@OTW"  # ground and swamp; out of bounds, trees and water

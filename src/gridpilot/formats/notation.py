@@ -12,8 +12,8 @@ from itertools import product
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.layout import NUMBER, Table
 from gridpilot.formats.legend import FLOOR, GOAL, START, UNSEEN, WALL, legend_option
+from gridpilot.formats.table import NUMBER, Table
 from gridpilot.grid.grid import Cell
 
 Reading = dict[str, str]  # the role of each symbol
@@ -45,12 +45,18 @@ def read_notation(
 ) -> Reading:
     """The role of each symbol on the table. Raises BadInput unless the evidence settles it."""
     counts = table.counts()
-    options, doubts = _options(table, counts, legend, {table.at(start), table.at(goal)})
+    given = {role: s for role, cell in ((START, start), (GOAL, goal)) if (s := table.at(cell))}
+    ends = list(given.values())
+    options, doubts = _options(table, counts, legend, ends)
     readings = []
     if len(doubts) <= MAX_DOUBTS:
         readings = [dict(zip(options, roles, strict=True)) for roles in product(*options.values())]
     # A doubtful symbol can only take a role that no other symbol has.
     readings = [r for r in readings if all([*r.values()].count(r[s]) == 1 for s in doubts)]
+    # Several cells of one are goals only beside walls, and unless the user's goal is elsewhere.
+    for symbol in (symbol for symbol in doubts if counts[symbol] > 1):
+        wanted = given.get(GOAL, symbol) == symbol
+        readings = [r for r in readings if r[symbol] != GOAL or (wanted and WALL in r.values())]
     if not readings:
         symbol = min(doubts, key=lambda s: (bool(options[s]), table.name(s) in CUSTOMS, counts[s]))
         name = table.name(symbol)
@@ -60,8 +66,6 @@ def read_notation(
     def prefer(test: Callable[[Reading], object]) -> None:
         readings[:] = [reading for reading in readings if test(reading)] or readings
 
-    given = {role: s for role, cell in ((START, start), (GOAL, goal)) if (s := table.at(cell))}
-    ends = list(given.values())
     prefer(lambda r: FLOOR in r.values())
     if ring := _outer_wall(table, counts, ends):
         prefer(lambda r: r[ring] == WALL)
@@ -75,12 +79,12 @@ def read_notation(
     if start is not None and goal is not None:  # the marks no longer matter, only the walls
         readings = list({tuple(s for s in r if r[s] == WALL): r for r in readings[::-1]}.values())
     if len(readings) > 1:
-        raise _ambiguous(table, doubts, readings, start)
+        raise _ambiguous(table, doubts, readings)
     return readings[0]
 
 
 def _options(
-    table: Table, counts: dict[str, int], legend: dict[str, str], ends: set[str | None]
+    table: Table, counts: dict[str, int], legend: dict[str, str], ends: list[str]
 ) -> tuple[dict[str, tuple[str, ...]], list[str]]:
     """The roles that each symbol's look and number allow, and the symbols that are in doubt."""
     names = {table.name(symbol) for symbol in counts}
@@ -99,8 +103,10 @@ def _options(
             roles = (GOAL,)  # Pac-Man's food
         elif name in "-_" and names & {"+", "|"}:
             roles = (WALL,)
-        elif name == "T" and count == 1:
+        elif name == "T" and count == 1 and "G" not in names:
             roles = (GOAL,)
+        elif name == "E" and "G" in names:
+            roles = ANY  # the entrance, perhaps
         elif name in "APR" and ("S" in names or START in legend.values() or count > 1):
             roles = ANY
         if len(roles) > 1:
@@ -129,14 +135,12 @@ def _outer_wall(table: Table, counts: dict[str, int], ends: list[str]) -> str | 
     if length < len(border) - (0 if small else 2) or 2 * inside > (rows - 2) * (cols - 2):
         return None
     # Open floor round a large obstacle looks the same; there, the robot stands on the ring.
-    if ends and set(ends) == {ring} and (small or (ring == "0" and len(ends) == 2)):
+    if ends and set(ends) == {ring} and (small or ring == "0"):
         return None
     return ring if inside or ring != "0" else None
 
 
-def _ambiguous(
-    table: Table, doubts: list[str], readings: list[Reading], start: Cell | None
-) -> BadInput:
+def _ambiguous(table: Table, doubts: list[str], readings: list[Reading]) -> BadInput:
     open_ = [s for s in doubts if len({reading[s] for reading in readings}) > 1]
     question = "; ".join(
         f"{table.name(s)!r} could be {' or '.join(dict.fromkeys(r[s] for r in readings))}"

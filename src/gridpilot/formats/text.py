@@ -9,9 +9,10 @@ import numpy as np
 from gridpilot.errors import BadInput
 from gridpilot.formats.details import KEY, details_of, with_details
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.layout import Line, read_table
 from gridpilot.formats.legend import GOAL, START, UNSEEN, WALL, in_words
+from gridpilot.formats.lines import Line
 from gridpilot.formats.notation import read_notation
+from gridpilot.formats.table import read_table
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid
 
 HEADER = f"{KEY} "

@@ -1,0 +1,138 @@
+"""Finds the lines that hold a maze, among titles, a size line, remarks or a program's brackets."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from gridpilot.formats.files import BadLine
+from gridpilot.grid.grid import check_size
+
+SAMPLE = 50  # lines enough to tell what the rest look like
+SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
+WORD = re.compile(r"[^\W\d_]{3,}")
+UNDERLINE = re.compile(r"\s*(={3,}|-{3,})\s*")
+TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s,;]+""")
+LIST_START = re.compile(r"[\[{(]\s*(?:(?:#|//).*\n\s*)?[\[{(]|^ *[\[{].*[\]}],?\s*[\[{]", re.M)
+LIST_ROW = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
+LIST_END = re.compile(r"(?:[\s,]|(?:#|//).*\n)*[\]})]")
+QUOTED_ROW = re.compile(r"""(["'])(.+?)\1""")
+LOOK_ALIKES = {"\u00a0": " ", "\u3000": " ", "\u2212": "-"}
+LOOK_ALIKES |= {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
+LOOK_ALIKES |= dict.fromkeys("\ufe0f\u200b\ufeff\x1a", "")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class Size(NamedTuple):
+    """A size line's one or two numbers. Courses differ on which comes first."""
+
+    line: int
+    numbers: list[int]
+
+    def fits(self, shape: tuple[int, int]) -> bool:
+        if len(self.numbers) == 1:
+            return self.numbers[0] in shape
+        return sorted(self.numbers) == sorted(shape)
+
+
+def split_lines(text: str) -> list[Line]:
+    """Numbered lines, with look-alike characters made plain and invisible ones dropped."""
+    for odd, plain in LOOK_ALIKES.items():
+        text = text.replace(odd, plain)
+    return [Line(*each) for each in enumerate(text.split("\n"), 1)]
+
+
+def check_size_line(head: str) -> None:
+    """Refuse a file whose first line states a size over the limit."""
+    found = SIZE.fullmatch(head.lstrip().partition("\n")[0])
+    if found and found[2]:
+        check_size(int(found[1]) or 1, int(found[2]) or 1)
+
+
+def list_rows(lines: list[Line]) -> list[Line]:
+    """The insides of the inner lists, if this is a list of lists pasted from a program."""
+    if not (start := LIST_START.search("\n".join(text[:500] for _, text in lines[:SAMPLE]))):
+        return []
+    text = "\n".join(line.text for line in lines)
+    start = LIST_START.search(text) or start
+    rows, index, position = [], 0, 0
+    for found in LIST_ROW.finditer(text, start.start()):
+        index += text.count("\n", position, found.start())
+        position = found.start()
+        rows.append(Line(lines[index].number, found[1]))
+        if LIST_END.match(text, found.end()):
+            return rows
+    if sum(text.count(bracket, start.start()) for bracket in "[{(") != len(rows):
+        raise BadLine(lines[-1].number, "the list of rows is not closed")
+    return rows
+
+
+def string_rows(lines: list[Line]) -> list[Line]:
+    """The strings, if this is a list of strings pasted from a program."""
+    if not any('"' in text or "'" in text for _, text in lines[:SAMPLE]):
+        return []
+    rows = [Line(n, found[2]) for n, text in lines for found in QUOTED_ROW.finditer(text)]
+    if len(rows) < 2 or any(len(text) < 2 or "," in text for _, text in rows):
+        return []
+    rest = "".join(QUOTED_ROW.sub("", text) for _, text in lines)
+    return rows if re.fullmatch(r"([^=]*=)?[\s,;\[\]{}()]*", rest) else []
+
+
+def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
+    """Drop titles above the maze and remarks below it, and note that."""
+    filled = [line for line in lines if line.text.strip()]
+    widths = Counter(len(text.rstrip()) for _, text in filled)
+
+    def is_prose(line: Line) -> bool:
+        text = line.text.rstrip().upper()
+        words = {word for word in WORD.findall(text[:500]) if len(set(word) - {"X"}) > 2}
+        if not words:
+            return False
+        others = [other.text.rstrip().upper() for other in filled[:SAMPLE] if other is not line]
+        if len(others) > 1 and all(2 * sum(w in o for o in others) > len(others) for w in words):
+            return False  # the cells are words, such as True and False
+        # A row as long as the others has at most two symbols of its own: the start and the goal.
+        own = set(text).difference(*(other for other in others if len(other) == len(text)))
+        return 2 * widths[len(text)] <= len(filled) or len(own) > 2
+
+    first, last = 0, len(filled)
+    while first < min(last, SAMPLE) and is_prose(filled[first]):
+        first += 1
+        if first + 1 < last and (underline := UNDERLINE.fullmatch(filled[first].text)):
+            first += not any(underline[1][0] in text for _, text in filled[first + 1 :])
+    while last > max(first, len(filled) - SAMPLE) and is_prose(filled[last - 1]):
+        last -= 1
+    skipped = [line.number for line in (*filled[:first], *filled[last:])]
+    if skipped:
+        notes.append(f"skipped the text on line {', '.join(map(str, skipped))}")
+    return [line for line in lines if line.number not in skipped]
+
+
+def take_size(lines: list[Line]) -> tuple[Size | None, list[Line]]:
+    """Split off a size, on one line or two, from the lines below it."""
+    filled = [line for line in lines if line.text.strip(" \t,;")]
+    numbers: list[int] = []
+    taken = 0
+    for _, text in filled[:-1][:2]:
+        found = SIZE.fullmatch(text)
+        if not found or len(numbers) + bool(found[2]) > 1:
+            break
+        more = [int(number) for number in found.groups() if number]
+        last = filled[-1].text.strip()
+        if found[2] and len(cells := TOKEN.findall(last)) == 2 and any(map(str.isdecimal, cells)):
+            if sorted(more) != sorted((len(filled) - 1, 2)):
+                break  # the first row of a grid two cells wide
+        elif not found[2] and (
+            len(found[1]) > 5 or (len(found[1]) == len(last) and any(map(str.isdecimal, last)))
+        ):
+            break  # a row of digits
+        numbers, taken = numbers + more, taken + 1
+    if not taken:
+        return None, lines
+    below = [line for line in lines if line.number > filled[taken - 1].number]
+    return Size(filled[0].number, numbers), below
