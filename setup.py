@@ -53,7 +53,14 @@ setup(
         ("share/gridpilot", ["package.xml"]),
         *SHARED,
     ],
-    install_requires=["click>=8", "networkx>=2.4", "numpy>=1.21", "pillow>=9", "pyyaml>=5.4", "rich>=11"],
+    install_requires=[
+        "click>=8",
+        "networkx>=2.4",
+        "numpy>=1.21",
+        "pillow>=9",
+        "pyyaml>=5.4",
+        "rich>=11",
+    ],
     extras_require={
         "ros": [
             "ros-jazzy-rclpy[fastrtps]==7.1.6",

@@ -39,6 +39,24 @@ class Robot(Settings):
     lidar_rate: float = setting(10.0, "Scans a second of the simulated lidar", low=1, high=100)
 
     @property
+    def tight(self) -> float:
+        """The least clearance that a route may have, m."""
+        return self.radius + max(0.003, 0.04 * self.radius)
+
+    @property
+    def comfortable(self) -> float:
+        """The clearance that a route has wherever there is a choice, m."""
+        return max(self.radius + min(0.05, 0.3 * self.radius), self.tight)
+
+    @property
+    def safe(self) -> float:
+        """The least clearance that a trajectory may have, m."""
+        return (self.radius + self.tight) / 2
+
+    def braking_distance(self, speed: float) -> float:
+        return speed * speed / (2 * self.max_accel)
+
+    @property
     def lidar_mount(self) -> Pose:
         return Pose(self.lidar_x, self.lidar_y, self.lidar_yaw)
 

@@ -1,0 +1,262 @@
+# mypy: disable-error-code="valid-type, index"
+"""The two steps that reshape a line: pulling it straight, and relaxing it like a thin rod."""
+
+import cython
+import numpy as np
+from cython.cimports.gridpilot.grid._walls import Near, Walls
+from cython.cimports.libc.math import atan2, fabs, sqrt
+
+WALL_WEIGHT = cython.declare(cython.double, 2.0)  # a wall's push against the line's tension
+SETTLED = cython.declare(cython.double, 0.01)  # a step, in spacings, too small to go on for
+
+
+def straighten(
+    walls: Walls, points: cython.double[:, ::1], least: cython.double, wanted: cython.double
+) -> np.ndarray:
+    """The indices of the points that are left when each is joined to the farthest in sight.
+
+    A shortcut keeps `wanted` from walls, or as much as the stretch that it replaces if that
+    has less, and never under `least`.
+    """
+    count: cython.Py_ssize_t = points.shape[0]
+    result = np.zeros(count, np.intp)
+    kept: cython.Py_ssize_t[::1] = result
+    room: cython.double[::1] = np.empty(count)
+    size: cython.Py_ssize_t = 1
+    here: cython.Py_ssize_t = 0
+    i: cython.Py_ssize_t
+    with cython.nogil:
+        for i in range(count):
+            room[i] = walls.nearest(points[i, 0], points[i, 1], wanted).distance - 1e-6
+        while here < count - 1:
+            seen: cython.Py_ssize_t = here + 1
+            hidden: cython.Py_ssize_t = count
+            need: cython.double = min(room[here], room[seen])
+            while hidden - seen > 1:  # double the reach until it fails, then bisect
+                trial: cython.Py_ssize_t = (seen + hidden) // 2
+                if hidden == count:
+                    trial = min(2 * seen - here, count - 1)
+                lowest: cython.double = need
+                for i in range(seen, trial + 1):
+                    lowest = min(lowest, room[i])
+                if walls.passes(
+                    points[here, 0],
+                    points[here, 1],
+                    points[trial, 0],
+                    points[trial, 1],
+                    max(lowest, least),
+                ):
+                    seen, need = trial, lowest
+                else:
+                    hidden = trial
+            kept[size] = here = seen
+            size += 1
+    return result[:size]
+
+
+@cython.final
+@cython.cclass
+class Band:
+    """A line of evenly spaced points that seeks the least of length + bending + wall nearness.
+
+    Each round moves the points sideways by one Newton step, whose equations have five
+    diagonals, and spaces them evenly again. The first `head` and last `tail` points stay.
+    """
+
+    walls: Walls
+    points: cython.double[:, ::1]
+    other: cython.double[:, ::1]
+    count: cython.Py_ssize_t
+    head: cython.Py_ssize_t
+    tail: cython.Py_ssize_t
+    # One value for each point; `near` and `far` are the two upper diagonals.
+    s: cython.double[::1]
+    turn: cython.double[::1]
+    nx: cython.double[::1]
+    ny: cython.double[::1]
+    diagonal: cython.double[::1]
+    near: cython.double[::1]
+    far: cython.double[::1]
+    step: cython.double[::1]
+    most_left: cython.double[::1]
+    most_right: cython.double[::1]
+
+    def __init__(self, walls: Walls, points: np.ndarray, head: int, tail: int) -> None:
+        if not (head >= 1 and tail >= 1 and len(points) > head + tail):
+            raise ValueError("a band needs fixed ends and a point between them")
+        self.walls, self.count, self.head, self.tail = walls, len(points), head, tail
+        self.points, self.other = points.copy(), points.copy()
+        rows = np.zeros((10, self.count + 2))
+        self.s, self.turn, self.nx, self.ny, self.diagonal = rows[:5]
+        self.near, self.far, self.step, self.most_left, self.most_right = rows[5:]
+
+    def relax(
+        self,
+        radius: cython.double,
+        room: cython.double,
+        bend: cython.double,
+        tension: cython.double,
+        rounds: cython.int,
+    ) -> np.ndarray:
+        """The relaxed points. Walls push from `room` beyond `radius`; bends tend to radius `bend`.
+
+        Without tension the line keeps its shape and only loses its kinks.
+        """
+        with cython.nogil:
+            for _ in range(rounds):
+                spacing: cython.double = self.measure()
+                if not spacing > 0:
+                    break
+                self.add_rod(spacing, bend, tension)
+                self.add_walls(spacing, radius, room)
+                self.solve()
+                largest: cython.double = self.move(spacing)
+                self.space_evenly()
+                if largest < SETTLED * spacing:
+                    break
+        return np.asarray(self.points)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def measure(self) -> cython.double:
+        """Find each point's distance along, left normal and turn; return the mean spacing."""
+        i: cython.Py_ssize_t
+        ax: cython.double = 0
+        ay: cython.double = 0
+        for i in range(self.count - 1):
+            bx: cython.double = self.points[i + 1, 0] - self.points[i, 0]
+            by: cython.double = self.points[i + 1, 1] - self.points[i, 1]
+            length: cython.double = sqrt(bx * bx + by * by) + 1e-12
+            bx, by = bx / length, by / length
+            self.s[i + 1] = self.s[i] + length
+            if i:
+                self.turn[i] = atan2(ax * by - ay * bx, ax * bx + ay * by)
+                length = sqrt((ax + bx) * (ax + bx) + (ay + by) * (ay + by)) + 1e-12
+                self.nx[i], self.ny[i] = -(ay + by) / length, (ax + bx) / length
+            ax, ay = bx, by
+        last: cython.Py_ssize_t = self.count - self.tail
+        return (self.s[last] - self.s[self.head - 1]) / (last - self.head + 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_rod(self, h: cython.double, bend: cython.double, tension: cython.double) -> cython.void:
+        """The forces (in `step`) and stiffness of length and of bending."""
+        stiff: cython.double = 2 * bend * bend / (h * h * h)
+        damping: cython.double = h / (bend * bend) * (0.002 if tension else 2)
+        i: cython.Py_ssize_t
+        for i in range(self.head, self.count - self.tail):
+            turn: cython.double = self.turn[i]
+            change: cython.double = self.turn[i - 1] - 2 * turn + self.turn[i + 1]
+            self.step[i] = tension * turn - stiff * h * (change + turn * turn * turn / 2)
+            self.diagonal[i] = (6 - (i == 1) - (i == self.count - 2)) * stiff + 2 / h + damping
+            self.near[i] = -4 * stiff - 1 / h
+            self.far[i] = stiff
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_walls(
+        self, h: cython.double, radius: cython.double, room: cython.double
+    ) -> cython.void:
+        """The push of the nearest wall on each side, and how far each point may move."""
+        sides = cython.declare(Near[2])
+        last: cython.Py_ssize_t = self.count - self.tail
+        limit: cython.double = radius + 1.5 * room
+        first_end: cython.double = self.clearance(self.head - 1, limit)
+        last_end: cython.double = self.clearance(last, limit)
+        i: cython.Py_ssize_t
+        k: cython.int
+        for i in range(self.head, last):
+            # Next to a fixed end that is close to a wall, the line may be close as well.
+            from_first: cython.double = first_end + 0.3 * (self.s[i] - self.s[self.head - 1])
+            from_last: cython.double = last_end + 0.3 * (self.s[last] - self.s[i])
+            body: cython.double = min(radius, min(from_first, from_last) - 0.6 * room)
+            nx: cython.double = self.nx[i]
+            ny: cython.double = self.ny[i]
+            self.walls.sides(self.points[i, 0], self.points[i, 1], nx, ny, limit, sides, sides + 1)
+            for k in range(2):
+                spare: cython.double = max(sides[k].distance - body, 0.05 * room)
+                facing: cython.double = (sides[k].dx * nx + sides[k].dy * ny) / (
+                    sides[k].distance + 1e-12
+                )
+                self.step[i] -= h * WALL_WEIGHT * facing * 2 * max(1 / spare - 1 / room, 0)
+                fade: cython.double = min(max(3 - 2 * spare / room, 0), 1)
+                self.diagonal[i] += h * WALL_WEIGHT * facing * facing * fade * 2 / (spare * spare)
+                if k:
+                    self.most_right[i] = 0.7 * spare / max(fabs(facing), 0.5)
+                else:
+                    self.most_left[i] = 0.7 * spare / max(fabs(facing), 0.5)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def clearance(self, i: cython.Py_ssize_t, limit: cython.double) -> cython.double:
+        return self.walls.nearest(self.points[i, 0], self.points[i, 1], limit).distance
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def solve(self) -> cython.void:
+        """Turn the forces in `step` into sideways moves, by Gaussian elimination."""
+        last: cython.Py_ssize_t = self.count - self.tail
+        i: cython.Py_ssize_t
+        for i in range(self.head, last):
+            one: cython.double = self.near[i] / self.diagonal[i]
+            two: cython.double = self.far[i] / self.diagonal[i]
+            self.diagonal[i + 1] -= one * self.near[i]
+            self.near[i + 1] -= one * self.far[i]
+            self.diagonal[i + 2] -= two * self.far[i]
+            self.step[i + 1] -= one * self.step[i]
+            self.step[i + 2] -= two * self.step[i]
+        self.step[last] = self.step[last + 1] = 0
+        for i in range(last - 1, self.head - 1, -1):
+            self.step[i] -= self.near[i] * self.step[i + 1] + self.far[i] * self.step[i + 2]
+            self.step[i] /= self.diagonal[i]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def move(self, h: cython.double) -> cython.double:
+        """Take as much of the step as is safe, fading smoothly; return the largest step."""
+        last: cython.Py_ssize_t = self.count - self.tail
+        share: cython.p_double = cython.address(self.diagonal[0])
+        largest: cython.double = 0
+        i: cython.Py_ssize_t
+        share[self.head - 1] = share[last] = 1
+        for i in range(self.head, last):
+            step: cython.double = self.step[i]
+            most: cython.double = self.most_left[i] if step > 0 else self.most_right[i]
+            if step * self.turn[i] > 0:  # inside a bend, neighbours must not cross
+                most = min(most, 0.6 * h / fabs(self.turn[i]))
+            share[i] = min(1, most / (fabs(step) + 1e-12), 1.1 * share[i - 1])
+            largest = max(largest, fabs(step))
+        for i in range(last - 1, self.head - 1, -1):
+            share[i] = min(share[i], 1.1 * share[i + 1])
+            self.points[i, 0] += share[i] * self.step[i] * self.nx[i]
+            self.points[i, 1] += share[i] * self.step[i] * self.ny[i]
+        return largest
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def space_evenly(self) -> cython.void:
+        """Slide the free points along the arcs between them."""
+        h: cython.double = self.measure()
+        last: cython.Py_ssize_t = self.count - self.tail
+        j: cython.Py_ssize_t = self.head - 1
+        i: cython.Py_ssize_t
+        for i in range(self.head, last):
+            s: cython.double = self.s[self.head - 1] + (i - self.head + 1) * h
+            while j < last - 1 and self.s[j + 1] < s:
+                j += 1
+            u: cython.double = (s - self.s[j]) / (self.s[j + 1] - self.s[j])
+            dx: cython.double = self.points[j + 1, 0] - self.points[j, 0]
+            dy: cython.double = self.points[j + 1, 1] - self.points[j, 1]
+            bulge: cython.double = u * (1 - u) / 6
+            bulge *= (2 - u) * self.turn[j] + (1 + u) * self.turn[j + 1]
+            self.other[i, 0] = self.points[j, 0] + u * dx + bulge * dy
+            self.other[i, 1] = self.points[j, 1] + u * dy - bulge * dx
+        for i in range(self.head, last):
+            self.points[i, 0], self.points[i, 1] = self.other[i, 0], self.other[i, 1]

@@ -1,0 +1,63 @@
+"""Polylines: (n, 2) arrays of positions. A point given twice is a stop."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+Line = NDArray[np.float64]
+
+
+def lengths(line: Line) -> NDArray[np.float64]:
+    steps = line[1:] - line[:-1]
+    return np.hypot(steps[:, 0], steps[:, 1])
+
+
+def distances_along(line: Line) -> NDArray[np.float64]:
+    return np.concatenate(([0.0], np.cumsum(lengths(line))))
+
+
+def turns(line: Line) -> NDArray[np.float64]:
+    """The angle turned at each inner point, positive to the left."""
+    steps = np.diff(line[:, 0] + 1j * line[:, 1])
+    return np.angle(steps[1:] * steps[:-1].conj())
+
+
+def corners_of(line: Line) -> Line:
+    """The same line without repeated points, and without those in the middle of a straight."""
+    line = line[np.concatenate(([True], lengths(line) > 1e-6))]
+    if len(line) < 3:
+        return line
+    return line[np.concatenate(([True], np.abs(turns(line)) > 1e-5, [True]))]
+
+
+def points_at(line: Line, along: NDArray[np.float64], wanted: NDArray[np.float64]) -> Line:
+    return np.column_stack(
+        (np.interp(wanted, along, line[:, 0]), np.interp(wanted, along, line[:, 1]))
+    )
+
+
+def resample(line: Line, spacing: float) -> Line:
+    """At least five evenly spaced points from end to end. Corners may be cut."""
+    along = distances_along(line)
+    count = max(5, int(np.ceil(along[-1] / spacing)) + 1)
+    return points_at(line, along, np.linspace(0, along[-1], count))
+
+
+def subdivide(line: Line, spacing: float, stops: bool = False) -> Line:
+    """The same line with points at most `spacing` apart; with `stops`, a stop at each corner."""
+    pieces = np.maximum(np.ceil(lengths(line) / spacing), 2 if stops else 1).astype(np.intp)
+    counts = pieces + stops
+    segment = np.repeat(np.arange(len(pieces)), counts)
+    step = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[segment]
+    share = (step / pieces[segment])[:, None]
+    dense = line[segment] * (1 - share) + line[segment + 1] * share
+    return dense if stops else np.vstack((dense, line[-1]))
+
+
+def project(line: Line, point: tuple[float, float]) -> tuple[Line, NDArray[np.float64]]:
+    """For each segment, its point nearest to `point`, and how far off that is."""
+    steps, offsets = line[1:] - line[:-1], point - line[:-1]
+    share = (steps * offsets).sum(axis=1) / ((steps * steps).sum(axis=1) + 1e-18)
+    feet = line[:-1] + share.clip(0, 1)[:, None] * steps
+    return feet, np.hypot(*(feet - point).T)

@@ -1,0 +1,144 @@
+"""Finds a path between two exact positions for a robot of some size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from gridpilot.errors import BadInput, NoPath
+from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.clearance import Clearance
+from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
+from gridpilot.grid.inflation import inflate
+from gridpilot.motion.lines import Line
+from gridpilot.motion.robot import Robot
+from gridpilot.navigation.path import CellPath
+from gridpilot.search.planner import Planner
+from gridpilot.search.settings import SearchSettings
+
+MOST_HALVED_CELLS = 4_200_000  # the largest floor that is searched again at half its cell size
+ENTRIES_TRIED = 200
+
+
+class Finder:
+    """Searches with a comfortable margin, failing that with a tight one, and at last between
+    the cell centres, where the middle of a gap may lie. Each search is built when first needed.
+    """
+
+    def __init__(
+        self, grid: Grid, clearance: Clearance, robot: Robot, search: SearchSettings
+    ) -> None:
+        self._grid, self._clearance, self._robot, self._search = grid, clearance, robot, search
+        self._planners: dict[float, Planner] = {}
+        self._halved: tuple[Grid, Planner] | None = None
+        self._planner(robot.comfortable)
+
+    def update(self, grid: Grid, box: Box) -> None:
+        self._grid, self._halved = grid, None
+        for planner in self._planners.values():
+            planner.update(grid, box)
+
+    def find(self, start: Pose, goal: Goal, tolerance: float, trace: bool = False) -> CellPath:
+        """Raises BadInput for an end that cannot be used, and NoPath."""
+        if not all(map(math.isfinite, (goal.x, goal.y, goal.yaw or 0))):
+            raise BadInput("the goal is not a finite position")
+        if self._clearance.at(start.x, start.y, self._robot.radius) == 0:
+            raise BadInput(f"the robot at {self._place(start)}")
+        goal, note = self._usable(goal, tolerance)
+        failure = NoPath()
+        for grid, planner in self._searches():
+            first, last = self._entry(grid, planner, start), self._entry(grid, planner, goal)
+            if first is None or last is None:
+                continue
+            try:
+                route = planner.plan(first, last, trace=trace)
+            except NoPath as error:
+                failure = failure if failure.args else error
+                continue
+            points = grid.cells_to_world(route.corners)
+            if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
+                points = points[:-1]
+            return CellPath(np.vstack((points, goal[:2])), goal.yaw, note, route)
+        failure.args = (f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across",)
+        raise failure
+
+    def _searches(self) -> Iterator[tuple[Grid, Planner]]:
+        yield self._grid, self._planner(self._robot.comfortable)
+        yield self._grid, self._planner(self._robot.tight)
+        if self._halved is None and (halved := self._halve()):
+            self._halved = halved, Planner(halved, **asdict(self._search))
+        if self._halved:
+            yield self._halved
+
+    def _planner(self, radius: float) -> Planner:
+        if radius not in self._planners:
+            self._planners[radius] = Planner(self._grid, radius=radius, **asdict(self._search))
+        return self._planners[radius]
+
+    def _halve(self) -> Grid | None:
+        """A grid whose cells are the floor's centres, edges and corners, free where the robot fits.
+
+        The wall point nearest to one of those is itself one, so this clearance is exact.
+        """
+        grid = self._grid
+        blocked = grid.blocked(self._search.allow_unknown)
+        rows, cols = (np.flatnonzero(~blocked.all(axis=axis)) for axis in (1, 0))
+        floor = blocked[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+        if floor.size > MOST_HALVED_CELLS:
+            return None
+        walls = np.pad(floor.repeat(2, axis=0).repeat(2, axis=1), 1, constant_values=True)
+        walls = walls[1:] | walls[:-1]
+        walls = walls[:, 1:] | walls[:, :-1]
+        half = grid.resolution / 2
+        corner = grid.cell_to_world(rows[-1] + 0.75, cols[0] - 0.75)
+        too_near = inflate(walls, self._robot.tight / half, to_edge=False)
+        return Grid.from_array(too_near, half, (*corner, grid.origin.yaw))
+
+    def _entry(self, grid: Grid, planner: Planner, place: Pose | Goal) -> Cell | None:
+        """The nearest passable cell that can be reached from a place in a straight line."""
+        for reach in (0, 2 * self._robot.comfortable + grid.resolution):
+            cells, centres = _around(grid, place, reach)
+            for i in np.flatnonzero(planner.passable(cells))[:ENTRIES_TRIED]:
+                if self._clearance.first_blocked((place[:2], centres[i]), self._robot.safe) is None:
+                    return int(cells[i, 0]), int(cells[i, 1])
+        return None
+
+    def _usable(self, goal: Goal, tolerance: float) -> tuple[Goal, str]:
+        """The goal, moved by up to `tolerance` if the robot cannot stand on it, and a note."""
+        need = self._robot.tight
+        if self._clearance.at(goal.x, goal.y, 2 * need) >= need:
+            return goal, ""
+        size = max(self._grid.shape) * self._grid.resolution
+        _, centres = _around(self._grid, goal, min(tolerance, size))
+        moves = np.hypot(*(centres - goal[:2]).T)
+        fits = (moves <= tolerance) & (self._clearance.along(centres, 2 * need) >= need)
+        if not fits.any():
+            raise BadInput(f"the goal {self._place(goal)}")
+        best = fits.argmax()
+        note = f"the goal {self._place(goal)}; it was moved by {moves[best]:.2f} m"
+        return Goal(*centres[best].tolist(), goal.yaw), note
+
+    def _place(self, place: Pose | Goal) -> str:
+        """What is wrong with a place."""
+        cell, where = self._grid.world_to_cell(place.x, place.y), f"({place.x:.2f}, {place.y:.2f})"
+        if not self._grid.contains(*cell):
+            return f"{where} is off the map"
+        if room := self._clearance.at(place.x, place.y, self._robot.tight):
+            size = 2 * self._robot.radius
+            return f"{where} is {room:.3f} m from a wall, too near for a robot {size:.3g} m across"
+        if self._grid.occupancy[cell] == UNKNOWN:
+            return f"{where} is in unknown space"
+        return f"{where} is in a wall"
+
+
+def _around(grid: Grid, place: Pose | Goal, reach: float) -> tuple[np.ndarray, Line]:
+    """The cells in a square round a place and their centres, the nearest first."""
+    steps = math.ceil(reach / grid.resolution)
+    offsets = np.indices((2 * steps + 1,) * 2).reshape(2, -1).T - steps
+    cells = grid.world_to_cells([place[:2]]) + offsets
+    centres = grid.cells_to_world(cells)
+    order = np.hypot(*(centres - place[:2]).T).argsort(kind="stable")
+    return cells[order], centres[order]

@@ -1,0 +1,45 @@
+"""A scan laid on the map."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gridpilot.geometry import Pose
+from gridpilot.motion.lines import Line
+from gridpilot.sensing._beams import Beams
+from gridpilot.sensing.scan import Scan
+
+INSIDE = 0.001  # m by which a hit is taken to lie inside what it hit
+
+
+class Sweep:
+    """A scan from a robot at `pose`, heeded as far as `reach`.
+
+    Attributes:
+        lidar: where the scan was taken from.
+        free: how far each beam is empty; 0 where it says nothing.
+        hit: which beams end on something.
+        ends: where each beam's empty stretch ends.
+    """
+
+    def __init__(self, scan: Scan, pose: Pose, reach: float, radius: float) -> None:
+        self.lidar, self._scan = pose.compose(scan.mount), scan
+        ranges = scan.ranges.astype(np.float64)
+        angles = scan.angle_min + scan.angle_step * np.arange(len(ranges))
+        rays = np.exp(1j * (angles + self.lidar.yaw))
+        reach = min(reach, scan.range_max)
+        heard = (ranges >= scan.range_min) & (ranges > 0)
+        self.free = np.where(heard, np.minimum(ranges + INSIDE, reach), 0)
+        ends = complex(*self.lidar[:2]) + rays * self.free
+        # An echo from well within the robot's own circle is a part of the robot.
+        heard &= np.abs(ends - complex(*pose[:2])) > 0.8 * radius
+        self.free[~heard] = 0
+        self.hit = heard & (ranges < reach)
+        ends[~heard] = complex(*self.lidar[:2])
+        self.ends: Line = ends.view(np.float64).reshape(-1, 2)
+
+    def beams(self, origin: tuple[float, float] = (0.0, 0.0), unit: float = 1.0) -> Beams:
+        """The beams, measured from `origin` in lengths of `unit`."""
+        x, y, yaw = self.lidar
+        x, y = (x - origin[0]) / unit, (y - origin[1]) / unit
+        return Beams(self.free / unit, x, y, yaw + self._scan.angle_min, self._scan.angle_step)

@@ -1,0 +1,71 @@
+"""The outcome of a simulated drive, as numbers, a line of text, a log and a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gridpilot.formats.files import whole_file
+from gridpilot.geometry import Goal, Pose, wrap
+from gridpilot.grid.grid import Grid
+
+LOG_COLUMNS = ("t", "x", "y", "yaw", "speed", "cmd_forward", "cmd_left", "cmd_turn")
+
+
+@dataclass(frozen=True)
+class Report:
+    """`log` has a row for each control step: the first five LOG_COLUMNS, or all of them.
+
+    `min_clearance` is the smallest gap between the body and a wall. `extra` holds more keys.
+    """
+
+    arrived: bool
+    reason: str
+    goal: Goal | None
+    contacts: int
+    min_clearance: float
+    log: Sequence[Sequence[float]] = field(repr=False)
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The keys of `--json`."""
+        log, goal = np.array(self.log), self.goal
+        end = Pose(*log[-1, 1:4].tolist())
+        askew = None if goal is None or goal.yaw is None else abs(wrap(end.yaw - goal.yaw))
+        return {
+            "arrived": self.arrived,
+            "reason": self.reason,
+            "time_s": round(float(log[-1, 0] - log[0, 0]), 3),
+            "distance_m": round(float(np.hypot(*np.diff(log[:, 1:3], axis=0).T).sum()), 4),
+            "contacts": self.contacts,
+            "min_clearance_m": round(self.min_clearance, 4),
+            "goal_error_m": goal and round(end.distance(goal), 4),
+            "heading_error_rad": askew and round(askew, 4),
+            **self.extra,
+        }
+
+    def summary(self) -> str:
+        facts = self.as_dict()
+        outcome = "Arrived" if self.arrived else "Did not arrive"
+        text = f"{outcome}{f' ({self.reason})' if self.reason else ''}: "
+        text += f"{facts['distance_m']:.2f} m in {facts['time_s']:.1f} s, "
+        text += f"{self.contacts} contact{'' if self.contacts == 1 else 's'}, "
+        text += f"nearest wall {100 * self.min_clearance:.1f} cm"
+        if self.goal:
+            text += f", {100 * facts['goal_error_m']:.1f} cm from the goal"
+        return text + "."
+
+    def save_log(self, file: Path) -> None:
+        header = ",".join(LOG_COLUMNS[: len(self.log[0])])
+        with whole_file(file, overwrite=True) as draft:
+            np.savetxt(draft, self.log, fmt="%.6f", delimiter=",", header=header, comments="")
+
+    def save_picture(self, file: Path, grid: Grid, radius: float) -> None:
+        from gridpilot.view.run_picture import save_run_picture  # Pillow is slow to import
+
+        log = np.array(self.log)
+        save_run_picture(file, grid, log[:, 1:3], log[:, 4], radius)
