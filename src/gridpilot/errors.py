@@ -49,10 +49,6 @@ class OutOfTries(SearchFailed):
     """The search reached its limit of tries, so it is not known whether a route exists."""
 
 
-class NoPath(GridpilotError):
-    """No route joins the start and the goal. Exit status 1."""
-
-
 class Blocked(NoPath):
     """Only obstacles that are not on the map stand in the way, so it is worth waiting."""
 

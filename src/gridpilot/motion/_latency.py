@@ -16,7 +16,7 @@ class Latency:
 
     delay = cython.declare(cython.double, visibility="readonly")
     arm: cython.double
-    sent: cython.double[512][4]  # a ring of time, forward, left and turn
+    sent: cython.double[2048]  # a ring of HISTORY rows: time, forward, left and turn
     count: cython.Py_ssize_t
     agreement: cython.double[50]
     energy: cython.double[50]
@@ -26,12 +26,17 @@ class Latency:
         """`arm` is the length, in metres, that makes a turn rate comparable to a speed."""
         self.arm, self.delay = arm, 0.02
 
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def row(self, number: cython.Py_ssize_t) -> cython.p_double:
+        return self.sent + 4 * (number % HISTORY)
+
     def command(
         self, t: cython.double, forward: cython.double, left: cython.double, turn: cython.double
     ) -> None:
-        if self.count and t < self.sent[(self.count - 1) % HISTORY][0]:
+        if self.count and t < self.row(self.count - 1)[0]:
             self.count = 0  # the clock was set back
-        row: cython.p_double = self.sent[self.count % HISTORY]
+        row: cython.p_double = self.row(self.count)
         row[0], row[1], row[2], row[3] = t, forward, left, turn
         self.count += 1
 
@@ -46,11 +51,11 @@ class Latency:
         arm2: cython.double = self.arm * self.arm
         k: cython.int
         for k in range(DELAYS):
-            while at >= oldest and self.sent[at % HISTORY][0] > t - (k + 0.5) * STEP:
+            while at >= oldest and self.row(at)[0] > t - (k + 0.5) * STEP:
                 at -= 1
             agree[k] = energy[k] = 0
             if at >= oldest:
-                row: cython.p_double = self.sent[at % HISTORY]
+                row: cython.p_double = self.row(at)
                 agree[k] = row[1] * forward + row[2] * left + row[3] * turn * arm2
                 energy[k] = row[1] * row[1] + row[2] * row[2] + row[3] * row[3] * arm2
         change: cython.double = 0
@@ -94,12 +99,12 @@ class Latency:
         since: cython.double = t - self.delay
         oldest: cython.Py_ssize_t = max(self.count - HISTORY, 0)
         first: cython.Py_ssize_t = max(self.count - 1, 0)
-        while first > oldest and self.sent[first % HISTORY][0] > since:
+        while first > oldest and self.row(first)[0] > since:
             first -= 1
         at: cython.Py_ssize_t
         for at in range(first, self.count):
-            row: cython.p_double = self.sent[at % HISTORY]
-            until: cython.double = self.sent[(at + 1) % HISTORY][0] if at + 1 < self.count else now
+            row: cython.p_double = self.row(at)
+            until: cython.double = self.row(at + 1)[0] if at + 1 < self.count else now
             dt: cython.double = max(until - max(row[0], since), 0)
             middle: cython.double = yaw + row[3] * dt / 2
             x += (row[1] * cos(middle) - row[2] * sin(middle)) * dt

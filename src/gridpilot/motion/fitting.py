@@ -50,7 +50,7 @@ def fit(task: Task, motion: Motion, shaper: Shaper, latency: float) -> Trajector
     def with_best_ending(best: Trajectory) -> Trajectory:
         if task.yaw is None or not _arc_may_pay(task, shaper, task.yaw - best.heading[-1]):
             return best
-        backwards = Pose(*best.points[-1], task.yaw + math.pi)
+        backwards = Pose(*best.points[-1])._replace(yaw=task.yaw + math.pi)
         points = shaper.blend(_stub(backwards, shaper), best.points[::-1], task.keep_shape)
         return best if points is None else quickest([best, timed(points[::-1])])
 

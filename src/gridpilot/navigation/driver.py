@@ -191,7 +191,7 @@ class Driver:
     def _open_ground(self, points: Line) -> Chart:
         """Stands in for a map that has not come: one free cell, larger than the path."""
         corner = points.min(axis=0) - 100
-        ground = Grid.from_array([[0]], float((points - corner).max()) + 100, (*corner, 0))
+        ground = Grid.from_array([[0]], float((points - corner).max()) + 100, Pose(*corner))
         return Chart(ground, self.robot, False, self._on_walls)
 
     def _report(self, follower: Follower, pose: Pose, now: float, obstacles: bool) -> None:

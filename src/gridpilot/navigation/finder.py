@@ -119,7 +119,8 @@ class Finder:
             raise BadInput(f"the goal {self._place(goal)}")
         best = fits.argmax()
         note = f"the goal {self._place(goal)}; it was moved by {moves[best]:.2f} m"
-        return Goal(*centres[best].tolist(), goal.yaw), note
+        x, y = centres[best].tolist()
+        return Goal(x, y, goal.yaw), note
 
     def _place(self, place: Pose | Goal) -> str:
         """What is wrong with a place."""

@@ -55,7 +55,7 @@ class Simulator:
         self._range_rng = np.random.default_rng(settings.seed)
         self._base = Base(robot, settings, self._rng)
         self._angles = np.arange(BEAMS) * (math.tau / BEAMS) - math.pi
-        self.time = self.distance = 0.0
+        self.time = self.distance = self._gap_at_least = 0.0
         self.pose, self.velocity = start, STILL
         self.drifts = bool(settings.drift or settings.heading_drift)
         self._counted = Pose()
