@@ -19,3 +19,12 @@ __all__ = [
     "load_map",
     "save_map",
 ]
+
+
+def __getattr__(name: str) -> type:
+    """`Client` needs ROS, so it is imported only when asked for."""
+    if name != "Client":
+        raise AttributeError(f"module 'gridpilot' has no attribute {name!r}")
+    from gridpilot.ros.client import Client
+
+    return Client

@@ -1,0 +1,48 @@
+"""The planner, the driver and the map node, with the built-in simulator as their robot.
+
+It cannot move a real robot: DDS stays on this computer, every topic is in a namespace, wheel
+commands go to `sim_cmd_vel`, and it ends if another robot turns up in its namespace.
+"""
+
+from launch.actions import GroupAction, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch_ros.actions import Node
+
+from gridpilot.ros import launching
+from gridpilot.ros.isolation import REMAPPINGS, loopback_environment
+from launch import LaunchDescription
+
+SETTINGS = (*launching.PASSED_ON, "speed")
+
+
+def nodes(context):
+    namespace = context.launch_configurations["namespace"].strip("/") or "sim"
+    values = launching.given(context, SETTINGS)
+    sim_time = values.get("speed", 1) != 1
+    values.update(use_sim_time=sim_time, alone=True)
+    # First in the list, these give way to the parameter file.
+    defaults = {"map": "demo", "replay": 2.0}
+    return [
+        *(
+            Node(
+                package="gridpilot",
+                executable=name,
+                namespace=namespace,
+                parameters=[defaults, *launching.parameters(context, values)],
+                remappings=list(REMAPPINGS),
+                output="screen",
+                on_exit=Shutdown(),
+            )
+            for name in ("map_node", "simulator_node", "planner_node", "driver_node")
+        ),
+        *launching.rviz(context, namespace, REMAPPINGS, sim_time),
+    ]
+
+
+def generate_launch_description():
+    confine = [SetEnvironmentVariable(*pair) for pair in loopback_environment().items()]
+    return LaunchDescription(
+        [
+            *launching.arguments(namespace="sim", rviz="auto", names=SETTINGS),
+            GroupAction([*confine, OpaqueFunction(function=nodes)]),
+        ]
+    )

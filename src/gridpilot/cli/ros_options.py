@@ -1,0 +1,45 @@
+"""What the commands that need ROS have in common. Importing this does not import rclpy."""
+
+from __future__ import annotations
+
+import importlib.util
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from gridpilot.errors import BadInput
+
+namespace_option = click.option("--namespace", default="", help="The robot's ROS namespace.")
+
+
+def require_ros() -> None:
+    if not importlib.util.find_spec("rclpy"):
+        raise BadInput(
+            "this command needs ROS 2. Source one or, if there is none, install gridpilot's "
+            'extra in a clone: pip install ".[ros]". `gridpilot drive` needs no ROS.'
+        )
+
+
+class RosCommand(click.Command):
+    """Passes everything from `--ros-args` on to its function as `ros_args`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--ros-args") if "--ros-args" in args else len(args)
+        rest = super().parse_args(ctx, args[:cut])
+        ctx.params["ros_args"] = args[cut:]
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[--ros-args ...]"]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        require_ros()
+        return super().invoke(ctx)
+
+
+def typed_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those options that the user gave, so that the defaults do not hide a parameter file."""
+    source = click.get_current_context().get_parameter_source
+    default = click.core.ParameterSource.DEFAULT
+    return {name: value for name, value in options.items() if source(name) is not default}

@@ -1,0 +1,32 @@
+"""`gridpilot run`: the planner and the driver in one process."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from gridpilot.cli.options import options_of
+from gridpilot.cli.ros_options import RosCommand, namespace_option, typed_options
+from gridpilot.navigation.settings import DriverSettings
+from gridpilot.ros.settings import MapSource, NodeSearchSettings
+from gridpilot.sim.settings import ScenarioSettings
+
+
+@click.command(cls=RosCommand)
+@options_of(MapSource)
+@options_of(ScenarioSettings, "robot", "cell_size", "start", "legend")
+@options_of(NodeSearchSettings, "algorithm")
+@options_of(DriverSettings, "follow", "max_speed")
+@namespace_option
+def command(namespace: str, ros_args: list[str], **options: Any) -> None:
+    """Plan and drive for whichever robot is on the ROS graph.
+
+    Without --map, the map comes from the `map` topic. Send goals with `gridpilot goto` or RViz.
+    """
+    from gridpilot.ros.process import Process
+    from gridpilot.ros.stack import add_stack
+
+    process = Process(ros_args, namespace, typed_options(options))
+    add_stack(process)
+    process.run()

@@ -1,0 +1,227 @@
+"""Conversions between ROS messages and the core's types. Readers raise BadInput."""
+
+from __future__ import annotations
+
+import array
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Point, PoseStamped, Twist
+from nav_msgs.msg import GridCells, OccupancyGrid, Path
+from numpy.typing import NDArray
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
+
+from gridpilot.errors import BadInput
+from gridpilot.geometry import Goal, Pose, Velocity
+from gridpilot.grid.grid import Grid, check_size
+from gridpilot.navigation.path import CellPath
+from gridpilot.navigation.status import Status
+from gridpilot.sensing.scan import Scan
+
+MAP_FRAME = "map"
+CANCELLED_ON_REQUEST = "the cancel service was called"
+LEVELS = {"blocked": DiagnosticStatus.WARN, "failed": DiagnosticStatus.ERROR}
+
+
+def nanoseconds(stamp: Time) -> int:
+    return stamp.sec * 10**9 + stamp.nanosec
+
+
+def stamp_at(nanoseconds: int) -> Time:
+    return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
+
+
+def frame_of(message: Any) -> str:
+    return message.header.frame_id.lstrip("/")
+
+
+def yaw_of(q: Any) -> float | None:
+    """The heading of a quaternion of any length, or None if it is all zeros."""
+    if q.x == q.y == q.z == q.w == 0:
+        return None
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+
+
+def read_goal(pose: Any) -> Goal:
+    goal = Goal(pose.position.x, pose.position.y, yaw_of(pose.orientation))
+    if not all(map(math.isfinite, (goal.x, goal.y, goal.yaw or 0))):
+        raise BadInput("the pose holds NaN or infinity")
+    return goal
+
+
+def read_pose(pose: Any) -> Pose:
+    x, y, yaw = read_goal(pose)
+    return Pose(x, y, yaw or 0.0)
+
+
+def fill_pose(message: Any, x: float, y: float, yaw: float | None) -> None:
+    message.position.x, message.position.y = float(x), float(y)
+    fill_quaternion(message.orientation, yaw)
+
+
+def fill_quaternion(q: Any, yaw: float | None) -> None:
+    q.z, q.w = (0.0, 0.0) if yaw is None else (math.sin(yaw / 2), math.cos(yaw / 2))
+
+
+def pose_message(header: Header, x: float, y: float, yaw: float | None) -> PoseStamped:
+    message = PoseStamped(header=header)
+    fill_pose(message.pose, x, y, yaw)
+    return message
+
+
+def read_twist(twist: Twist) -> Velocity:
+    return Velocity(twist.linear.x, twist.linear.y, twist.angular.z)
+
+
+def fill_twist(twist: Twist, velocity: Velocity) -> None:
+    twist.linear.x, twist.linear.y, twist.angular.z = map(float, velocity)
+
+
+def read_map(message: OccupancyGrid) -> Grid:
+    """The map, as a view of the message's memory."""
+    info = message.info
+    check_size(info.height, info.width)
+    if len(message.data) != info.height * info.width:
+        raise BadInput(f"the data has {len(message.data)} cells, not {info.width} x {info.height}")
+    try:
+        origin = read_pose(info.origin)
+    except BadInput:
+        raise BadInput("the origin holds NaN or infinity") from None
+    cells = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
+    # The resolution travels as a float32; its shortest decimal is what the sender meant.
+    return Grid(cells[::-1], float(str(np.float32(info.resolution))), origin)
+
+
+def map_message(header: Header, grid: Grid) -> OccupancyGrid:
+    message = OccupancyGrid(header=header)
+    message.info.height, message.info.width = grid.shape
+    message.info.resolution = float(grid.resolution)
+    message.info.map_load_time = header.stamp
+    fill_pose(message.info.origin, *grid.origin)
+    message.data = array.array("b", grid.occupancy[::-1].tobytes())
+    return message
+
+
+def path_message(header: Header, poses: Iterable[tuple[float, float, float | None]]) -> Path:
+    unstamped = Header(frame_id=header.frame_id)
+    return Path(header=header, poses=[pose_message(unstamped, *pose) for pose in poses])
+
+
+def cell_path_message(header: Header, path: CellPath) -> Path:
+    """The path with each pose facing the next, and the last as the goal asks."""
+    dx, dy = np.diff(path.points, axis=0).T
+    yaws = [*np.arctan2(dy, dx).tolist(), path.yaw]
+    return path_message(header, zip(*path.points.T.tolist(), yaws, strict=True))
+
+
+def read_cell_path(message: Path, frame: Pose) -> CellPath:
+    """A path that is not empty, given in the frame that stands at `frame` on the map."""
+    points = np.array([(each.pose.position.x, each.pose.position.y) for each in message.poses])
+    if not np.isfinite(points).all():
+        raise BadInput("the path holds NaN or infinity")
+    cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
+    points = points @ np.array([[cos, sin], [-sin, cos]]) + frame[:2]
+    return CellPath(points, goal_in(frame, read_goal(message.poses[-1].pose)).yaw)
+
+
+def goal_in(frame: Pose, goal: Goal) -> Goal:
+    """Where a goal given in `frame` lies on the map."""
+    x, y, yaw = frame.compose(Pose(goal.x, goal.y, goal.yaw or 0.0))
+    return Goal(x, y, None if goal.yaw is None else yaw)
+
+
+def label_path(message: Path, goal: int, revised: bool = False) -> Path:
+    """Write which goal a path serves, by the goal's stamp, into a stamp of the path.
+
+    A goal's first path has it on the last pose, a revised path on the first pose alone, and an
+    empty path in its header. Only a driver that is still on that goal takes a revised path.
+    """
+    header = Header(stamp=stamp_at(goal), frame_id=message.header.frame_id)
+    if revised and len(message.poses) == 1:
+        message.poses.insert(0, PoseStamped(pose=message.poses[0].pose))
+    (message.poses[0 if revised else -1] if message.poses else message).header = header
+    return message
+
+
+def read_label(message: Path) -> tuple[int, bool]:
+    """The goal that a path serves, and whether it is a revised path."""
+    ends = message.poses or [message]
+    first, last = nanoseconds(ends[0].header.stamp), nanoseconds(ends[-1].header.stamp)
+    return last or first, bool(first and not last)
+
+
+def read_scan(message: LaserScan, stamp: float, mount: Pose, upside_down: bool) -> Scan:
+    start, step = message.angle_min, message.angle_increment
+    if not (math.isfinite(start) and math.isfinite(step) and step and len(message.ranges)):
+        raise BadInput("the scan has no ranges, or no angles for them")
+    if not message.range_min < message.range_max:
+        raise BadInput("the scan's range_max is not above its range_min")
+    ranges = np.frombuffer(message.ranges, np.float32)
+    if upside_down:
+        start, step = -start, -step
+    if step < 0:
+        start, step, ranges = start + step * (len(ranges) - 1), -step, ranges[::-1].copy()
+    return Scan(stamp, start, step, message.range_min, message.range_max, ranges, mount)
+
+
+def scan_message(header: Header, scan: Scan) -> LaserScan:
+    return LaserScan(
+        header=header,
+        angle_min=float(scan.angle_min),
+        angle_max=float(scan.angle_min + scan.angle_step * (len(scan.ranges) - 1)),
+        angle_increment=float(scan.angle_step),
+        range_min=float(scan.range_min),
+        range_max=float(scan.range_max),
+        ranges=array.array("f", scan.ranges.tobytes()),
+    )
+
+
+def obstacles_message(header: Header, points: NDArray[np.float64], size: float) -> GridCells:
+    cells = [Point(x=x, y=y) for x, y in points.tolist()]
+    return GridCells(header=header, cell_width=float(size), cell_height=float(size), cells=cells)
+
+
+def read_obstacles(message: GridCells) -> tuple[NDArray[np.float64], float]:
+    points = np.array([(cell.x, cell.y) for cell in message.cells]).reshape(-1, 2)
+    if not (np.isfinite(points).all() and 0 <= message.cell_width < math.inf):
+        raise BadInput("the cells hold NaN or infinity")
+    return points, message.cell_width
+
+
+class Bulletin(NamedTuple):
+    """A message on `status`: who says what about which goal. Goal 0 is no goal."""
+
+    sender: str
+    goal: int
+    status: Status
+
+
+def status_message(bulletin: Bulletin) -> DiagnosticStatus:
+    status = bulletin.status
+    values = {
+        "reason": status.reason,
+        "remaining_m": f"{status.remaining_m:.3f}",
+        "goal": str(bulletin.goal),
+    }
+    return DiagnosticStatus(
+        level=LEVELS.get(status.state, DiagnosticStatus.OK),
+        name=bulletin.sender,
+        message=str(status.state),
+        values=[KeyValue(key=key, value=value) for key, value in values.items()],
+    )
+
+
+def read_status(message: DiagnosticStatus) -> Bulletin:
+    values = {each.key: each.value for each in message.values}
+    try:
+        goal, remaining = int(values.get("goal", 0)), float(values.get("remaining_m", 0))
+    except ValueError:
+        raise BadInput("goal and remaining_m must be numbers") from None
+    return Bulletin(
+        message.name, goal, Status(message.message, values.get("reason", ""), remaining)
+    )

@@ -1,0 +1,233 @@
+"""planner_node: `map` and `goal_pose` in, `cell_path` and `search` out, and `get_plan`."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from nav_msgs.msg import GridCells, Path
+from nav_msgs.srv import GetPlan
+
+from gridpilot.errors import BadInput, Blocked, GridpilotError, SearchFailed
+from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.grid import Grid
+from gridpilot.motion.lines import Line
+from gridpilot.motion.robot import load_robot
+from gridpilot.navigation.path import CellPath
+from gridpilot.navigation.router import Router
+from gridpilot.navigation.settings import RouterSettings
+from gridpilot.navigation.status import BLOCKED, CANCELLED, DRIVING, FAILED, Status
+from gridpilot.ros import messages
+from gridpilot.ros.frames import read_transform
+from gridpilot.ros.inputs import Inputs
+from gridpilot.ros.messages import CANCELLED_ON_REQUEST, Bulletin
+from gridpilot.ros.parameters import Parameters
+from gridpilot.ros.process import LATCHED, LATCHED_QUEUE, PATIENCE, Process, run_alone
+from gridpilot.ros.replay import Replay
+from gridpilot.ros.settings import NodeSearchSettings, ReplaySettings, RobotChoice
+from gridpilot.sensing.locator import Locator
+
+BLOCKED_PATIENCE = 15.0  # s that a new goal waits for obstacles to clear
+
+
+@dataclass
+class Errand:
+    """A goal, from its arrival to its end. Its `id` is its stamp, made unique."""
+
+    id: int
+    message: PoseStamped
+    since: float = field(default_factory=time.monotonic)
+    started: bool = False  # the router has it
+    sent: bool = False  # the driver has had a path for it
+    blocked: bool = False
+
+
+class PlannerNode:
+    """Messages are noted on the quick lanes; the router is only ever used on the heavy one."""
+
+    def __init__(self, process: Process, inputs: Inputs | None = None) -> None:
+        self._lock, self._heavy = process.lock, process.heavy
+        self._node = node = process.node("planner_node")
+        self._settings = Parameters(node, "planner_node")
+        robot = load_robot(self._settings[RobotChoice].robot)
+        self._router = Router(
+            robot, self._settings[RouterSettings], self._settings[NodeSearchSettings]
+        )
+        self._inputs = inputs or Inputs(process, node, Locator())
+        self._errand: Errand | None = None
+        self._ids: deque[int] = deque([0], maxlen=1000)
+        self._grid: Grid | None = None
+        self._obstacles: tuple[Line, float] | None = None
+        self._has_spoken = False
+
+        self._paths = node.create_publisher(Path, "cell_path", LATCHED)
+        self._status = node.create_publisher(DiagnosticStatus, "status", LATCHED_QUEUE)
+        self._replay = Replay(process, node, self._inputs)
+        # `status` comes first, so that a cancel never ends a goal that was sent after it.
+        process.events.subscribe(node, DiagnosticStatus, "status", self._on_status, 20)
+        process.events.subscribe(node, PoseStamped, "goal_pose", self._on_goal, 1)
+        process.heavy.subscribe(node, GridCells, "obstacles", self._on_obstacles, LATCHED)
+        process.heavy.serve(node, GetPlan, "get_plan", self._get_plan)
+        if inputs is None:
+            process.events.subscribe(node, TransformStamped, "map_to_odom", self._correct, LATCHED)
+        self._inputs.on_map.append(self._on_map)
+        self._settings.watch(
+            [NodeSearchSettings, RouterSettings, ReplaySettings],
+            lambda: self._heavy.later(self._configure),
+        )
+        process.chores.append(self._retry)
+        process.on_fault.append(lambda reason: self._end(self._errand, FAILED, reason))
+
+    def _on_goal(self, message: PoseStamped) -> None:
+        goal_id = messages.nanoseconds(message.header.stamp)
+        if goal_id <= 0 or goal_id in self._ids:
+            goal_id = time.time_ns()
+        self._ids.append(goal_id)
+        self._errand = Errand(goal_id, message)
+        self._heavy.later(self._think)
+
+    def _on_status(self, message: DiagnosticStatus) -> None:
+        sender, goal_id, status = messages.read_status(message)
+        errand = self._errand
+        if sender != "driver" or errand is None:
+            return
+        if goal_id != errand.id or not errand.sent:
+            if status.reason == CANCELLED_ON_REQUEST:  # before our path had reached the driver
+                self._end(errand, CANCELLED, "cancelled before the drive began")
+        elif not status.active:
+            self._errand = None
+        else:
+            was_blocked, errand.blocked = errand.blocked, status.state == BLOCKED
+            if errand.blocked and not was_blocked:
+                self._heavy.later(self._replan)
+
+    def _correct(self, message: TransformStamped) -> None:
+        self._inputs.locator.correct(read_transform(message).pose)
+
+    def _retry(self) -> None:
+        if self._errand and not self._errand.sent:
+            self._heavy.later(self._think)
+
+    def _on_map(self, grid: Grid) -> None:
+        self._router.set_map(grid)
+        if self._grid is None and self._obstacles:  # latched, they may come before the map
+            self._router.set_obstacles(*self._obstacles)
+        self._grid = grid
+        self._think()
+
+    def _on_obstacles(self, message: GridCells) -> None:
+        self._obstacles = messages.read_obstacles(message)
+        self._router.set_obstacles(*self._obstacles)
+        self._think()
+
+    def _configure(self) -> None:
+        self._router.configure(self._settings[RouterSettings], self._settings[NodeSearchSettings])
+        self._think()
+
+    def _replan(self) -> None:
+        self._router.replan()
+        self._think()
+
+    def _think(self) -> None:
+        """Bring the path up to date with the goal, the map and the obstacles."""
+        with self._lock:
+            errand = self._errand
+            if errand is None:
+                return
+            try:
+                goal = None if errand.started else self._read_goal(errand.message)
+                pose, velocity = self._inputs.pose(), self._inputs.locator.velocity
+            except GridpilotError as error:
+                if not errand.sent and self._has_waited(errand, error):
+                    self._end(errand, FAILED, str(error))
+                return
+            if not (self._paths.get_subscription_count() or self._has_waited(errand)):
+                return
+        try:
+            if not errand.started:
+                errand.started = True
+                self._router.set_goal(goal)
+            if path := self._router.update(pose, velocity, trace=self._replay.watched):
+                self._send(errand, path)
+        except Blocked as error:
+            self._wait_for_way(errand, str(error))
+        except GridpilotError as error:
+            self._end(errand, FAILED, str(error))
+            if isinstance(error, SearchFailed) and error.trace and self._grid:
+                self._replay.play(error.trace, self._grid, self._settings[ReplaySettings].replay)
+
+    @staticmethod
+    def _has_waited(errand: Errand, error: GridpilotError | None = None) -> bool:
+        return isinstance(error, BadInput) or time.monotonic() - errand.since > PATIENCE
+
+    def _read_goal(self, message: PoseStamped) -> Goal:
+        goal = messages.read_goal(message.pose)
+        if self._grid is None:
+            raise GridpilotError(f"no map has arrived on {self._node.resolve_topic_name('map')}")
+        return messages.goal_in(self._inputs.frame(messages.frame_of(message)), goal)
+
+    def _send(self, errand: Errand, path: CellPath) -> None:
+        message = messages.cell_path_message(self._inputs.header(), path)
+        with self._lock:
+            if errand is not self._errand:
+                return
+            self._paths.publish(messages.label_path(message, errand.id, revised=errand.sent))
+            if path.note and not errand.sent:
+                self._say(errand, Status(DRIVING, path.note))
+            elif self._has_spoken and not errand.sent:
+                self._unsay()
+            errand.sent, errand.blocked = True, errand.sent and errand.blocked
+        if path.route and path.route.trace:
+            seconds = self._settings[ReplaySettings].replay
+            self._replay.play(path.route.trace, path.route.grid, seconds)
+
+    def _wait_for_way(self, errand: Errand, reason: str) -> None:
+        """A driver that has a path for this goal waits by itself; any other must stop."""
+        with self._lock:
+            if errand.sent or errand is not self._errand:
+                return
+            if time.monotonic() - errand.since > BLOCKED_PATIENCE:
+                self._end(errand, FAILED, reason)
+            elif not errand.blocked:
+                errand.blocked = True
+                self._stop(errand, Status(BLOCKED, reason))
+
+    def _end(self, errand: Errand | None, state: str, reason: str) -> None:
+        with self._lock:
+            if errand and errand is self._errand:
+                self._errand = None
+                self._stop(errand, Status(state, reason))
+
+    def _stop(self, errand: Errand, status: Status) -> None:
+        self._say(errand, status)
+        self._paths.publish(messages.label_path(Path(header=self._inputs.header()), errand.id))
+
+    def _say(self, errand: Errand, status: Status) -> None:
+        self._has_spoken = True
+        self._node.get_logger().warning(f"{status.state}: {status.reason}")
+        self._status.publish(messages.status_message(Bulletin("planner", errand.id, status)))
+
+    def _unsay(self) -> None:
+        """Withdraw what is latched about earlier goals, or a late listener would believe it."""
+        self._has_spoken, old = False, self._status
+        self._status = self._node.create_publisher(DiagnosticStatus, "status", LATCHED_QUEUE)
+        self._node.destroy_publisher(old)
+
+    def _get_plan(self, request: GetPlan.Request, response: GetPlan.Response) -> GetPlan.Response:
+        response.plan.header = self._inputs.header()
+        try:
+            with self._lock:
+                goal, start = self._read_goal(request.goal), self._read_goal(request.start)
+            pose = Pose(start.x, start.y, start.yaw or 0.0)
+            path = self._router.plan(pose, goal, tolerance=request.tolerance)
+            response.plan = messages.cell_path_message(response.plan.header, path)
+        except GridpilotError as error:
+            self._node.get_logger().warning(f"get_plan found no path: {error}")
+        return response
+
+
+def main() -> None:
+    run_alone(PlannerNode)

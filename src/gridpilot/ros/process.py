@@ -1,0 +1,221 @@
+"""A process that hosts nodes: its threads, its signals and its orderly end."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import signal
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import rclpy
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.waitable import Waitable
+
+from gridpilot.errors import BadInput, GridpilotError
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+LATCHED_QUEUE = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+CHORE_PERIOD = 0.1  # s
+PATIENCE = 2.0  # s that a goal or path waits for what DDS may still be discovering
+
+
+class Lane(SingleThreadedExecutor):
+    """A thread that serves some of the nodes' callbacks, each while holding `lock`.
+
+    rclpy's executor spends time on every entity that it watches at every message, and one slow
+    callback holds up the rest. Splitting the entities by urgency avoids both.
+    """
+
+    def __init__(self, process: Process, lock: contextlib.AbstractContextManager) -> None:
+        super().__init__()
+        self.group = ReentrantCallbackGroup()
+        self._process = process
+        self._guarding = lock
+        self._jobs: deque[Callable[[], None]] = deque()
+
+    def get_nodes(self) -> list[Node]:
+        return self._process.nodes
+
+    def can_execute(self, entity: Any) -> bool:
+        # The waitables are rclpy's QoS warnings, two for each topic. `doctor` does their job.
+        mine = self._owns(entity.callback_group) and not isinstance(entity, Waitable)
+        return mine and super().can_execute(entity)
+
+    def _owns(self, group: Any) -> bool:
+        return group is self.group
+
+    def subscribe(self, node: Node, kind: type, topic: str, callback: Callable, qos: Any) -> Any:
+        """Subscribe. A message that `callback` refuses, with our errors, is logged and dropped."""
+        last_complaint = ""
+
+        def receive(message: Any) -> None:
+            nonlocal last_complaint
+            try:
+                with self._guarding:
+                    callback(message)
+                last_complaint = ""
+            except GridpilotError as error:
+                if str(error) != last_complaint:
+                    node.get_logger().error(f"refused a message on {topic}: {error}")
+                last_complaint = str(error)
+
+        return node.create_subscription(kind, topic, receive, qos, callback_group=self.group)
+
+    def serve(self, node: Node, kind: type, name: str, callback: Callable) -> None:
+        node.create_service(kind, name, self._guarded(callback), callback_group=self.group)
+
+    def timer(self, node: Node, period: float, callback: Callable[[], None]) -> Any:
+        return node.create_timer(period, self._guarded(callback), callback_group=self.group)
+
+    def later(self, job: Callable[[], None]) -> None:
+        """Run `job` on this lane, after the jobs given before it."""
+        self._jobs.append(self._guarded(job))
+        self.create_task(lambda: self._jobs.popleft()())
+
+    def _guarded(self, callback: Callable) -> Callable:
+        def call(*args: Any) -> Any:
+            with self._guarding:
+                return callback(*args)
+
+        return call
+
+
+class Remainder(Lane):
+    """Serves what rclpy adds by itself, which is the parameter services."""
+
+    def _owns(self, group: Any) -> bool:
+        return not isinstance(group, ReentrantCallbackGroup)
+
+
+class Process:
+    """Runs nodes until a signal or `stop`, then lets them say their last word.
+
+    Attributes:
+        lock: guards the nodes' state. Chores, hooks and the two quick lanes hold it.
+        control: the lane of the control loop: odometry, scans and the clock.
+        events: the lane of everything else that is quick.
+        heavy: the lane of maps and searches, which runs without the lock.
+        chores: called ten times a second of real time.
+        on_fault: called with a reason when a callback has raised.
+        on_close: called once at the end, while publishing still works.
+    """
+
+    def __init__(
+        self, ros_args: Sequence[str], namespace: str = "", parameters: Mapping | None = None
+    ) -> None:
+        self._namespace, self._parameters = namespace.rstrip("/"), parameters or {}
+        self._stops: queue.SimpleQueue[GridpilotError | None] = queue.SimpleQueue()
+        self.running = True
+        # rclpy's own handlers would end the context before a last zero velocity could be sent.
+        # Ctrl-Z ends the process too: a suspended driver would leave its robot moving.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda *_: self.stop())
+        try:
+            rclpy.init(
+                args=["gridpilot", *ros_args], signal_handler_options=SignalHandlerOptions.NO
+            )
+        except RuntimeError as error:
+            raise BadInput(f"bad ROS arguments: {error}") from None
+        self.lock = threading.RLock()
+        self.nodes: list[Node] = []
+        self.control = Lane(self, self.lock)
+        self.events = Lane(self, self.lock)
+        self.heavy = Lane(self, contextlib.nullcontext())
+        self._lanes = [self.control, self.events, self.heavy, Remainder(self, self.lock)]
+        self.loops: list[Callable[[], None]] = [lane.spin_once for lane in self._lanes]
+        self.chores: list[Callable[[], None]] = []
+        self.on_fault: list[Callable[[str], None]] = []
+        self.on_close: list[Callable[[], None]] = []
+
+    def node(self, name: str) -> Node:
+        try:
+            node = Node(
+                name,
+                namespace=self._namespace,
+                parameter_overrides=[Parameter(k, value=v) for k, v in self._parameters.items()],
+                automatically_declare_parameters_from_overrides=True,
+            )
+        except InvalidNamespaceException as error:
+            raise BadInput(str(error)) from None
+        for clock in node.subscriptions:  # with use_sim_time; it must keep pace with odometry
+            clock.callback_group = self.control.group
+        self.nodes.append(node)
+        return node
+
+    def stop(self, error: GridpilotError | None = None) -> None:
+        """End `run`, which then raises `error`. Safe in a signal handler and on any thread."""
+        self._stops.put(error)
+
+    def run(self, watch: Callable[[], None] = lambda: None) -> None:
+        """Serve the nodes. `watch` is called with the chores, but without the lock."""
+        threads = [
+            threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in self.loops
+        ]
+        for thread in threads:
+            thread.start()
+        try:
+            error = self._do_chores(watch)
+        finally:
+            self._close(threads)
+        if error:
+            raise error
+
+    def _do_chores(self, watch: Callable[[], None]) -> GridpilotError | None:
+        while True:
+            for chore in self.chores:
+                with self.lock:
+                    self._attempt(chore)
+            watch()
+            with contextlib.suppress(queue.Empty):
+                return self._stops.get(timeout=CHORE_PERIOD)
+
+    def _close(self, threads: list[threading.Thread]) -> None:
+        with self.lock:
+            self.running = False
+            for hook in self.on_close:
+                self._attempt(hook)
+        for lane in self._lanes:
+            lane.create_task(lambda: None)  # makes spin_once return
+        for thread in threads:
+            thread.join()
+        for node in self.nodes:
+            node.destroy_node()
+        rclpy.try_shutdown()
+
+    def _repeat(self, loop: Callable[[], None]) -> None:
+        while self.running:
+            self._attempt(loop)
+
+    def _attempt(self, action: Callable[[], None]) -> None:
+        """Run `action`. If it raises, halt the robot and live on."""
+        try:
+            action()
+        except Exception as error:
+            self.nodes[0].get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
+            for hook in self.on_fault:
+                with self.lock, contextlib.suppress(Exception):
+                    hook(f"internal error: {error!r}")
+
+
+def run_alone(build: Callable[[Process], object]) -> None:
+    """The `main` of an executable that holds one node."""
+    try:
+        process = Process(sys.argv[1:])
+        build(process)
+        process.run()
+    except GridpilotError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInput) else 1)

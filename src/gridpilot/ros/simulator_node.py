@@ -1,0 +1,173 @@
+"""simulator_node: the built-in simulator as a robot base, with `cmd_vel`, `odom` and `scan`."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
+
+from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.geometry import STILL
+from gridpilot.grid.grid import Grid
+from gridpilot.motion.robot import load_robot
+from gridpilot.ros import messages
+from gridpilot.ros.frames import Broadcaster
+from gridpilot.ros.inputs import listen_to_maps
+from gridpilot.ros.parameters import Parameters
+from gridpilot.ros.process import LATCHED, Process, run_alone
+from gridpilot.ros.settings import MapSource, PaceSettings, SimulatedBase
+from gridpilot.sim.scenario import load_scenario, scenario_on
+from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.simulator import Simulator
+
+BASE_FRAME, LIDAR_FRAME, ODOM_FRAME = "base_link", "lidar", "odom"
+LONGEST_STEP = 0.1  # s; if this process stalls for longer, the world stalls with it
+ANSWER_WAIT = 0.25  # s of real time that a fast clock waits for a moving robot's next command
+
+
+class SimulatorNode:
+    """Steps the world on a thread of its own.
+
+    Attributes:
+        speed: simulated seconds a second; 0 pauses.
+        on_step: called after each step, under the lock.
+    """
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._node = node = process.node("simulator_node")
+        settings = Parameters(node, "simulator_node")
+        source, chosen = settings[MapSource], settings[ScenarioSettings]
+        self._base, self._lidar = settings[SimulatedBase], settings[SimSettings].lidar
+        if source.map:
+            self.scenario = load_scenario(source.map, chosen)
+        else:  # open ground, until a map arrives
+            ground = Grid.from_array([[0]], 2000.0, (-1000.0, -1000.0, 0.0))
+            self.scenario = scenario_on(ground, load_robot(chosen.robot), chosen)
+        grid, self._robot, start, _ = self.scenario
+        allow_unknown = self._base.allow_unknown
+        self.simulator = Simulator(grid, self._robot, start, settings[SimSettings], allow_unknown)
+        self._period = 1 / settings[SimSettings].odom_rate
+        self.speed = settings[PaceSettings].speed
+        self.on_step: list[Callable[[], None]] = []
+        self._own_clock = self.speed != 1 or node.get_parameter("use_sim_time").value
+        self._lidar = self._lidar or source.unknown
+        self._map_frame = messages.MAP_FRAME
+        self._moving, self._answered = False, threading.Event()
+        self._stepped_at = self._due = time.monotonic()
+        self._scan_due, self._contacts = 0.0, -1
+
+        self._clock = node.create_publisher(Clock, "/clock", 1) if self._own_clock else None
+        self._odometry = node.create_publisher(Odometry, "odom", 1)
+        self._truth = node.create_publisher(PoseStamped, "true_pose", 10)
+        self._touches = node.create_publisher(DiagnosticStatus, "contacts", LATCHED)
+        self._tf = Broadcaster(node)
+        if self._lidar:
+            self._scans = node.create_publisher(LaserScan, "scan", 1)
+            mount = Broadcaster(node, static=True)
+            mount.send(Header(frame_id=BASE_FRAME), LIDAR_FRAME, self._robot.lidar_mount)
+        kind = TwistStamped if self._base.stamped else Twist
+        process.control.subscribe(node, kind, "cmd_vel", self._on_command, 1)
+        process.events.subscribe(node, PoseWithCovarianceStamped, "initialpose", self._place, 1)
+        if not source.unknown:
+            listen_to_maps(process, node, self._on_map)
+        if self._own_clock:
+            settings.watch([PaceSettings], lambda: self._set_speed(settings[PaceSettings]))
+        if self._base.alone:
+            process.chores.append(self._check_alone)
+        process.loops.append(self._tick)
+
+    def _set_speed(self, pace: PaceSettings) -> None:
+        self.speed = pace.speed
+
+    def _on_command(self, message: Twist | TwistStamped) -> None:
+        command = messages.read_twist(message.twist if self._base.stamped else message)
+        finite = all(map(math.isfinite, command))
+        self.simulator.command(command if finite else STILL)
+        self._moving = finite and command != STILL
+        self._answered.set()
+        if not finite:
+            raise BadInput("the velocity holds NaN or infinity")
+
+    def _place(self, message: PoseWithCovarianceStamped) -> None:
+        if messages.frame_of(message) not in ("", self._map_frame):
+            raise BadInput(f"the pose is not in the map's frame, '{self._map_frame}'")
+        self.simulator.place(messages.read_pose(message.pose.pose))
+
+    def _on_map(self, grid: Grid, frame: str) -> None:
+        with self._process.lock:
+            self.simulator.set_map(grid)
+            self._map_frame = frame
+
+    def _check_alone(self) -> None:
+        topic = self._odometry.topic_name
+        if self._node.count_publishers(topic) > 1:
+            complaint = f"another robot sends {topic}; give the simulation another namespace"
+            self._process.stop(GridpilotError(complaint))
+
+    def _tick(self) -> None:
+        period, speed = self._period, self.speed
+        # A fast clock must not outrun the driver: that would be a delay which no robot has.
+        if speed > 1 and self._moving and not self._answered.wait(ANSWER_WAIT):
+            self._moving = False
+        interval = period / speed if speed else period
+        self._due = max(self._due + interval, time.monotonic() - interval)
+        time.sleep(min(max(0.0, self._due - time.monotonic()), 1.0))
+        with self._process.lock:
+            last, self._stepped_at = self._stepped_at, time.monotonic()
+            if speed and self._process.running:
+                elapsed = min(self._stepped_at - last, max(period, LONGEST_STEP))
+                self._step(period if self._own_clock else elapsed)
+
+    def _step(self, dt: float) -> None:
+        simulator = self.simulator
+        simulator.advance(dt)
+        self._answered.clear()
+        if self._clock:
+            stamp = messages.stamp_at(round(simulator.time * 1e9))
+            self._clock.publish(Clock(clock=stamp))
+        else:
+            stamp = self._node.get_clock().now().to_msg()
+        frame = ODOM_FRAME if simulator.drifts else self._map_frame
+        self._send_odometry(Header(stamp=stamp, frame_id=frame))
+        if self._lidar and simulator.time >= self._scan_due:
+            self._scan_due = max(self._scan_due + 1 / self._robot.lidar_rate, simulator.time)
+            header = Header(stamp=stamp, frame_id=LIDAR_FRAME)
+            self._scans.publish(messages.scan_message(header, simulator.scan()))
+        self._send_truth(Header(stamp=stamp, frame_id=self._map_frame))
+        for listener in self.on_step:
+            listener()
+
+    def _send_odometry(self, header: Header) -> None:
+        pose, velocity = self.simulator.odometry()
+        message = Odometry(header=header, child_frame_id=BASE_FRAME)
+        messages.fill_pose(message.pose.pose, *pose)
+        messages.fill_twist(message.twist.twist, velocity)
+        self._odometry.publish(message)
+        self._tf.send(header, BASE_FRAME, pose)
+
+    def _send_truth(self, header: Header) -> None:
+        if self._truth.get_subscription_count():
+            self._truth.publish(messages.pose_message(header, *self.simulator.pose))
+        count = self.simulator.contacts
+        if count != self._contacts:
+            self._contacts = count
+            level = DiagnosticStatus.ERROR if count else DiagnosticStatus.OK
+            values = [KeyValue(key="contacts", value=str(count))]
+            self._touches.publish(
+                DiagnosticStatus(level=level, name="simulator", message=str(count), values=values)
+            )
+            if count:
+                self._node.get_logger().warning(f"the robot has touched a wall ({count} so far)")
+
+
+def main() -> None:
+    run_alone(SimulatorNode)
