@@ -126,6 +126,8 @@ class DriverNode:
         message, since = self._waiting
         patient = time.monotonic() - since < PATIENCE
         try:
+            if self.inputs.grid is None and not self._map_is_offered():
+                self.inputs.set_map_frame(messages.frame_of(message) or self.inputs.odom_frame)
             self._check_ready()
             path = messages.read_cell_path(message, self.inputs.frame(messages.frame_of(message)))
         except GridpilotError as error:
@@ -143,8 +145,11 @@ class DriverNode:
         if trouble := self._wheels.trouble():
             raise GridpilotError(trouble)
         self.inputs.pose()
-        if self._grid is None and self._node.count_publishers(self._node.resolve_topic_name("map")):
+        if self._grid is None and self._map_is_offered():
             raise GridpilotError("the map has not arrived, so the path cannot be checked")
+
+    def _map_is_offered(self) -> bool:
+        return self._node.count_publishers(self._node.resolve_topic_name("map")) > 0
 
     def _watch_base(self) -> None:
         trouble = self._wheels.trouble()

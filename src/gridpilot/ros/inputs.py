@@ -18,7 +18,7 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.ros import messages
 from gridpilot.ros.frames import HAVE_TF, Frames
-from gridpilot.ros.process import LATCHED, SENSOR, Process
+from gridpilot.ros.process import LATCHED, SENSOR, UNSERVED, Process
 from gridpilot.ros.timeline import Timeline
 from gridpilot.sensing.locator import Locator
 
@@ -49,6 +49,10 @@ class Inputs:
     """
 
     def __init__(self, process: Process, node: Node, locator: Locator) -> None:
+        # One node's /clock serves the whole process, on the lane where it keeps pace with odometry.
+        for subscription in node.subscriptions:
+            if subscription.callback_group is UNSERVED:
+                subscription.callback_group = process.control.group
         self.locator = locator
         self.frames = Frames(partial(process.events.subscribe, node))
         clock, simulated = node.get_clock(), node.get_parameter("use_sim_time").value
@@ -65,6 +69,10 @@ class Inputs:
         process.events.subscribe(node, PoseWithCovarianceStamped, "initialpose", self._place, 1)
         process.events.subscribe(node, PoseStamped, "start_pose", self._mark_start, LATCHED)
 
+    def set_map_frame(self, name: str) -> None:
+        self.map_frame = name or messages.MAP_FRAME
+        self.locator.set_map_frame(self.map_frame)
+
     def header(self) -> Header:
         stamp = messages.stamp_at(round(self.time.reading() * 1e9))
         return Header(stamp=stamp, frame_id=self.map_frame)
@@ -79,7 +87,7 @@ class Inputs:
             return Pose()
         if name in (self.base_frame, self.odom_frame):
             pose = self.pose()
-            return pose if name == self.base_frame else self.locator.map_to_odom
+            return pose if name == self.base_frame else self.locator.map_to_odom or Pose()
         if link := self.frames.find(self.map_frame, name):
             return link.pose
         if self.base_frame and (link := self.frames.find(self.base_frame, name)):
@@ -89,14 +97,14 @@ class Inputs:
 
     def _on_map(self, grid: Grid, frame: str) -> None:
         with self._lock:
-            self.grid, self.map_frame = grid, frame
-            self.locator.set_map_frame(frame)
+            self.grid = grid
+            self.set_map_frame(frame)
         for listener in self.on_map:
             listener(grid)
 
     def _on_odometry(self, message: Odometry) -> None:
         t = self.time.of_odometry(messages.nanoseconds(message.header.stamp) / 1e9)
-        self.odom_frame = messages.frame_of(message) or self.map_frame
+        self.odom_frame = messages.frame_of(message)  # no name means the map's frame
         self.base_frame = message.child_frame_id.lstrip("/")
         place, yaw = message.pose.pose.position, messages.yaw_of(message.pose.pose.orientation)
         pose = Pose(place.x, place.y, math.nan if yaw is None else yaw)

@@ -27,6 +27,7 @@ from gridpilot.errors import BadInput, GridpilotError
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_QUEUE = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+UNSERVED = ReentrantCallbackGroup()
 CHORE_PERIOD = 0.1  # s
 PATIENCE = 2.0  # s that a goal or path waits for what DDS may still be discovering
 
@@ -150,8 +151,8 @@ class Process:
             )
         except InvalidNamespaceException as error:
             raise BadInput(str(error)) from None
-        for clock in node.subscriptions:  # with use_sim_time; it must keep pace with odometry
-            clock.callback_group = self.control.group
+        for clock in node.subscriptions:  # there is one with use_sim_time; see `Inputs`
+            clock.callback_group = UNSERVED
         self.nodes.append(node)
         return node
 

@@ -94,7 +94,9 @@ class AStar(Board):
         for move in range(self.move_count):
             near: cython.int = cell + self.step[move]
             total: cython.longlong = cost + self.price[move]
-            walls: cython.int = here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]
+            walls: cython.int = (
+                here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]
+            )
             if (walls & WALL) | (total + MOVE_BITS >= self.costs[near]):  # one branch, not two
                 continue
             self.push(near, row + self.step_row[move], col + self.step_col[move], total + move)
