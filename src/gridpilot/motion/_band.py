@@ -4,9 +4,8 @@
 import cython
 import numpy as np
 from cython.cimports.gridpilot.grid._walls import Near, Walls
-from cython.cimports.libc.math import atan2, fabs, sqrt
+from cython.cimports.libc.math import atan2, fabs, pow, sqrt
 
-WALL_WEIGHT = cython.declare(cython.double, 2.0)  # a wall's push against the line's tension
 SETTLED = cython.declare(cython.double, 0.01)  # a step, in spacings, too small to go on for
 
 
@@ -96,19 +95,24 @@ class Band:
         room: cython.double,
         bend: cython.double,
         tension: cython.double,
+        push: cython.double,
         rounds: cython.int,
     ) -> np.ndarray:
         """The relaxed points. Walls push from `room` beyond `radius`; bends tend to radius `bend`.
 
-        Without tension the line keeps its shape and only loses its kinks.
+        Damping rises round by round: the first move whole stretches, the last only iron out
+        kinks. Without tension there are only those, and the line keeps its shape.
         """
+        damping: cython.double = 0.002 if tension else 2
+        growth: cython.double = pow(4 / damping, 1.0 / max(rounds - 3, 1))
         with cython.nogil:
             for _ in range(rounds):
                 spacing: cython.double = self.measure()
                 if not spacing > 0:
                     break
-                self.add_rod(spacing, bend, tension)
-                self.add_walls(spacing, radius, room)
+                self.add_rod(spacing, bend, tension, damping * spacing / (bend * bend))
+                damping *= growth
+                self.add_walls(spacing, radius, room, push)
                 self.solve()
                 largest: cython.double = self.move(spacing)
                 self.space_evenly()
@@ -141,10 +145,11 @@ class Band:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_rod(self, h: cython.double, bend: cython.double, tension: cython.double) -> cython.void:
+    def add_rod(
+        self, h: cython.double, bend: cython.double, tension: cython.double, damping: cython.double
+    ) -> cython.void:
         """The forces (in `step`) and stiffness of length and of bending."""
         stiff: cython.double = 2 * bend * bend / (h * h * h)
-        damping: cython.double = h / (bend * bend) * (0.002 if tension else 2)
         i: cython.Py_ssize_t
         for i in range(self.head, self.count - self.tail):
             turn: cython.double = self.turn[i]
@@ -158,7 +163,7 @@ class Band:
     @cython.nogil
     @cython.exceptval(check=False)
     def add_walls(
-        self, h: cython.double, radius: cython.double, room: cython.double
+        self, h: cython.double, radius: cython.double, room: cython.double, push: cython.double
     ) -> cython.void:
         """The push of the nearest wall on each side, and how far each point may move."""
         sides = cython.declare(Near[2])
@@ -181,9 +186,9 @@ class Band:
                 facing: cython.double = (sides[k].dx * nx + sides[k].dy * ny) / (
                     sides[k].distance + 1e-12
                 )
-                self.step[i] -= h * WALL_WEIGHT * facing * 2 * max(1 / spare - 1 / room, 0)
+                self.step[i] -= h * push * facing * 2 * max(1 / spare - 1 / room, 0)
                 fade: cython.double = min(max(3 - 2 * spare / room, 0), 1)
-                self.diagonal[i] += h * WALL_WEIGHT * facing * facing * fade * 2 / (spare * spare)
+                self.diagonal[i] += h * push * facing * facing * fade * 2 / (spare * spare)
                 if k:
                     self.most_right[i] = 0.7 * spare / max(fabs(facing), 0.5)
                 else:

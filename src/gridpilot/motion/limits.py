@@ -31,9 +31,19 @@ def shares(robot: Robot) -> Shares:
     return SLIDING if robot.holonomic else STEERING
 
 
-def speed_near_walls(spare: NDArray[np.float64], latency: float) -> NDArray[np.float64]:
-    """The speed for a gap beside the body: a robot strays more, the faster and later it acts."""
-    return CRAWL + spare.clip(min=0) / (0.25 * (latency + 0.08))
+def speed_near_walls(
+    robot: Robot, s: NDArray[np.float64], spare: NDArray[np.float64], latency: float
+) -> NDArray[np.float64]:
+    """The speed for the gap beside the body at each distance `s` along a line.
+
+    What counts is how far the robot goes blind, before it can answer an error. A wrong heading
+    takes it aside in proportion to that, and a slipping wheel by its square. Errors take a while
+    to die away, so the robot slows well before a narrow place.
+    """
+    spare = spare.clip(min=0)
+    blind = np.minimum(4 * spare, np.sqrt(6 * spare * (robot.track or 1.4 * robot.radius)))
+    blind = np.minimum.accumulate((blind + 0.25 * s)[::-1])[::-1] - 0.25 * s
+    return CRAWL + blind / (latency + 0.08)
 
 
 def spin_rate(robot: Robot) -> float:
@@ -56,7 +66,7 @@ def approach(distance: float, accel: float, reaction: float, final: float = 0.0)
 
 
 def clamp(value: float, limit: float) -> float:
-    return max(-limit, min(value, limit))
+    return -limit if value < -limit else limit if value > limit else value
 
 
 def within_limits(robot: Robot, last: Velocity, wanted: Velocity, dt: float) -> Velocity:

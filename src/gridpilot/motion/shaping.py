@@ -11,7 +11,7 @@ from gridpilot.motion.robot import Robot
 
 CUSP = 2.2  # rad; a sharper corner is a reversal, where the robot stops
 KINK = 0.7  # rad; the most that a smooth line may turn at one of its points
-ROUNDS = 14
+ROUNDS = 16
 
 
 class Shaper:
@@ -82,14 +82,15 @@ class Shaper:
                 dense = subdivide(line, self.spacing)
                 kept = _band.straighten(self.clearance.walls, dense, robot.tight, robot.comfortable)
                 line = corners_of(dense[kept])[::-1]
-            if len(line) < 3 or lengths(line).sum() > 0.9 * before:
+            if len(line) < 3 or lengths(line).sum() > 0.995 * before:
                 return line
 
     def _relax(self, points: Line, head: int, tail: int, keep_shape: bool) -> Line:
         band = _band.Band(self.clearance.walls, points, head, tail)
         bend = 1.2 * self.robot.radius if keep_shape else self.bend
         rounds = ROUNDS // 3 if keep_shape else ROUNDS
-        return band.relax(self.robot.radius, self.room, bend, not keep_shape, rounds)
+        push = max(2, 0.35 * (bend / self.robot.radius) ** 2)  # a stiffer rod needs a harder push
+        return band.relax(self.robot.radius, self.room, bend, not keep_shape, push, rounds)
 
     def _first_fault(self, curve: Line) -> int | None:
         """A point where a curve is too sharp to drive or too near a wall."""

@@ -57,7 +57,7 @@ class Tracker:
 
     def step(self, pose: Pose, last: Velocity, hold: float, latency: float) -> Velocity:
         """The velocity wanted for the next `hold` seconds, from `pose` and after `last`."""
-        reaction = hold + 0.2 * latency
+        reaction = hold + 0.4 * latency
         if self.driven:
             return self._last_turn(pose, last, reaction)
         heading = self._locate(pose)
@@ -154,7 +154,7 @@ class Tracker:
 
     def _settling_time(self, latency: float) -> float:
         """How briskly errors may be steered out without swaying."""
-        return max(0.12 + 0.6 * latency, 0.4 / math.sqrt(self._robot.max_turn_accel))
+        return max(0.1 + 0.3 * latency, 0.4 / math.sqrt(self._robot.max_turn_accel))
 
     def _steer(self, last: Velocity, hold: float, latency: float, speed: float) -> Velocity:
         robot = self._robot
@@ -186,6 +186,9 @@ class Tracker:
     def _last_turn(self, pose: Pose, last: Velocity, reaction: float) -> Velocity:
         yaw = self.trajectory.yaw
         angle = 0.0 if yaw is None else wrap(yaw - pose.yaw)
-        if abs(angle) < FACING_GOAL and abs(last.turn) < 0.06 * self._robot.max_turn_accel:
+        overshot = angle * last.turn < 0 and abs(angle) < FACING
+        if (overshot or abs(angle) < FACING_GOAL) and abs(
+            last.turn
+        ) < 0.06 * self._robot.max_turn_accel:
             self.finished = True
         return STILL if self.finished else Velocity(turn=self._spin(angle, reaction))

@@ -43,7 +43,7 @@ class Trajectory:
         self.latency = latency
         reach = robot.radius + max(robot.radius, 0.15 * robot.max_speed)
         self.spare = clearance.along(self.points, reach) - robot.radius
-        near_walls = speed_near_walls(self.spare, latency)
+        near_walls = speed_near_walls(robot, self.s, self.spare, latency)
         self.limit, self.cap, self.accel = _profile.speeds(
             self._shape, near_walls, robot, shares(robot)
         )

@@ -126,6 +126,12 @@ class Driver:
         return self._plan[1]
 
     @property
+    def line(self) -> Line | None:
+        """Every point of the line that is being tracked; `plan` has only enough to show it."""
+        tracker = self._follower and self._follower.tracker
+        return tracker.trajectory.points if tracker else None
+
+    @property
     def obstacles(self) -> tuple[Line, float]:
         """The centres of the cells where the lidar sees what the map lacks, and their size."""
         return self.senses.obstacles

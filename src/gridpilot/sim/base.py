@@ -14,7 +14,9 @@ SLIP_MEMORY = 0.5  # s over which a wheel's grip changes
 
 
 def _towards(value: float, target: float, most: float) -> float:
-    return value + max(-most, min(target - value, most))
+    return (
+        value - most if target < value - most else value + most if target > value + most else target
+    )
 
 
 class Base:

@@ -15,13 +15,15 @@ from gridpilot.sim import _world
 from gridpilot.sim.base import Base
 from gridpilot.sim.settings import SimSettings
 
-TIME_STEP = 0.01  # s; the longest
+TIME_STEP = 0.02  # s; the longest
 BEAMS = 360
 RELEASE = 0.001  # m from a wall at which a contact has ended
 
 
-def _moved(pose: Pose, velocity: Velocity, dt: float) -> Pose:
-    forward, left, turn = velocity
+def _moved(pose: Pose, before: Velocity, after: Velocity, dt: float) -> Pose:
+    """The pose after `dt`, during which the velocity changes evenly."""
+    forward, left = (before.forward + after.forward) / 2, (before.left + after.left) / 2
+    turn = (before.turn + after.turn) / 2
     middle = pose.yaw + turn * dt / 2
     cos, sin = math.cos(middle) * dt, math.sin(middle) * dt
     return Pose(
@@ -85,7 +87,7 @@ class Simulator:
 
     def odometry(self) -> tuple[Pose, Velocity]:
         pose = self._counted if self.drifts else self.pose
-        velocity = self._counted_velocity() if self.drifts else self.velocity
+        velocity = self._miscounted(self._base.wheels) if self.drifts else self.velocity
         if noise := self.settings.noise:
             gauss = self._rng.gauss  # the heading's noise is that of a point half a metre away
             pose = Pose(gauss(pose.x, noise), gauss(pose.y, noise), gauss(pose.yaw, 2 * noise))
@@ -103,9 +105,11 @@ class Simulator:
         return Scan(self.time, -math.pi, math.tau / BEAMS, 0.01, reach, ranges, robot.lidar_mount)
 
     def _step(self, dt: float) -> None:
+        before, counted = self.velocity, self._base.wheels
         self.velocity = self._base.advance(self.time, dt)
         self.time += dt
-        pose, length = _moved(self.pose, self.velocity, dt), self.velocity.speed * dt
+        pose = _moved(self.pose, before, self.velocity, dt)
+        length = pose.distance(self.pose)
         self._gap_at_least -= length
         if length and self._gap_at_least < max(self.min_clearance, RELEASE):
             gap = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
@@ -122,10 +126,11 @@ class Simulator:
         self.pose = pose
         self.distance += length
         if self.drifts:
-            self._counted = _moved(self._counted, self._counted_velocity(), dt)
+            before, after = self._miscounted(counted), self._miscounted(self._base.wheels)
+            self._counted = _moved(self._counted, before, after, dt)
 
-    def _counted_velocity(self) -> Velocity:
-        wheels, scale = self._base.wheels, 1 + self.settings.drift
+    def _miscounted(self, wheels: Velocity) -> Velocity:
+        scale = 1 + self.settings.drift
         turn = wheels.turn * scale + self.settings.heading_drift * wheels.speed
         return Velocity(wheels.forward * scale, wheels.left * scale, turn)
 
