@@ -124,10 +124,10 @@ class ScanMatcher:
         distance = math.hypot(dx, dy)
         change = np.eye(6)
         change[:3, 2:] = (-dy, dx, 0, 0), (dx, dy, 0, 0), (1, 0, turn, distance)
-        slip = 0.001**2 + 0.015**2 * distance + (0.1 * distance) ** 2
+        slip = 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
         spin = 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
         self._doubt = change @ self._doubt @ change.T
-        self._doubt.flat[::7] += slip, slip, spin, *[1e-5 * distance] * 3
+        self._doubt.flat[::7] += slip, slip, spin, *[2e-6 * distance] * 3
         return Pose(*(new + change[:3, 3:] @ self._bias).tolist())
 
     def _best_fit(self, expected: Pose) -> Fit:
