@@ -31,3 +31,34 @@ $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
 	@touch $@
+
+# Gazebo comes from conda-forge, into .gazebo. Its server and its Python bindings need an
+# environment each, and neither mixes with a sourced ROS 2.
+CONDA ?= $(firstword $(shell which micromamba mamba conda 2>/dev/null))
+CREATE = $(or $(CONDA),$(error Installing Gazebo needs micromamba, mamba or conda)) \
+	create --quiet --yes --override-channels --channel conda-forge --prefix
+GZ := $(CURDIR)/.gazebo
+GZ_PYTHON := env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH \
+	-u RMW_IMPLEMENTATION -u GZ_CONFIG_PATH "$(GZ)/python/bin/python"
+GZ_RUN := PATH="$(GZ)/sim/bin:$$PATH" OGRE2_RESOURCE_PATH="$(GZ)/sim/lib/OGRE-Next" $(GZ_PYTHON)
+
+.PHONY: gazebo test-gazebo build-gazebo
+
+gazebo: build-gazebo
+	@$(GZ_RUN) -m gridpilot demo --gazebo $(ARGS)
+
+test-gazebo: build-gazebo
+	GRIDPILOT_DATA="$(DATA)" $(GZ_RUN) -m pytest test/gazebo
+
+build-gazebo: .gazebo/installed
+	@$(GZ_PYTHON) setup.py --quiet build_ext --inplace
+
+.gazebo/installed: setup.py .gazebo/created
+	$(GZ_PYTHON) -m pip install --quiet cython --editable ".[test,ros]"
+	@touch $@
+
+.gazebo/created:
+	rm -rf .gazebo
+	$(CREATE) "$(GZ)/sim" python=3.11 gz-sim8
+	$(CREATE) "$(GZ)/python" python=3.11 pip setuptools gz-transport14-python gz-msgs11-python
+	@touch $@

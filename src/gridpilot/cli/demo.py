@@ -32,12 +32,14 @@ FILE = click.Path(path_type=Path)
     type=click.FloatRange(0.01, 100),
     help="Simulated seconds a second; by default such that the drive lasts about ten seconds.",
 )
+@click.option("--gazebo", is_flag=True, help="Use Gazebo, not the built-in simulator; speed 1.")
 @click.option("--log", type=FILE, help="Write the true pose at every step as CSV.")
 @click.option("--picture", type=FILE, help="Draw the run, coloured by speed.")
 @click.option("--json", "as_json", is_flag=True, help="Print the outcome as one JSON object.")
 def command(
     map_file: str,
     speed: float | None,
+    gazebo: bool,
     log: Path | None,
     picture: Path | None,
     as_json: bool,
@@ -48,11 +50,15 @@ def command(
     from rich.console import Console
 
     from gridpilot.ros.demo import Demo
+    from gridpilot.ros.gazebo_node import GazeboNode
     from gridpilot.view.live import LiveView
 
     for file in filter(None, (log, picture)):
         check_target(file, overwrite=True)
-    demo = Demo({**options, "map": map_file}, speed)
+    options["map"] = map_file
+    if gazebo:
+        options["speed"] = speed or 1.0
+    demo = Demo(options, options["speed"], GazeboNode) if gazebo else Demo(options, speed)
     scenario = demo.scenario
     for note in scenario.grid.notes:
         click.echo(note, err=True)
