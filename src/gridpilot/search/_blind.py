@@ -59,24 +59,34 @@ class BreadthFirst(Board):
         head: cython.p_int = queue
         tail: cython.p_int = enqueue(cells, queue, start, 0)
         last_try: cython.p_int = queue + min(self.max_tries, self.size)
-        steps: cython.int[8] = self.step
-        plain: cython.bint = self.plain
         widest: cython.Py_ssize_t = 1
         cell: cython.Py_ssize_t = start
-        move: cython.int
-        while head < tail and head < last_try:
-            cell = head[0]
-            head += 1
-            if cells[cell] & GOAL:
-                break
-            if plain:  # the same as below, in a form that the compiler unrolls
-                for move in range(4):
-                    tail = enqueue(cells, tail, cell + steps[move], move)
-            else:
+        if self.plain:  # the loop below, written out for the usual four moves, is much faster
+            first: cython.Py_ssize_t = self.step[0]
+            second: cython.Py_ssize_t = self.step[1]
+            third: cython.Py_ssize_t = self.step[2]
+            fourth: cython.Py_ssize_t = self.step[3]
+            while head < tail and head < last_try:
+                cell = head[0]
+                head += 1
+                if cells[cell] & GOAL:
+                    break
+                tail = enqueue(cells, tail, cell + first, 0)
+                tail = enqueue(cells, tail, cell + second, 1)
+                tail = enqueue(cells, tail, cell + third, 2)
+                tail = enqueue(cells, tail, cell + fourth, 3)
+                widest = max(widest, tail - head)
+        else:
+            move: cython.int
+            while head < tail and head < last_try:
+                cell = head[0]
+                head += 1
+                if cells[cell] & GOAL:
+                    break
                 for move in range(self.move_count):
                     if can_enter(self, cell, move):
                         tail = enqueue(cells, tail, cell + self.step[move], move)
-            widest = max(widest, tail - head)
+                widest = max(widest, tail - head)
 
         self.explored, self.largest_frontier = head - queue, widest
         if cells[cell] & GOAL:

@@ -11,10 +11,13 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.buffer import Py_buffer, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.gridpilot.search.marks import GOAL, SEEN, WALL
-from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.cpython.mem import PyMem_RawFree, PyMem_RawRealloc
 
 from gridpilot.errors import BadInput
+
+INT = np.dtype(np.intc)
 
 
 class Ints:
@@ -22,11 +25,11 @@ class Ints:
 
     def __dealloc__(self) -> None:
         if self.room:
-            free(self.items)
+            PyMem_RawFree(self.items)
 
     def reserve(self, room):
         if room > self.room:
-            items: cython.p_void = realloc(self.items, room * cython.sizeof(cython.int))
+            items: cython.p_void = PyMem_RawRealloc(self.items, room * cython.sizeof(cython.int))
             if items == cython.NULL:
                 with cython.gil:
                     raise MemoryError
@@ -102,6 +105,11 @@ class Board:
         across: cython.int = col
         return (down + self.border) * self.width + across + self.border
 
+    def free_of(self, indexes: list) -> list:
+        """Those of these places that are not walls."""
+        index: cython.int
+        return [index for index in indexes if not self.cells[index]]
+
     def goal_indexes(self, goal: Any) -> list:
         """The places of one goal cell, or of several."""
         if type(goal) is tuple and len(goal) == 2 and type(goal[0]) is int:
@@ -166,8 +174,10 @@ class Board:
             for i in range(count):
                 cells[touched[i]] &= WALL
 
-    def flood(self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar) -> None:
-        """Give `label` to every cell that can be reached from `start`."""
+    def flood(
+        self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar, most: cython.int
+    ) -> bool:
+        """Give `label` to every cell that can be reached from `start`, unless they exceed `most`."""
         cells: cython.p_uchar = self.cells
         queue: cython.p_int = self.work
         head: cython.int = 0
@@ -176,10 +186,9 @@ class Board:
         with cython.nogil:
             queue[0] = start
             cells[start] = SEEN
-            while head < tail:
+            while head < tail <= most:
                 cell: cython.int = queue[head]
                 head += 1
-                labels[cell] = label
                 for move in range(self.move_count):
                     near: cython.int = cell + self.step[move]
                     # Diagonals cut no corner, so they reach nothing that straight moves do not.
@@ -190,6 +199,10 @@ class Board:
                         queue[tail] = near
                         tail += 1
             self.wipe(queue, tail)
+            if tail <= most:
+                for head in range(tail):
+                    labels[queue[head]] = label
+        return tail <= most
 
     def rows_and_cols(self, packed: bytes) -> np.ndarray:
         """Cells given as C ints, as an (n, 2) array of the map's rows and columns."""
@@ -197,16 +210,17 @@ class Board:
         return self.unpack(cells, len(packed) // cython.sizeof(cython.int))
 
     def unpack(self, cells, count):
-        result = np.empty((count, 2), np.intc)
-        view: cython.int[:, ::1] = result
-        out: cython.p_int = cython.address(view[0, 0])
+        result = np.empty((count, 2), INT)
+        view = cython.declare(Py_buffer)  # a typed memoryview costs a microsecond to make
+        PyObject_GetBuffer(result, cython.address(view), PyBUF_WRITABLE)
+        out: cython.p_int = cython.cast(cython.p_int, view.buf)
         width: cython.int = self.width
         border: cython.int = self.border
         per_width: cython.double = self.per_width  # multiplying is quicker than dividing
         i: cython.Py_ssize_t
-        with cython.nogil:
-            for i in range(count):
-                row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * per_width)
-                out[2 * i] = row - border
-                out[2 * i + 1] = cells[i] - row * width - border
+        for i in range(count):
+            row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * per_width)
+            out[2 * i] = row - border
+            out[2 * i + 1] = cells[i] - row * width - border
+        PyBuffer_Release(cython.address(view))
         return result

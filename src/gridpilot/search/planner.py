@@ -5,13 +5,14 @@ from __future__ import annotations
 import dataclasses
 import math
 import threading
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, SearchFailed
+from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries
 from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
 from gridpilot.grid.inflation import inflate
 from gridpilot.search._astar import AStar
@@ -61,8 +62,8 @@ class Planner:
         walls = self._walls(None)
         self._board = board = _board_for(self.settings, grid)
         board.set_walls(board.border, board.border, walls)
-        endless = isinstance(board, TreeSearch)
-        self._max_tries = self.settings.max_tries or (TREE_SEARCH_TRIES if endless else NO_LIMIT)
+        usual = TREE_SEARCH_TRIES + walls.size if isinstance(board, TreeSearch) else NO_LIMIT
+        self._max_tries = self.settings.max_tries or usual
         self._marks = board.marks.ravel().data
         self._regions = Regions(board)
         self._lock = threading.Lock()
@@ -77,22 +78,21 @@ class Planner:
             NoPath: nothing joins the two, or the goal is nearer to a wall than the radius.
             OutOfTries: the search reached `max_tries`.
         """
-        first, goals = self._board.index(start, "start"), self._board.goal_indexes(goal)
+        board = self._board
+        first, goals = board.index(start, "start"), board.goal_indexes(goal)
         if self.grid.thin_walls and not self._in_maze_cells([first, *goals]):
             plain = dataclasses.replace(self.grid, thin_walls=False)
             settings = dataclasses.asdict(self.settings)
             return Planner(plain, radius=self.radius, **settings).plan(start, goal, trace)
         with self._lock:
-            marks = self._marks
-            if marks[first]:
-                self._refuse_wall([first], "start")
-            clear = [each for each in goals if not marks[each]]
-            if not clear:
-                self._refuse_wall(goals, "goal")
-                raise NoPath(f"no path: {self._too_near(goals[0], 'goal')}")
-            if marks[first]:
+            clear = board.free_of(goals)
+            if clear and not self._marks[first]:
+                return self._search(first, clear, trace)
+            self._refuse_wall([first], "start")
+            if clear:
                 return self._leave_margin(first, clear, trace)
-            return self._search(first, clear, trace)
+            self._refuse_wall(goals, "goal")
+            raise NoPath(f"no path: {self._too_near(goals[0], 'goal')}")
 
     def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
         """For (n, 2) cells, whether a route may use each. Off the map it may not."""
@@ -132,7 +132,9 @@ class Planner:
             raise NoPath(self._no_path(start, goals))
         cells = board.run(start, goals, self._max_tries, trace)
         recorded = self._trace() if trace else None
-        dead_ends = partial(_cells_of, board, board.dead_ends) if board.dead_ends else list
+        dead_ends: Callable[[], list[Cell]] = list
+        if board.dead_ends:
+            dead_ends = partial(_cells_of, board.dead_ends, board.width, board.border)
         effort = board.explored, board.largest_frontier, recorded, dead_ends
         if cells is not None:
             return Route(
@@ -142,14 +144,14 @@ class Planner:
             message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
             raise OutOfTries(message, *effort)
         if not self._regions.apart(start, goals):
-            self._regions.learn(start)
+            self._regions.learn(start, goals)
         if self._regions.apart(start, goals):
             raise NoPath(self._no_path(start, goals), *effort)
         message = f"the {self.settings.algorithm} rule goes round in a circle and misses the goal"
         raise GoingInCircles(f"{message}, which another search would reach", *effort)
 
     def _leave_margin(self, start: int, goals: list[int], trace: bool) -> Route:
-        failure: SearchFailed | None = None
+        failure: NoPath | None = None
         for way in ways_out(
             self.grid,
             self.settings.allow_unknown,
@@ -163,8 +165,10 @@ class Planner:
                 continue
             try:
                 route = self._search(way_out, goals, trace)
+            except GoingInCircles:
+                raise
             except NoPath as error:
-                failure = error
+                failure, error.args = error, (self._no_path(start, goals),)
             else:
                 route.cells = np.concatenate((np.array(way[:-1], np.intc), route.cells))
                 return route
@@ -219,5 +223,6 @@ def _board_for(settings: SearchSettings, grid: Grid) -> Board:
     return AStar(shape, moves)
 
 
-def _cells_of(board: Board, packed: bytes) -> list[Cell]:
-    return as_cells(board.rows_and_cols(packed))
+def _cells_of(packed: bytes, width: int, border: int) -> list[Cell]:
+    """Places on a board as cells, without keeping the board's memory alive until it is called."""
+    return as_cells(np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border)

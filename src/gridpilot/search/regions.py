@@ -28,14 +28,21 @@ class Regions:
         mine = label(start)
         return all(label(goal) != mine and max(label(goal), mine) >= first for goal in goals)
 
-    def learn(self, start: int) -> None:
-        """Label the region that holds a cell."""
+    def learn(self, start: int, goals: list[int]) -> None:
+        """Label enough for `apart` to answer exactly for these cells.
+
+        A lone goal is usually shut in a small room, which is quick to label. Once that has not
+        been enough, the start's whole region is labelled, which answers for every goal.
+        """
         if self._next > LAST_LABEL:
             self._labels.fill(0)
             self._first = self._next = 1
-        self._board.flood(start, self._labels, self._next)
+        flood, labels = self._board.flood, self._labels
+        try_room = self._first == self._next and len(goals) == 1
+        if not (try_room and flood(goals[0], labels, self._next, labels.size // 16)):
+            flood(start, labels, self._next, labels.size)
         self._next += 1
 
     def forget(self) -> None:
-        """Call when a wall has gone. New walls part nothing that was not apart already."""
+        """Call when a wall has gone. New walls do no harm: what was apart stays apart."""
         self._first = self._next

@@ -11,7 +11,7 @@ from gridpilot.settings import Settings, setting
 HAND_RULES = ("right-hand", "left-hand")
 ALGORITHMS = ("bfs", "dfs", "astar", "jps", *HAND_RULES)
 CYCLE_CHECKS = ("visited", "path", "frontier", "promote")
-TREE_SEARCH_TRIES = 10_000_000  # without a visited set a search may never end
+TREE_SEARCH_TRIES = 100_000  # without a visited set a search may never end
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class SearchSettings(Settings):
     cycle_check: str = setting("visited", "How dfs avoids going in circles", choices=CYCLE_CHECKS)
     max_tries: int = setting(
         0,
-        "Give up after taking this many cells; 0 is no limit, or "
-        f"{TREE_SEARCH_TRIES:,} for a cycle check other than visited",
+        "Give up after taking this many cells; 0 is no limit, but for a cycle check other than "
+        f"visited it is {TREE_SEARCH_TRIES:,} more than the map has cells",
         low=0,
         high=2**31 - 1,
     )

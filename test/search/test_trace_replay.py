@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from search_oracle import drawn, random_maps
+
+from gridpilot import Grid, NoPath, Planner
+from gridpilot.search.trace import State
+
+SEARCHES = [
+    {"algorithm": "bfs"},
+    {"algorithm": "bfs", "moves": "knight"},
+    {"algorithm": "dfs"},
+    {"algorithm": "dfs", "cycle_check": "promote"},
+    {"algorithm": "astar", "moves": 8},
+    {"algorithm": "jps"},
+]
+
+
+def traced(text, **settings):
+    blocked, start, goal = drawn(text)
+    return Planner(Grid.from_array(blocked), **settings).plan(start, goal, trace=True).trace
+
+
+@pytest.mark.parametrize("settings", SEARCHES, ids=str)
+def test_a_traced_search_is_the_same_search_and_its_replay_ends_on_the_route(settings):
+    for blocked, free in random_maps(11, [(1, 1), (5, 5), (6, 7)] * 3, [0.0, 0.15]):
+        planner = Planner(Grid.from_array(blocked), **settings)
+        try:
+            route = planner.plan(free[0], free[-1], trace=True)
+        except NoPath:
+            continue
+        plain = planner.plan(free[0], free[-1])
+        assert plain.trace is None
+        assert (plain.actions, plain.explored) == (route.actions, route.explored)
+        assert route.trace.dead_ends == plain.dead_ends
+        assert route.trace.steps == route.explored + len(route.dead_ends)
+        *_, last = route.trace.replay()
+        assert (last.cell, last.depth) == (free[-1], len(route.cells))
+        assert np.argwhere(last.states == State.PATH).tolist() == sorted(route.cells.tolist())
+        assert not last.states[blocked].any()
+
+
+def test_the_replay_of_dfs_shows_the_stack_growing_and_shrinking():
+    frames = list(traced(".# .# SG", algorithm="dfs").replay())
+    assert [frame.depth for frame in frames] == [1, 2, 3, 2, 1, 2]
+    assert [frame.cell for frame in frames] == [(2, 0), (1, 0), (0, 0), (1, 0), (2, 0), (2, 1)]
+    assert [frame.step for frame in frames if frame.backtracking] == [4, 5]
+    assert frames[3].states[:, 0].tolist() == [State.BACKTRACKED, State.PATH, State.PATH]
+
+
+def test_the_replay_of_bfs_shows_the_frontier():
+    first = next(traced("..S.G").replay())
+    assert first.states.tolist() == [[0, State.FRONTIER, State.PATH, State.FRONTIER, 0]]
+
+
+@pytest.mark.parametrize("settings", SEARCHES, ids=str)
+def test_a_shortened_replay_shows_frames_of_the_full_one(settings):
+    trace = traced("S..... .##... ...... .#...G", **settings)
+    full, short = list(trace.replay()), list(trace.replay(3))
+    assert (len(short), short[-1].step) == (3, trace.steps)
+    for frame in short:
+        assert (frame.states == full[frame.step - 1].states).all()
+        assert frame.depth == full[frame.step - 1].depth
+
+
+def test_a_failed_search_keeps_its_trace_every_time():
+    planner = Planner(Grid.from_array([[0, 0, 1, 0]]), "dfs")
+    for _ in range(2):
+        with pytest.raises(NoPath) as caught:
+            planner.plan((0, 0), (0, 3), trace=True)
+        assert caught.value.dead_ends == [(0, 1), (0, 0)]
+        assert caught.value.trace.final_states().tolist() == [[State.BACKTRACKED] * 2 + [0, 0]]
