@@ -103,7 +103,7 @@ def nav2_queries(blocked):
 
 
 def bytes_a_cell(grid, algorithm, query):
-    """The most that NumPy and Python held at once, during set-up and a query."""
+    """The most memory held at once, during set-up and a query."""
     tracemalloc.start()
     Planner(grid, algorithm, radius=RADIUS).plan(*query)
     peak = tracemalloc.get_traced_memory()[1]
@@ -120,7 +120,7 @@ def fail(planner, start, goal):
 
 
 def steadiness(grid, query):
-    """What each search costs to set up, to keep and to update, and on short and hopeless queries."""
+    """The cost of setting up, keeping and updating, and of short and hopeless queries."""
     rows = []
     for algorithm in ("bfs", "dfs", "astar", "jps"):
         row = [algorithm, best_of(3, Planner, grid, algorithm, "auto", RADIUS)]
@@ -195,8 +195,8 @@ def main():
     table("Each map (ms)", ("Map", *(name.removeprefix("gridpilot ") for name in shown)), rows)
 
     steadiness(nav2, queries[0])
-    search = RouteSearch(Grid.from_array(np.zeros((6, 6))), (0, 0), (5, 5))
-    print("\nCounting the routes across an open 6 x 6 grid: {:.0f} ms for {:,}.".format(*timed(search.count_all)))
+    took, count = timed(RouteSearch(Grid.from_array(np.zeros((6, 6))), (0, 0), (5, 5)).count_all)
+    print(f"\nCounting the {count:,} routes across an open 6 x 6 grid takes {took:.0f} ms.")
     check_lengths(map_files)
     if arguments.chart:
         draw_chart(arguments.chart, means)

@@ -3,7 +3,6 @@
 import dataclasses
 from collections import deque
 
-import numpy as np
 import pytest
 from search_oracle import assert_legal, dijkstra, drawn, neighbours, random_maps
 

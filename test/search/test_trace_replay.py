@@ -39,6 +39,18 @@ def test_a_traced_search_is_the_same_search_and_its_replay_ends_on_the_route(set
         assert not last.states[blocked].any()
 
 
+@pytest.mark.parametrize("algorithm", ["bfs", "astar", "jps"])
+def test_the_largest_frontier_is_the_largest_that_the_trace_holds(algorithm):
+    [(blocked, free)] = random_maps(12, [(25, 25)], [0.1])
+    planner = Planner(Grid.from_array(blocked), algorithm, 8)
+    for goal in free[1:9]:
+        route, waiting, sizes = planner.plan(free[0], goal, trace=True), set(), [1]
+        for state, cell in zip(route.trace.states, map(tuple, route.trace.cells), strict=True):
+            (waiting.add if state == State.FRONTIER else waiting.discard)(cell)
+            sizes.append(len(waiting))
+        assert route.largest_frontier == max(sizes)
+
+
 def test_the_replay_of_dfs_shows_the_stack_growing_and_shrinking():
     frames = list(traced(".# .# SG", algorithm="dfs").replay())
     assert [frame.depth for frame in frames] == [1, 2, 3, 2, 1, 2]

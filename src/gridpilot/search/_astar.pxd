@@ -6,19 +6,21 @@ from gridpilot.search.marks cimport RING
 
 cdef class AStar(Board):
     cdef long long* costs
-    cdef long long zero, bucket
+    cdef long long zero, last_zero, bucket
     cdef int[8] price
     cdef int long_price, short_price, bucket_shift
     cdef int top, bottom, left, right
     cdef int[RING] buckets
     cdef Ints pool
-    cdef int spare, waiting
+    cdef int spare, entries, open_cells
 
     cdef int search(self, int start) except -1 nogil
     cdef int expand(self, int cell, int row, int col, long long cost, int came) except -1 nogil
     cdef void begin(self) noexcept nogil
     @cython.final
     cdef inline long long estimate(self, int row, int col) noexcept nogil
+    @cython.final
+    cdef inline void set_cost(self, int cell, long long cost) noexcept nogil
     @cython.final
     cdef inline int push(self, int cell, int row, int col, long long cost) except -1 nogil
     @cython.final

@@ -20,6 +20,8 @@ from cython.cimports.gridpilot.search.marks import (
     FRONTIER,
     GOAL,
     MOVE_BITS,
+    NOTES,
+    OPEN,
     RING,
     STRAIGHT,
     WALL,
@@ -33,7 +35,7 @@ class AStar(Board):
         Board.__init__(self, shape, moves, 2)
         self.costs = cython.cast(cython.p_longlong, self.work)
         self.pool = Ints()
-        self.bucket_shift = 17 if self.move_count == 4 else 13  # with 4, totals are 2 cells apart
+        self.bucket_shift = 18 if self.move_count == 4 else 14  # with 4, totals are 2 cells apart
         for move in range(self.move_count):
             self.price[move] = DIAGONAL if self.side_b[move] else STRAIGHT
         # The estimate has a price for the longer and for the shorter side of the way to go.
@@ -51,24 +53,26 @@ class AStar(Board):
         self.push(start, row, col, self.zero)
         goal: cython.int = 0
         best: cython.longlong = 0
-        while self.waiting:
+        while self.entries:
             slot: cython.p_int = cython.address(self.buckets[self.bucket & (RING - 1)])
             if not slot[0]:
                 if goal:
                     break
                 self.bucket += 1
                 continue
-            self.largest_frontier = max(self.largest_frontier, self.waiting)
+            self.largest_frontier = max(self.largest_frontier, self.open_cells)
             index: cython.int = slot[0]
             entry: Entry = cython.cast(cython.pointer(Entry), self.pool.items)[index]
             slot[0] = entry.below
             cython.cast(cython.pointer(Entry), self.pool.items)[index].below = self.spare
             self.spare = index
-            self.waiting -= 1
+            self.entries -= 1
 
             if entry.cost != self.costs[entry.cell]:
                 continue  # a cheaper way to this cell was found meanwhile
-            cost: cython.longlong = entry.cost & ~MOVE_BITS
+            self.costs[entry.cell] -= OPEN
+            self.open_cells -= 1
+            cost: cython.longlong = entry.cost & ~NOTES
             row = cython.cast(cython.int, (entry.cell + 0.5) * self.per_width)
             col = entry.cell - row * self.width
             if goal and cost + self.estimate(row, col) >= best:
@@ -94,10 +98,9 @@ class AStar(Board):
         for move in range(self.move_count):
             near: cython.int = cell + self.step[move]
             total: cython.longlong = cost + self.price[move]
-            walls: cython.int = (
-                here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]
-            )
-            if (walls & WALL) | (total + MOVE_BITS >= self.costs[near]):  # one branch, not two
+            passed: cython.int = here[self.side_a[move]] | here[self.side_b[move]]
+            wall: cython.int = (here[self.step[move]] | passed) & WALL
+            if wall | (total + NOTES >= self.costs[near]):  # one branch, not two
                 continue
             self.push(near, row + self.step_row[move], col + self.step_col[move], total + move)
             if self.tracing:
@@ -107,11 +110,12 @@ class AStar(Board):
     def begin(self):
         """Empty the frontier, choose this query's `zero`, and find the box round the goals."""
         memset(self.buckets, 0, cython.sizeof(self.buckets))
-        self.pool.count = self.spare = self.waiting = 0
+        self.pool.count = self.spare = self.entries = self.open_cells = 0
         dearest: cython.longlong = cython.cast(cython.longlong, self.size + RING) * 4 * STRAIGHT
         if self.zero < -4e18:
             memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
             self.zero = 0
+        self.last_zero = self.zero
         self.zero -= dearest
         self.top = self.left = self.size
         self.bottom = self.right = 0
@@ -128,6 +132,12 @@ class AStar(Board):
         cols: cython.longlong = max(self.left - col, col - self.right, 0)
         return max(rows, cols) * self.long_price + min(rows, cols) * self.short_price
 
+    def set_cost(self, cell, cost):
+        """Give a cell a lower cost, which outdates any entry that it has in the frontier."""
+        old: cython.longlong = self.costs[cell]
+        self.open_cells -= (old < self.last_zero) & (old & OPEN != 0)
+        self.costs[cell] = cost
+
     def push(self, cell, row, col, cost):
         """Add a cell to the frontier. The lowest bits of `cost` hold the move that led to it."""
         index: cython.int = self.spare
@@ -139,17 +149,18 @@ class AStar(Board):
         entry: cython.pointer(Entry) = cython.cast(cython.pointer(Entry), self.pool.items) + index
         if self.spare:
             self.spare = entry.below
-        total: cython.longlong = (cost & ~MOVE_BITS) + self.estimate(row, col)
+        total: cython.longlong = (cost & ~NOTES) + self.estimate(row, col)
         bucket: cython.int = (total >> self.bucket_shift) & (RING - 1)
-        entry.cost, entry.cell, entry.below = cost, cell, self.buckets[bucket]
+        entry.cost, entry.cell, entry.below = cost | OPEN, cell, self.buckets[bucket]
         self.buckets[bucket] = index
-        self.costs[cell] = cost
-        self.waiting += 1
+        self.set_cost(cell, cost | OPEN)
+        self.open_cells += 1
+        self.entries += 1
         return 0
 
     def parent(self, cell):
         """Undo the move that led to a cell, and go on undoing it over cells that were jumped."""
-        cost: cython.longlong = self.costs[cell] | MOVE_BITS
+        cost: cython.longlong = self.costs[cell] | NOTES
         move: cython.int = self.costs[cell] & MOVE_BITS
         while True:
             cell -= self.step[move]

@@ -11,9 +11,14 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.cpython.buffer import Py_buffer, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from cython.cimports.gridpilot.search.marks import GOAL, SEEN, WALL
+from cython.cimports.cpython.buffer import (
+    Py_buffer,
+    PyBUF_WRITABLE,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
 from cython.cimports.cpython.mem import PyMem_RawFree, PyMem_RawRealloc
+from cython.cimports.gridpilot.search.marks import GOAL, SEEN, WALL
 
 from gridpilot.errors import BadInput
 
@@ -107,8 +112,7 @@ class Board:
 
     def free_of(self, indexes: list) -> list:
         """Those of these places that are not walls."""
-        index: cython.int
-        return [index for index in indexes if not self.cells[index]]
+        return [each for each in indexes if not self.cells[cython.cast(cython.int, each)]]
 
     def goal_indexes(self, goal: Any) -> list:
         """The places of one goal cell, or of several."""
@@ -177,7 +181,7 @@ class Board:
     def flood(
         self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar, most: cython.int
     ) -> bool:
-        """Give `label` to every cell that can be reached from `start`, unless they exceed `most`."""
+        """Give `label` to the cells that can be reached from `start`, unless they exceed `most`."""
         cells: cython.p_uchar = self.cells
         queue: cython.p_int = self.work
         head: cython.int = 0

@@ -5,7 +5,7 @@ from gridpilot.search._astar cimport AStar
 
 cdef class JumpPoints(AStar):
     cdef object table
-    cdef unsigned char* jumps  # [4 * cell + move]
+    cdef unsigned char* jumps[4]  # [move][cell]
 
     cdef int expand(self, int cell, int row, int col, long long cost, int came) except -1 nogil
     @cython.final
@@ -17,4 +17,6 @@ cdef class JumpPoints(AStar):
     @cython.final
     cdef int slant(self, int cell, int row, int col, long long cost, int move) except -1 nogil
     @cython.final
-    cdef void measure(self, int cell, int count, int move) noexcept nogil
+    cdef void measure_vertical(self, int row_start, int first, int last, int move) noexcept nogil
+    @cython.final
+    cdef void measure_horizontal(self, int row_start, int first, int last, int move) noexcept nogil

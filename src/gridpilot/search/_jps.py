@@ -21,7 +21,7 @@ from cython.cimports.gridpilot.search.marks import (
     FRONTIER,
     GOAL,
     LONGEST_JUMP,
-    MOVE_BITS,
+    NOTES,
     SLACK,
     STRAIGHT,
     WALL,
@@ -31,13 +31,29 @@ from cython.cimports.gridpilot.search.marks import (
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def jump_length(
+    here: cython.p_uchar, ahead: cython.Py_ssize_t, side: cython.Py_ssize_t, further: cython.uchar
+) -> cython.uchar:
+    """The table's entry for a cell, given the entry `further` of the cell ahead of it."""
+    corner: cython.uchar = here[side] & ~here[ahead + side] | here[-side] & ~here[ahead - side]
+    too_long: cython.bint = further & LONGEST_JUMP >= LONGEST_JUMP - 1
+    length: cython.uchar = LONGEST_JUMP if too_long else further + 1
+    length = 1 if corner else length
+    return DEAD if here[ahead] else length
+
+
 class JumpPoints(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.bucket_shift = 16
-        self.table = np.zeros(4 * self.marks.size, np.uint8)
-        table: cython.uchar[::1] = self.table
-        self.jumps = cython.address(table[0])
+        self.bucket_shift = 17
+        self.table = np.zeros((4, self.size), np.uint8)
+        table: cython.uchar[:, ::1] = self.table
+        for move in range(4):
+            self.jumps[move] = cython.address(table[move, 0])
 
     def expand(self, cell, row, col, cost, came):
         move: cython.int
@@ -66,7 +82,7 @@ class JumpPoints(AStar):
 
     def reach(self, cell, row, col, move):
         """How many cells straight ahead the next jump point or goal is; 0 if a wall comes first."""
-        length: cython.int = self.jumps[4 * cython.cast(cython.Py_ssize_t, cell) + move]
+        length: cython.int = self.jumps[move][cell]
         if self.top <= row <= self.bottom or self.left <= col <= self.right:
             ahead: cython.int
             for ahead in range(1, (length & ~DEAD) + 1):
@@ -78,7 +94,7 @@ class JumpPoints(AStar):
         """Push the cell at the end of a straight jump, if this is the cheapest way to it."""
         end: cython.int = cell + length * self.step[move]
         cost += length * STRAIGHT
-        if length and cost + MOVE_BITS < self.costs[end]:
+        if length and cost + NOTES < self.costs[end]:
             row += length * self.step_row[move]
             col += length * self.step_col[move]
             self.push(end, row, col, cost + move)
@@ -107,13 +123,13 @@ class JumpPoints(AStar):
             second_length: cython.int = self.reach(cell, row, col, second)
             if not (first_length or second_length or put_off):
                 continue
-            if cost + MOVE_BITS >= self.costs[cell]:
+            if cost + NOTES >= self.costs[cell]:
                 return 0
             if self.tracing:
                 self.record(FRONTIER if put_off else EXPLORED, cell, parent)
             if put_off:
                 return self.push(cell, row, col, cost + move)
-            self.costs[cell] = cost + move
+            self.set_cost(cell, cost + move)
             self.explored += 1
             self.jump(cell, row, col, cost, first, first_length)
             self.jump(cell, row, col, cost, second, second_length)
@@ -128,33 +144,36 @@ class JumpPoints(AStar):
         last_col: cython.int = self.width - 2
         top, left = max(top - 1, 1), max(left - 1, 1)
         bottom, right = min(bottom, last_row), min(right, last_col)
+        far_left: cython.int = max(left - LONGEST_JUMP, 1)
+        far_right: cython.int = min(right + LONGEST_JUMP, last_col)
         row: cython.int
         with cython.nogil:
             for row in range(top, min(bottom + LONGEST_JUMP, last_row) + 1):
-                self.measure(row * self.width + left, right - left + 1, 0)
+                self.measure_vertical(row * self.width, left, right, 0)
             for row in range(bottom, max(top - LONGEST_JUMP, 1) - 1, -1):
-                self.measure(row * self.width + left, right - left + 1, 2)
+                self.measure_vertical(row * self.width, left, right, 2)
             for row in range(top, bottom + 1):
-                self.measure(row * self.width + right, right - max(left - LONGEST_JUMP, 1) + 1, 1)
-                self.measure(
-                    row * self.width + left, min(right + LONGEST_JUMP, last_col) - left + 1, 3
-                )
+                self.measure_horizontal(row * self.width, right, far_left, 1)
+                self.measure_horizontal(row * self.width, left, far_right, 3)
 
-    def measure(self, cell, count, move):
-        """Fill in the table along part of a row. Each entry follows from that of the cell ahead."""
+    def measure_vertical(self, row_start, first, last, move):
+        """Fill in part of a row of the table for N or S, from the row ahead of it."""
+        cells: cython.p_uchar = self.cells + row_start
+        jumps: cython.p_uchar = self.jumps[move] + row_start
         ahead: cython.Py_ssize_t = self.step[move]
-        side: cython.Py_ssize_t = self.step[(move + 1) & 3]
-        along: cython.Py_ssize_t = -1 if move == 1 else 1
-        here: cython.p_uchar = self.cells + cell
-        jump: cython.p_uchar = self.jumps + 4 * cython.cast(cython.Py_ssize_t, cell) + move
-        for _ in range(count):
-            if here[ahead]:
-                jump[0] = DEAD
-            elif here[side] > here[ahead + side] or here[-side] > here[ahead - side]:
-                jump[0] = 1
-            elif jump[4 * ahead] & ~DEAD >= LONGEST_JUMP - 1:
-                jump[0] = LONGEST_JUMP
-            else:
-                jump[0] = jump[4 * ahead] + 1
-            here += along
-            jump += 4 * along
+        col: cython.Py_ssize_t
+        for col in range(first, last + 1):
+            jumps[col] = jump_length(cells + col, ahead, 1, jumps[col + ahead])
+
+    def measure_horizontal(self, row_start, first, last, move):
+        """Fill in part of a row of the table for E or W, working against that direction."""
+        cells: cython.p_uchar = self.cells + row_start
+        jumps: cython.p_uchar = self.jumps[move] + row_start
+        ahead: cython.Py_ssize_t = self.step[move]
+        width: cython.Py_ssize_t = self.width
+        col: cython.Py_ssize_t = first
+        length: cython.uchar = jumps[col + ahead]
+        while col != last - ahead:
+            length = jump_length(cells + col, ahead, width, length)
+            jumps[col] = length
+            col -= ahead

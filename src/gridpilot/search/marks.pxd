@@ -14,9 +14,11 @@ cdef enum:  # the events of a trace, numbered as in trace.State
     BACKTRACKED = 4
 
 cdef enum:  # the costs of A*
-    MOVE_BITS = 7  # prices are multiples of 8, which leaves room in a cost for the last move
-    STRAIGHT = 8 * 13860
-    DIAGONAL = 8 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
+    MOVE_BITS = 7  # the move that led to the cell
+    OPEN = 8  # the cell is in the frontier
+    NOTES = MOVE_BITS | OPEN  # prices are multiples of 16, which leaves room in a cost for these
+    STRAIGHT = 16 * 13860
+    DIAGONAL = 16 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
     RING = 1024  # buckets in the frontier: more than one expansion can raise the total cost by
 
 cdef struct Entry:  # a cell in A*'s frontier
