@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import json
-import sys
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from gridpilot.cli.drive_output import Output, output_options
 from gridpilot.cli.options import options_of, settings_from
-from gridpilot.errors import BadInput
-from gridpilot.formats.files import check_target
+from gridpilot.exploring.settings import ExploreSettings, aims_for
+from gridpilot.geometry import Goal
 from gridpilot.navigation.settings import DriverSettings, RouterSettings
-from gridpilot.navigation.status import ARRIVED
 from gridpilot.search.settings import SearchSettings
+from gridpilot.sensing.mapper import known_part
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.report import Report
+from gridpilot.sim.outing import drive
 from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
-
-FILE = click.Path(path_type=Path)
 
 
 @click.command(context_settings={"default_map": {"algorithm": "jps"}})
@@ -29,37 +28,57 @@ FILE = click.Path(path_type=Path)
 @options_of(SearchSettings, "algorithm", "moves", "order")
 @options_of(RouterSettings)
 @options_of(DriverSettings)
+@options_of(ExploreSettings, "race", "explore")
 @options_of(SimSettings)
-@click.option("--log", type=FILE, help="Write the true pose at every step as CSV.")
-@click.option("--picture", type=FILE, help="Draw the run, coloured by speed.")
-@click.option("--json", "as_json", is_flag=True, help="Print the outcome as one JSON object.")
-def command(
-    map_file: str, log: Path | None, picture: Path | None, as_json: bool, **options: Any
-) -> None:
+@click.option("--animate", is_flag=True, help="Show the drive in the terminal.")
+@click.option(
+    "--speed",
+    type=click.FloatRange(0.01),
+    default=10.0,
+    help="With --animate: simulated seconds a second.",
+)
+@output_options
+def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
     """Drive a simulated robot over MAP, without ROS and faster than real time."""
-    for file in filter(None, (log, picture)):
-        check_target(file, overwrite=True)
+    options["unknown"] |= options["race"] or options["explore"]
     scenario = load_scenario(map_file, settings_from(ScenarioSettings, options))
-    for note in scenario.grid.notes:
-        click.echo(note, err=True)
-    if scenario.goal is None:
-        raise BadInput("the map marks no goal; give one with --goal X,Y")
+    output = Output(options, scenario)
     loop = Loop(
         scenario,
         settings_from(SimSettings, options),
         settings_from(DriverSettings, options),
         settings_from(SearchSettings, options),
         settings_from(RouterSettings, options),
+        aims_for(settings_from(ExploreSettings, options), scenario.grid, scenario.goal),
     )
-    loop.go(scenario.goal)
-    status, world = loop.run(), loop.simulator
-    arrived = status.state == ARRIVED
-    report = Report(
-        arrived, status.reason, scenario.goal, world.contacts, world.min_clearance, loop.log
-    )
-    if log:
-        report.save_log(log)
-    if picture:
-        report.save_picture(picture, scenario.grid, scenario.robot.radius)
-    click.echo(json.dumps(report.as_dict()) if as_json else report.summary())
-    sys.exit(0 if arrived else 1)
+    with _viewer(speed if animate else 0, options["as_json"]) as show:
+
+        def watch(loop: Loop) -> None:
+            output.add_frame(loop.driver.built_map(), len(loop.log))
+            show(loop)
+
+        report = drive(loop, scenario.goal or Goal(*scenario.start), watch)
+    output.finish(report, loop.driver.built_map())
+
+
+@contextmanager
+def _viewer(speed: float, on_stderr: bool) -> Iterator[Callable[[Loop], None]]:
+    """Shows a loop in the terminal and holds it to `speed` times real time; at 0, does nothing."""
+    if not speed:
+        yield lambda loop: None
+        return
+    from rich.console import Console
+
+    from gridpilot.view.live import LiveView
+
+    began = time.monotonic()
+
+    def show(loop: Loop) -> None:
+        world, built, plan = loop.simulator, loop.driver.built_map(), loop.driver.plan
+        caption = f"{loop.status.state}, {world.time:.1f} s, {world.velocity.speed:.2f} m/s"
+        path = None if plan is None else plan[:, :2]
+        view.update(known_part(built) if built else world.grid, world.pose, path, caption)
+        time.sleep(max(began + world.time / speed - time.monotonic(), 0))
+
+    with LiveView(Console(stderr=on_stderr)) as view:
+        yield show

@@ -53,7 +53,7 @@ class Driver:
         self._plan: tuple[Trajectory, NDArray[np.float64]] | None = None
         self._pose = self._moved_from = Pose()
         self._moved_at = self._untroubled_at = self._asked_at = 0.0
-        self._walls_changed = self._halted = False
+        self._walls_changed = self._halted = self._final = False
         self._zeros = 0
 
     def configure(self, settings: DriverSettings) -> None:
@@ -68,7 +68,8 @@ class Driver:
             self.senses.set_map(grid)
             self._chart_map(grid, None)
 
-    def on_scan(self, scan: Scan, now: float) -> None:
+    def on_scan(self, scan: Scan, now: float) -> Box | None:
+        """Take in a scan. Returns the box in which the walls of `built_map` changed, if any."""
         box = self.senses.on_scan(scan, now, self.status.active)
         if box and (built := self.built_map()):
             self._chart_map(built, box)
@@ -76,6 +77,7 @@ class Driver:
             self._chart.set_obstacles(self.obstacles[0])
         if self._follower:
             self._follower.on_sight(self.senses.seen)
+        return box
 
     def follow(self, path: CellPath, now: float) -> None:
         """Drive a path in place of the last. An empty one stops the robot."""
@@ -190,9 +192,10 @@ class Driver:
             )
             self._follower = Follower(self.wheels, chart.clearance)
             self._follower.on_sight(self.senses.seen)
-        keep_shape = not (self._chart and is_grid_route(path.points, chart.grid))
-        task = Task(path.points, path.yaw, self.settings.follow == "smooth", keep_shape)
-        self._follower.take(task, pose, chart.clearance)
+        smooth = self.settings.follow == "smooth" and not path.exact
+        keep_shape = not (smooth and self._chart and is_grid_route(path.points, chart.grid))
+        self._follower.take(Task(path.points, path.yaw, smooth, keep_shape), pose, chart.clearance)
+        self._final = path.final
 
     def _open_ground(self, points: Line) -> Chart:
         """Stands in for a map that has not come: one free cell, larger than the path."""
@@ -202,9 +205,11 @@ class Driver:
 
     def _report(self, follower: Follower, pose: Pose, now: float, obstacles: bool) -> None:
         """Set the status. Raises GridpilotError when the drive is getting nowhere."""
-        if follower.arrived:
+        if follower.arrived and self._final:
             self._end(ARRIVED, "")
             return
+        if follower.arrived:
+            follower.trouble = "the rest of the path has not come"
         turned = abs(wrap(pose.yaw - self._moved_from.yaw))
         if follower.trouble or turned > 0.1 or pose.distance(self._moved_from) > 0.025:
             self._moved_from, self._moved_at = pose, now

@@ -132,6 +132,8 @@ class Follower:
         self._cut_at = self._first_blocked(
             self._shaper.clearance, self.robot.radius, len(trajectory.s)
         )
+        if self._cut_at < math.inf:
+            self._strayed, self._fitted = True, None
         self.on_sight(self._seen)
         return True
 

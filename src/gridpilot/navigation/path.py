@@ -23,12 +23,16 @@ class CellPath:
         yaw: the heading to end in, or None for any.
         note: what the user should know, such as that the goal was moved.
         route: the search's own result, where there is one.
+        final: whether the drive ends here. If not, the driver asks for more when it gets there.
+        exact: whether to visit every point, whatever the driver's `follow` says.
     """
 
     points: Line
     yaw: float | None = None
     note: str = ""
     route: Route | None = None
+    final: bool = True
+    exact: bool = False
 
 
 def is_grid_route(line: Line, grid: Grid) -> bool:

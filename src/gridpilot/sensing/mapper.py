@@ -27,7 +27,7 @@ class Mapper:
 
     def __init__(self, robot: Robot, pose: Pose) -> None:
         self._radius = robot.radius
-        size = float(f"{robot.radius / CELLS_PER_RADIUS:.2g}")
+        size = float(f"{robot.radius / CELLS_PER_RADIUS:.1g}")
         self.reach = REACH_CELLS * size
         side = 3 * REACH_CELLS
         origin = Pose(*(size * (round(value / size) - side // 2) for value in pose[:2]))
@@ -85,3 +85,13 @@ class Mapper:
         self._use(
             Grid(np.pad(grid.occupancy, more, constant_values=UNKNOWN), grid.resolution, origin)
         )
+
+
+def known_part(grid: Grid) -> Grid:
+    """A copy of a built map without the unknown ground round it."""
+    known = grid.occupancy != UNKNOWN
+    rows, cols = (np.flatnonzero(known.any(axis=axis)) for axis in (1, 0))
+    if not rows.size:
+        return grid
+    cells = grid.occupancy[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1].copy()
+    return Grid(cells, grid.resolution, Pose(*grid.cell_to_world(rows[-1] + 0.5, cols[0] - 0.5)))

@@ -9,7 +9,7 @@ from gridpilot.motion.lines import Line
 from gridpilot.sensing._beams import Beams
 from gridpilot.sensing.scan import Scan
 
-INSIDE = 0.001  # m by which a hit is taken to lie inside what it hit
+INSIDE = 2e-5  # m by which a hit is taken to lie inside what it hit
 
 
 class Sweep:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 
 from gridpilot.errors import Blocked, GridpilotError
+from gridpilot.exploring.explorer import Explorer
+from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.geometry import STILL, Goal, Velocity
 from gridpilot.motion.lines import Line
 from gridpilot.navigation.driver import Driver
@@ -34,39 +36,53 @@ class Loop:
         driver: DriverSettings | None = None,
         search: SearchSettings = DRIVING_SEARCH,
         router: RouterSettings | None = None,
+        aims: ExploreSettings | None = None,
     ) -> None:
         sim, driver = sim or SimSettings(), driver or DriverSettings()
+        router = router or RouterSettings()
         grid, robot, start, _ = scenario
+        self.scenario = scenario
         self.simulator = Simulator(grid, robot, start, sim, driver.allow_unknown)
         self.driver = Driver(robot, driver)
-        self.router = Router(robot, router or RouterSettings(), search)
+        self.router: Router | Explorer
+        if driver.unknown:
+            self.router = Explorer(robot, router, search, aims or ExploreSettings())
+        else:
+            self.router = Router(robot, router, search)
         self.log: list[tuple[float, ...]] = []
         self._frame = "odom" if self.simulator.drifts else "map"
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
-        self._dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
+        self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
         self._ticks = 0
         self._next_scan = 0.0 if sim.lidar or driver.unknown else math.inf
         self._obstacles: tuple[Line, float] = self.driver.obstacles
-        self._news = False
+        self._news = self._silent = False
         self._sense()
         self.driver.locator.place(start)
-        self.driver.set_map(grid)
-        self.router.set_map(grid)
+        if not driver.unknown:  # else only the simulator ever holds the true map
+            self.driver.set_map(grid)
+            self.router.set_map(grid)
 
     @property
     def status(self) -> Status:
         return self.driver.status
 
+    @property
+    def done(self) -> bool:
+        """Whether the drive has ended and the robot stands."""
+        return self._silent and not self.status.active and self.simulator.velocity.speed < 1e-4
+
     def go(self, goal: Goal) -> None:
         """Give the planner a goal, which it takes up at the next tick."""
         self.router.set_goal(goal)
-        self._news = True
+        self._news, self._silent = True, False
 
     def run(self, seconds: float = math.inf) -> Status:
         """Tick until the drive has ended and the robot stands, or for `seconds`."""
         end = self.simulator.time + seconds
         while self.simulator.time < end - 1e-9:
-            if self.tick() is None and not self.status.active and self.log[-1][4] < 1e-4:
+            self.tick()
+            if self.done:
                 break
         return self.status
 
@@ -83,10 +99,11 @@ class Loop:
         before = self.status
         command = self.driver.step(now)
         self._heed(before, self.status)
+        self._silent = command is None
         if command is not None:
             simulator.command(command)
         self.log.append((now, *simulator.pose, simulator.velocity.speed, *(command or STILL)))
-        simulator.advance(self._dt)
+        simulator.advance(self.dt)
         self._ticks += 1
         return command
 
@@ -96,7 +113,11 @@ class Loop:
         )
 
     def _scan(self, now: float) -> None:
-        self.driver.on_scan(self.simulator.scan(), now)
+        changed = self.driver.on_scan(self.simulator.scan(), now)
+        if built := self.driver.built_map():
+            self._news = True
+            if changed:
+                self.router.set_map(built, changed)
         if self.driver.obstacles is not self._obstacles:
             self._obstacles, self._news = self.driver.obstacles, True
             self.router.set_obstacles(*self._obstacles)

@@ -57,6 +57,13 @@ class Report:
         text += f"nearest wall {100 * self.min_clearance:.1f} cm"
         if self.goal:
             text += f", {100 * facts['goal_error_m']:.1f} cm from the goal"
+        if "race_time_s" in facts:
+            text += f".\nThe race took {facts['race_time_s']:.2f} s"
+        if "known_time_s" in facts:
+            text += ".\nWith the map known from the start: "
+            text += f"{facts['known_distance_m']:.2f} m in {facts['known_time_s']:.2f} s"
+        if "map" in facts:
+            text += f".\nThe map is in {facts['map']}"
         return text + "."
 
     def save_log(self, file: Path) -> None:

@@ -1,0 +1,71 @@
+"""The built map read as a maze: cells a pitch apart, and the doorways between them."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.grid import OCCUPIED, UNKNOWN, Cell, Grid
+from gridpilot.motion.lines import Line
+from gridpilot.motion.robot import Robot
+from gridpilot.navigation.chart import Chart
+
+Room = tuple[int, int]  # a maze cell, counted east and north from the anchor
+
+
+class Lattice:
+    """A doorway is open until a wall is seen where the robot would pass through it.
+
+    Attributes:
+        maze: a thin-walled grid of every room on the map.
+    """
+
+    def __init__(self, chart: Chart, robot: Robot, anchor: Pose, pitch: float) -> None:
+        self._grid = grid = chart.grid
+        self._anchor, self._pitch = np.array(anchor[:2]), pitch
+        rows, cols = grid.shape
+        corners = (grid.cells_to_world([(rows - 1, 0), (0, cols - 1)]) - self._anchor) / pitch
+        self._low, self._high = np.ceil(corners[0]).astype(int), np.floor(corners[1]).astype(int)
+        across, up = self._high - self._low + 1
+        rooms = self._low + np.indices((across, up)).transpose(2, 1, 0)[::-1]
+        self._shares = np.linspace(0, 1, 2 * math.ceil(pitch / robot.radius) + 1)[:, None]
+
+        def shut(starts: np.ndarray, step: Room) -> np.ndarray:
+            points = self.centres(starts[:, :, None] + self._shares * step)
+            room = chart.clearance.along(points, 1.01 * robot.tight).reshape(points.shape[:3])
+            return (room < robot.tight).any(axis=2)
+
+        cells = np.full((2 * up + 1, 2 * across + 1), OCCUPIED, np.int8)
+        cells[1::2, 1::2] = 0
+        cells[1::2, 2:-1:2] *= shut(rooms[:, :-1], (1, 0))
+        cells[2:-1:2, 1::2] *= shut(rooms[1:], (0, 1))
+        self.maze = Grid(cells, thin_walls=True)
+
+    def centres(self, rooms: ArrayLike) -> Line:
+        return self._anchor + self._pitch * np.asarray(rooms)
+
+    def room_at(self, place: Pose | Goal) -> Room:
+        """The room that holds a place, on the map or not."""
+        east, north = (np.array(place[:2]) - self._anchor) / self._pitch
+        return round(east), round(north)
+
+    def cell(self, room: Room) -> Cell:
+        """A room's cell in `maze`; for a room off the map, that of the nearest well on it."""
+        east, north = room
+        if not ((self._low <= room) & (room <= self._high)).all():
+            east, north = np.clip(room, self._low + 1, self._high - 1)
+        return int(2 * (self._high[1] - north) + 1), int(2 * (east - self._low[0]) + 1)
+
+    def rooms(self, cells: ArrayLike) -> list[Room]:
+        rows, cols = np.asarray(cells).T // 2
+        easts, norths = self._low[0] + cols, self._high[1] - rows
+        return list(zip(easts.tolist(), norths.tolist(), strict=True))
+
+    def is_seen(self, room: Room, neighbour: Room) -> bool:
+        """Whether the lidar has looked all the way from a room's centre to the next."""
+        points = self.centres(room + self._shares * np.subtract(neighbour, room))
+        rows, cols = self._grid.world_to_cells(points).T
+        return bool((self._grid.occupancy[rows, cols] != UNKNOWN).all())

@@ -1,0 +1,102 @@
+"""What the missions are built from. A mission is a generator that is resumed after every change,
+and yields a new path for the driver, or None to leave it be.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.errors import GridpilotError
+from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.grid import Box, Grid
+from gridpilot.motion.robot import Robot
+from gridpilot.navigation.chart import Chart
+from gridpilot.navigation.path import CellPath
+from gridpilot.navigation.router import Router
+from gridpilot.navigation.settings import RouterSettings
+from gridpilot.search.planner import Planner
+from gridpilot.search.settings import SearchSettings
+
+Mission = Iterator[CellPath | None]
+OPTIMISTIC = SearchSettings(algorithm="jps", allow_unknown=True)
+LEAST_UPDATES = 8  # for which a place stays the target though it has been seen, lest paths flicker
+
+
+class Scout(Router):
+    """A router that takes unseen space as open.
+
+    Attributes:
+        pose: where the robot is.
+        asked: whether the driver has asked for a path since it was last given one.
+    """
+
+    def __init__(self, robot: Robot, settings: RouterSettings) -> None:
+        self.pose, self.asked = Pose(), False
+        self._nearest: Planner | None = None
+        super().__init__(robot, settings, OPTIMISTIC)
+
+    @property
+    def chart(self) -> Chart:
+        assert self._chart
+        return self._chart
+
+    def go(self, goal: Goal, until: Callable[[], bool] | None = None) -> Mission:
+        """Drive to a goal, for good or `until` something holds or the robot stands there."""
+        target = None
+        while True:
+            if (on_map := self._on_map(goal)) != target:
+                self.set_goal(target := on_map)
+            path = self.update(self.pose)
+            yield path and replace(path, final=until is None and target == goal)
+            if until and (until() or self.stands_at(goal)):
+                return
+
+    def stands_at(self, goal: Goal) -> bool:
+        return self.asked and self.pose.distance(goal) < max(0.05, self.robot.radius / 2)
+
+    def look_at(self, place: Goal, is_seen: Callable[[], bool]) -> Mission:
+        """Head for a place until it is seen, or turns out to be out of reach."""
+        updates = 0
+
+        def done() -> bool:
+            nonlocal updates
+            updates += 1
+            return updates >= LEAST_UPDATES and is_seen()
+
+        try:
+            yield from self.go(place, done)
+        except GridpilotError:
+            return
+
+    def nearest(self, cells: NDArray[np.integer]) -> Goal | None:
+        """Whichever of (n, 2) cells the robot can get to soonest, if any."""
+        grid = self.chart.grid
+        if self._nearest is None:
+            self._nearest = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=True)
+        cells = cells[self._nearest.passable(cells)]
+        if not len(cells):
+            return None
+        try:
+            route = self._nearest.plan(grid.world_to_cell(self.pose.x, self.pose.y), cells)
+        except GridpilotError:
+            return None
+        return Goal(*grid.cell_to_world(*route.cells[-1]))
+
+    def _on_change(self, box: Box | None) -> None:
+        super()._on_change(box)
+        if box and self._nearest:
+            self._nearest.update(self.chart.grid, box)
+        else:
+            self._nearest = None
+
+    def _on_map(self, goal: Goal) -> Goal:
+        """The goal, or the nearest place to it in the open ground at the map's rim."""
+        grid: Grid = self.chart.grid
+        rim, (rows, cols) = 1.5 * self.robot.comfortable, grid.shape
+        x = min(max(goal.x, grid.origin.x + rim), grid.origin.x + cols * grid.resolution - rim)
+        y = min(max(goal.y, grid.origin.y + rim), grid.origin.y + rows * grid.resolution - rim)
+        return Goal(x, y, goal.yaw)
