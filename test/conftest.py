@@ -1,11 +1,14 @@
 """Keeps every test away from real robots: on this computer, and in a ROS domain of its own."""
 
 import os
+from pathlib import Path
 
 from gridpilot.ros.isolation import loopback_environment
 
 os.environ.update(loopback_environment())
 _domains = [str(n) for n in range(70, 100) if str(n) != os.environ.get("ROS_DOMAIN_ID")]
 os.environ["ROS_DOMAIN_ID"] = _domains[os.getpid() % len(_domains)]
+_profile = str(Path(__file__).parent / "ros" / "quick_discovery.xml")
+os.environ.update(FASTRTPS_DEFAULT_PROFILES_FILE=_profile, FASTDDS_DEFAULT_PROFILES_FILE=_profile)
 # Without this, rclpy lets a wrongly typed field through and aborts later, in C.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"

@@ -14,7 +14,7 @@ from gridpilot.cli.ros_options import RosCommand, namespace_option
 @namespace_option
 @click.option(
     "--wait",
-    default=3.0,
+    default=4.0,
     type=click.FloatRange(0, 600),
     show_default=True,
     help="Seconds to listen.",

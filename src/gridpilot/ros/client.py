@@ -20,7 +20,7 @@ from gridpilot.ros.messages import Bulletin
 from gridpilot.ros.process import LATCHED_QUEUE
 from gridpilot.ros.session import Session
 
-CONNECT_WAIT = 5.0  # s for DDS to find the nodes
+CONNECT_WAIT = 8.0  # s for DDS to find the nodes
 ANSWER_WAIT = 20.0  # s for the first word about a goal; a huge map takes a while
 SILENCE_WAIT = 5.0  # s without a word from a driver, which speaks twice a second
 

@@ -29,7 +29,7 @@ LATCHED_QUEUE = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 UNSERVED = ReentrantCallbackGroup()
 CHORE_PERIOD = 0.1  # s
-PATIENCE = 2.0  # s that a goal or path waits for what DDS may still be discovering
+PATIENCE = 3.5  # s that a goal or path waits for its inputs; DDS may take 3 s to find them
 
 
 class Lane(SingleThreadedExecutor):
