@@ -51,6 +51,8 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gridpilot"]),
         ("share/gridpilot", ["package.xml"]),
+        # colcon puts executables in lib/gridpilot; colcon.pkg has this hook put that on PATH.
+        ("share/gridpilot/hook", ["resource/command_on_path.dsv"]),
         *SHARED,
     ],
     install_requires=[

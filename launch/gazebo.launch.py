@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from launch import LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
@@ -29,6 +28,7 @@ from gridpilot.share import share_dir
 from gridpilot.sim.gazebo import server
 from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from launch import LaunchDescription
 
 SETTINGS = (*launching.PASSED_ON, "speed", "drift")
 

@@ -11,6 +11,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
 from gridpilot.errors import GridpilotError
@@ -18,7 +19,7 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.ros import messages
 from gridpilot.ros.frames import HAVE_TF, Frames
-from gridpilot.ros.process import LATCHED, SENSOR, UNSERVED, Process
+from gridpilot.ros.process import LATCHED, SENSOR, Process
 from gridpilot.ros.timeline import Timeline
 from gridpilot.sensing.locator import Locator
 
@@ -51,8 +52,9 @@ class Inputs:
     def __init__(self, process: Process, node: Node, locator: Locator) -> None:
         # One node's /clock serves the whole process, on the lane where it keeps pace with odometry.
         for subscription in node.subscriptions:
-            if subscription.callback_group is UNSERVED:
+            if subscription.msg_type is Clock:
                 subscription.callback_group = process.control.group
+                process.control.served.subscriptions.append(subscription)
         self.locator = locator
         self.frames = Frames(partial(process.events.subscribe, node))
         clock, simulated = node.get_clock(), node.get_parameter("use_sim_time").value

@@ -8,96 +8,23 @@ import signal
 import sys
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import rclpy
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
-from rclpy.waitable import Waitable
 
 from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.ros.lane import Lane
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_QUEUE = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-UNSERVED = ReentrantCallbackGroup()
 CHORE_PERIOD = 0.1  # s
 PATIENCE = 3.5  # s that a goal or path waits for its inputs; DDS may take 3 s to find them
-
-
-class Lane(SingleThreadedExecutor):
-    """A thread that serves some of the nodes' callbacks, each while holding `lock`.
-
-    rclpy's executor spends time on every entity that it watches at every message, and one slow
-    callback holds up the rest. Splitting the entities by urgency avoids both.
-    """
-
-    def __init__(self, process: Process, lock: contextlib.AbstractContextManager) -> None:
-        super().__init__()
-        self.group = ReentrantCallbackGroup()
-        self._process = process
-        self._guarding = lock
-        self._jobs: deque[Callable[[], None]] = deque()
-
-    def get_nodes(self) -> list[Node]:
-        return self._process.nodes
-
-    def can_execute(self, entity: Any) -> bool:
-        # The waitables are rclpy's QoS warnings, two for each topic. `doctor` does their job.
-        mine = self._owns(entity.callback_group) and not isinstance(entity, Waitable)
-        return mine and super().can_execute(entity)
-
-    def _owns(self, group: Any) -> bool:
-        return group is self.group
-
-    def subscribe(self, node: Node, kind: type, topic: str, callback: Callable, qos: Any) -> Any:
-        """Subscribe. A message that `callback` refuses, with our errors, is logged and dropped."""
-        last_complaint = ""
-
-        def receive(message: Any) -> None:
-            nonlocal last_complaint
-            try:
-                with self._guarding:
-                    callback(message)
-                last_complaint = ""
-            except GridpilotError as error:
-                if str(error) != last_complaint:
-                    node.get_logger().error(f"refused a message on {topic}: {error}")
-                last_complaint = str(error)
-
-        return node.create_subscription(kind, topic, receive, qos, callback_group=self.group)
-
-    def serve(self, node: Node, kind: type, name: str, callback: Callable) -> None:
-        node.create_service(kind, name, self._guarded(callback), callback_group=self.group)
-
-    def timer(self, node: Node, period: float, callback: Callable[[], None]) -> Any:
-        return node.create_timer(period, self._guarded(callback), callback_group=self.group)
-
-    def later(self, job: Callable[[], None]) -> None:
-        """Run `job` on this lane, after the jobs given before it."""
-        self._jobs.append(self._guarded(job))
-        self.create_task(lambda: self._jobs.popleft()())
-
-    def _guarded(self, callback: Callable) -> Callable:
-        def call(*args: Any) -> Any:
-            with self._guarding:
-                return callback(*args)
-
-        return call
-
-
-class Remainder(Lane):
-    """Serves what rclpy adds by itself, which is the parameter services."""
-
-    def _owns(self, group: Any) -> bool:
-        return not isinstance(group, ReentrantCallbackGroup)
 
 
 class Process:
@@ -132,10 +59,11 @@ class Process:
             raise BadInput(f"bad ROS arguments: {error}") from None
         self.lock = threading.RLock()
         self.nodes: list[Node] = []
-        self.control = Lane(self, self.lock)
-        self.events = Lane(self, self.lock)
-        self.heavy = Lane(self, contextlib.nullcontext())
-        self._lanes = [self.control, self.events, self.heavy, Remainder(self, self.lock)]
+        self.control = Lane(self.lock)
+        self.events = Lane(self.lock)
+        self.heavy = Lane(contextlib.nullcontext())
+        self._parameter_services = Lane(self.lock)
+        self._lanes = [self.control, self.events, self.heavy, self._parameter_services]
         self.loops: list[Callable[[], None]] = [lane.spin_once for lane in self._lanes]
         self.chores: list[Callable[[], None]] = []
         self.on_fault: list[Callable[[str], None]] = []
@@ -151,8 +79,6 @@ class Process:
             )
         except InvalidNamespaceException as error:
             raise BadInput(str(error)) from None
-        for clock in node.subscriptions:  # there is one with use_sim_time; see `Inputs`
-            clock.callback_group = UNSERVED
         self.nodes.append(node)
         return node
 
@@ -162,6 +88,10 @@ class Process:
 
     def run(self, watch: Callable[[], None] = lambda: None) -> None:
         """Serve the nodes. `watch` is called with the chores, but without the lock."""
+        for node in self.nodes:
+            added_by_rclpy = node.default_callback_group
+            services = [each for each in node.services if each.callback_group is added_by_rclpy]
+            self._parameter_services.served.services += services
         threads = [
             threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in self.loops
         ]

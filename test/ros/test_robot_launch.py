@@ -1,0 +1,43 @@
+import os
+import tempfile
+import unittest
+
+import pytest
+from launch_support import launching
+from rig import Base, Rig, own_file
+
+# isort: split
+import launch_testing
+from geometry_msgs.msg import TwistStamped
+
+NAMESPACE = f"/robot_{os.getpid()}"
+PARAMETERS = "/**/driver_node:\n  ros__parameters:\n    max_speed: 0.3\n    robot: waffle\n"
+
+
+@pytest.mark.launch_test
+def generate_test_description():
+    folder = tempfile.TemporaryDirectory()
+    files = {
+        "map": str(own_file(folder.name, "a map: #1.txt", "S..G\n")),
+        "params_file": str(own_file(folder.name, "mine.yaml", PARAMETERS)),
+    }
+    description = launching("robot.launch.py", namespace=NAMESPACE, robot="omni", **files)
+    return description, {"folder": folder}
+
+
+class TestRunning(unittest.TestCase):
+    def test_a_base_is_driven_with_the_file_and_the_arguments_applied(self):
+        with Rig(NAMESPACE) as rig:
+            base = Base(rig, TwistStamped, frame="odom")
+            rig.ready()
+            rig.goal(0.6, 0)
+            assert rig.outcome() == ("arrived", "")
+            assert base.distance_to(0.6, 0) < 0.03
+            assert max(base.commands)[0] == pytest.approx(0.3, abs=0.01)
+
+
+@launch_testing.post_shutdown_test()
+class TestEnded(unittest.TestCase):
+    def test_it_exits_cleanly(self, proc_info, folder):
+        folder.cleanup()
+        launch_testing.asserts.assertExitCodes(proc_info)
