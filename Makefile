@@ -5,22 +5,29 @@ ifdef ROS_DISTRO
 VENV := .venv-$(ROS_DISTRO)
 VENV_FLAGS := --system-site-packages
 EXTRAS := test,dev
+# The checkout comes before any gridpilot in a sourced workspace.
+export PYTHONPATH := $(CURDIR)/src:$(PYTHONPATH)
 else
 VENV := .venv
 EXTRAS := test,dev,ros
 endif
 BIN := $(VENV)/bin
 
-.PHONY: build demo test lint
+KERNELS := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
 
-build: $(VENV)/installed
-	@$(BIN)/python setup.py --quiet build_ext --inplace
+.PHONY: build demo test test-kilted lint
+
+build: $(VENV)/built
 
 demo: build
 	@$(BIN)/gridpilot demo
 
 test: build
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(TESTS)
+
+test-kilted:
+	env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH \
+		$(MAKE) test VENV=.venv-kilted EXTRAS=test,dev,ros-kilted TESTS=test/ros
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -30,6 +37,10 @@ lint: $(VENV)/installed
 $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
+	@touch $@ $(VENV)/built
+
+$(VENV)/built: $(KERNELS) $(VENV)/installed
+	@$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
 # Gazebo comes from conda-forge, into .gazebo. Its server and its Python bindings need an

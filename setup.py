@@ -30,6 +30,23 @@ SHARED = [
 ]
 NODES = ("planner_node", "driver_node", "map_node", "simulator_node")
 
+
+def ros_wheels(distribution, rclpy, messages):
+    """ROS 2 for a computer that has none. Never install these over a real one."""
+    kinds = (
+        "diagnostic-msgs",
+        "geometry-msgs",
+        "nav-msgs",
+        "sensor-msgs",
+        "std-srvs",
+        "visualization-msgs",
+    )
+    return [
+        f"ros-{distribution}-rclpy[fastrtps]=={rclpy}",
+        *(f"ros-{distribution}-{kind}=={messages}" for kind in kinds),
+    ]
+
+
 setup(
     name="gridpilot",
     version="0.1.0",
@@ -64,15 +81,8 @@ setup(
         "rich>=11",
     ],
     extras_require={
-        "ros": [
-            "ros-jazzy-rclpy[fastrtps]==7.1.6",
-            "ros-jazzy-diagnostic-msgs==5.3.6",
-            "ros-jazzy-geometry-msgs==5.3.6",
-            "ros-jazzy-nav-msgs==5.3.6",
-            "ros-jazzy-sensor-msgs==5.3.6",
-            "ros-jazzy-std-srvs==5.3.6",
-            "ros-jazzy-visualization-msgs==5.3.6",
-        ],
+        "ros": ros_wheels("jazzy", rclpy="7.1.6", messages="5.3.6"),
+        "ros-kilted": ros_wheels("kilted", rclpy="9.1.2", messages="5.5.1"),
         "test": ["pytest>=7,<8"],
         "dev": ["cython>=3.0.8", "mypy==2.5.0", "ruff==0.17.8", "setuptools", "types-PyYAML"],
         "bench": ["matplotlib", "nano-astar", "pyastar2d", "scipy", "tcod", "w9-pathfinding"],

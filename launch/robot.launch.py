@@ -15,16 +15,19 @@ REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
 
 def nodes(context):
     namespace = context.launch_configurations["namespace"]
-    values = launching.given(context)
+    # As options of the command, the arguments outrank every section of the parameter file.
+    options = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in launching.given(context).items()
+        if value is not False
+    ]
     sim_time = context.launch_configurations["use_sim_time"].lower() in ("true", "1")
-    if sim_time:
-        values["use_sim_time"] = True
     navigation = Node(
         package="gridpilot",
         executable="gridpilot",
-        arguments=["run"],
+        arguments=["run", *options],
         namespace=namespace,
-        parameters=launching.parameters(context, values),
+        parameters=launching.parameters(context, {"use_sim_time": True} if sim_time else {}),
         remappings=REMAPPINGS,
         output="screen",
         on_exit=Shutdown(),

@@ -19,15 +19,15 @@ def nodes(context):
     values = launching.given(context, SETTINGS)
     sim_time = values.get("speed", 1) != 1
     values.update(use_sim_time=sim_time, alone=True)
-    # First in the list, these give way to the parameter file.
-    defaults = {"map": "demo", "replay": 2.0}
     return [
         *(
             Node(
                 package="gridpilot",
                 executable=name,
+                name=name,  # with a name, the arguments outrank every section of the file
                 namespace=namespace,
-                parameters=[defaults, *launching.parameters(context, values)],
+                ros_arguments=["-p", "map:=demo", "-p", "replay:=2.0"],  # the file outranks these
+                parameters=launching.parameters(context, values),
                 remappings=list(REMAPPINGS),
                 output="screen",
                 on_exit=Shutdown(),
