@@ -36,7 +36,7 @@ class Lattice:
         def shut(starts: np.ndarray, step: Room) -> np.ndarray:
             points = self.centres(starts[:, :, None] + self._shares * step)
             room = chart.clearance.along(points, 1.01 * robot.tight).reshape(points.shape[:3])
-            return (room < robot.tight).any(axis=2)
+            return room.min(axis=2) < robot.tight
 
         cells = np.full((2 * up + 1, 2 * across + 1), OCCUPIED, np.int8)
         cells[1::2, 1::2] = 0

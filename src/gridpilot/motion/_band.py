@@ -6,6 +6,7 @@ import numpy as np
 from cython.cimports.gridpilot.grid._walls import Near, Walls
 from cython.cimports.libc.math import atan2, fabs, pow, sqrt
 
+EASING = cython.declare(cython.double, 5)  # points over which a new bend sets in
 SETTLED = cython.declare(cython.double, 0.01)  # a step, in spacings, too small to go on for
 
 
@@ -103,7 +104,7 @@ class Band:
         Damping rises round by round: the first move whole stretches, the last only iron out
         kinks. Without tension there are only those, and the line keeps its shape.
         """
-        damping: cython.double = 0.002 if tension else 2
+        damping: cython.double = 0.002 if tension else 4
         growth: cython.double = pow(4 / damping, 1.0 / max(rounds - 3, 1))
         with cython.nogil:
             for _ in range(rounds):
@@ -150,14 +151,36 @@ class Band:
     ) -> cython.void:
         """The forces (in `step`) and stiffness of length and of bending."""
         stiff: cython.double = 2 * bend * bend / (h * h * h)
+        first: cython.Py_ssize_t = self.head - 1
         i: cython.Py_ssize_t
         for i in range(self.head, self.count - self.tail):
+            before: cython.double = self.weight(i - 1)
+            here: cython.double = self.weight(i)
+            after: cython.double = self.weight(i + 1)
             turn: cython.double = self.turn[i]
-            change: cython.double = self.turn[i - 1] - 2 * turn + self.turn[i + 1]
-            self.step[i] = tension * turn - stiff * h * (change + turn * turn * turn / 2)
-            self.diagonal[i] = (6 - (i == 1) - (i == self.count - 2)) * stiff + 2 / h + damping
-            self.near[i] = -4 * stiff - 1 / h
-            self.far[i] = stiff
+            change: cython.double = (
+                before * self.turn[i - 1] - 2 * here * turn + after * self.turn[i + 1]
+            )
+            if first > 1:  # the extra weight holds the turn to that of the fixed curve
+                extra: cython.double = max(before, 1) - 2 * here + max(after, 1)
+                change -= extra * self.turn[first - 1]
+            self.step[i] = (
+                tension * (turn - stiff * h * turn * turn * turn / 2) - stiff * h * change
+            )
+            self.diagonal[i] = (before + 4 * here + after) * stiff + 2 / h + damping
+            self.near[i] = -2 * (here + after) * stiff - 1 / h
+            self.far[i] = after * stiff
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def weight(self, i: cython.Py_ssize_t) -> cython.double:
+        """How much a point's turn counts. After a fixed curve the bend must change gradually."""
+        if i == 0 or i == self.count - 1:
+            return 0
+        if self.head > 2:
+            return max(EASING / (i - self.head + 2), 1)
+        return 1
 
     @cython.cfunc
     @cython.nogil

@@ -87,7 +87,7 @@ class Shaper:
 
     def _relax(self, points: Line, head: int, tail: int, keep_shape: bool) -> Line:
         band = _band.Band(self.clearance.walls, points, head, tail)
-        bend = 1.2 * self.robot.radius if keep_shape else self.bend
+        bend = 0.6 * self.robot.radius if keep_shape else self.bend
         rounds = ROUNDS // 3 if keep_shape else ROUNDS
         push = max(2, 0.35 * (bend / self.robot.radius) ** 2)  # a stiffer rod needs a harder push
         return band.relax(self.robot.radius, self.room, bend, not keep_shape, push, rounds)

@@ -177,7 +177,8 @@ class Driver:
         room = follower.room_to_brake()
         wanted = follower.command(pose, now, standoff)
         self._report(follower, measured, now, obstacles)
-        if wheels.last.speed and room < standoff and (room < 0 or self._can_halt(pose)):
+        urgent = room < standoff or follower.is_far_off
+        if wheels.last.speed and urgent and (room < 0 or self._can_halt(pose)):
             self._halted = True
             return wheels.halt(now)
         return wheels.send(wanted, now)
@@ -231,10 +232,11 @@ class Driver:
 
     def _can_halt(self, pose: Pose) -> bool:
         """Whether the robot, left to brake straight on, stays clear of the walls."""
-        last = self.wheels.last
-        if not self._chart or self.robot.braking_distance(last.speed) < 0.002:
+        last, robot = self.wheels.last, self.robot
+        speed = min(last.speed, self.locator.velocity.speed + robot.max_accel * self.wheels.latency)
+        if not self._chart or robot.braking_distance(speed) < 0.002:
             return True
-        time = last.speed / (2 * self.robot.max_accel)
+        time = robot.braking_distance(speed) / last.speed
         end = pose.compose(Pose(last.forward * time, last.left * time))
         return self._chart.clearance.first_blocked((pose[:2], end[:2]), self.robot.safe) is None
 

@@ -86,6 +86,14 @@ class Follower:
             count = int(ahead / self._shaper.spacing) + 4
             self._seen_to = self._first_blocked(seen, robot.radius, count)
 
+    @property
+    def is_far_off(self) -> bool:
+        """Whether the robot is so far from its line that the line is no guide."""
+        tracker = self.tracker
+        return bool(
+            tracker and not tracker.driven and tracker.off_line > max(self.robot.radius, 0.1)
+        )
+
     def room_to_brake(self) -> float:
         """How much more way there is, up to whatever cuts the line, than braking needs."""
         if not self.tracker:
@@ -150,7 +158,7 @@ class Follower:
     def _is_astray(self, tracker: Tracker) -> bool:
         """Whether the robot is far off its line, or its errors are taking it into a wall."""
         robot = self.robot
-        if tracker.off_line > max(robot.radius, 0.1):
+        if self.is_far_off:
             return True
         x, y, spare = tracker.heading_for(robot.braking_distance(self.wheels.last.speed))
         if abs(tracker.offset) + abs(tracker.askew) * robot.radius < 0.2 * spare:
