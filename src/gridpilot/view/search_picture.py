@@ -63,10 +63,10 @@ class _Painter:
         inks = np.maximum(self.terrain, self.canvas.fitted(marks))
         image = pictures.coloured(inks.repeat(self.heights, 0).repeat(self.widths, 1))
         draw = ImageDraw.Draw(image)
-        if with_route and self.zoom >= LETTERS_FROM:
-            draw.line(self._centres(self.scene.path), COLOURS[Ink.ROBOT], 3, "curve")
-        elif with_route and self.zoom < 3:
-            draw.line(self._centres(self.scene.path), COLOURS[Ink.PATH], 3)
+        draw.rectangle((0, 0, image.width - 1, image.height - 1), outline=COLOURS[Ink.WALL])
+        if with_route and isinstance(route := self.scene.outcome, Route):
+            # Cells alone do not show the order, and may be too small to see.
+            draw.line(self._centres(route.corners), COLOURS[Ink.ROBOT], 3 if self.zoom > 2 else 2)
         self._ends(draw)
         page = pictures.with_strip(image, 2)
         draw, x, y = ImageDraw.Draw(page), 10.0, image.height + 8

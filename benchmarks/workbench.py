@@ -1,0 +1,133 @@
+"""Times the maze commands, and how loading, drawing and generating grow with the map.
+
+    python benchmarks/workbench.py [DATA]
+
+DATA, a folder of maps, adds the time to load each kind of file in it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+
+import gridpilot
+from gridpilot.view.plain import plain_drawing
+from gridpilot.view.scene import Scene
+from gridpilot.view.search_picture import save_search_picture
+
+SIDES = (2001, 6327)  # the second has ten times the cells
+Job = Callable[[], object]
+
+
+def seconds(job: Job, runs: int) -> float:
+    times = []
+    for _ in range(runs):
+        began = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def peak_megabytes(job: Job) -> float:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def process(*args: object) -> Job:
+    command = [sys.executable, *map(str, args)]
+    return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+def commands(folder: Path) -> None:
+    big = folder / "big.txt"
+    gridpilot.save_map(gridpilot.generate_maze(2001, 2001), big)
+    print("| Whole process, median of 9 | Seconds | Target |\n|---|---|---|")
+    print(f"| Python importing NumPy | {seconds(process('-c', 'import numpy'), 9):.2f} | |")
+    for name, args, target in (
+        ("`solve demo`", ["solve", "demo"], 0.3),
+        ("`solve` on a 2001 x 2001 text maze", ["solve", big], 1),
+        ("The same with `--json`", ["solve", big, "--json"], 1),
+        ("The same by DFS", ["solve", big, "--json", "--algorithm", "dfs"], 1),
+        ("`routes open_6x6`: 1,262,816 routes", ["routes", "open_6x6"], 2),
+    ):
+        print(f"| {name} | {seconds(process('-m', 'gridpilot', *args), 9):.2f} | {target} |")
+
+
+def jobs(folder: Path, side: int) -> dict[str, Job]:
+    maze = gridpilot.generate_maze(side, side, loops=0.01)
+    files = {kind: folder / f"{side}.{kind}" for kind in ("txt", "csv", "yaml", "png")}
+    for kind in ("txt", "yaml", "png"):
+        gridpilot.save_map(maze, files[kind])
+    digits = files["txt"].read_text().translate(str.maketrans("#.", "10"))
+    files["csv"].write_text("\n".join(map(",".join, digits.split())))
+    route = gridpilot.Planner(maze).plan(maze.start, maze.goals)
+    return {
+        "Generate": lambda: gridpilot.generate_maze(side, side, loops=0.01),
+        **{f"Load .{kind}": lambda f=file: gridpilot.load_map(f) for kind, file in files.items()},
+        "Save .txt": lambda: gridpilot.save_map(maze, files["txt"], overwrite=True),
+        "Draw as text": lambda: plain_drawing(scene := Scene.of(route), scene.result()),
+        "Draw as PNG": lambda: save_search_picture(folder / "picture.png", route),
+    }
+
+
+def growth(folder: Path) -> None:
+    small, large = (jobs(folder, side) for side in SIDES)
+    print("\n| Job | ms, 4 M cells | ms, 40 M cells | Ratio | MB, 4 M | MB, 40 M | Ratio |")
+    print("|---|---|---|---|---|---|---|")
+    for name in small:
+        row = [name]
+        for measure in (lambda job: 1000 * seconds(job, 3), peak_megabytes):
+            first, second = measure(small[name]), measure(large[name])
+            row += [f"{first:.0f}", f"{second:.0f}", f"{second / first:.1f}"]
+        print(f"| {' | '.join(row)} |")
+
+
+def tracing() -> None:
+    maze = gridpilot.generate_maze(2001, 2001)
+    planner = gridpilot.Planner(maze)
+    print("\n| BFS on 2001 x 2001 | ms |\n|---|---|")
+    for name, trace in (("Not traced", False), ("Traced", True), ("Not traced, afterwards", False)):
+        taken = seconds(lambda trace=trace: planner.plan(maze.start, maze.goals, trace), 9)
+        print(f"| {name} | {1000 * taken:.1f} |")
+
+
+def public_maps(data: Path) -> None:
+    print("\n| Folder | Maps loaded | Refused | Slowest, ms |\n|---|---|---|---|")
+    for folder in sorted(path for path in data.iterdir() if path.is_dir()):
+        times, refused = [], []
+        for file in sorted(folder.rglob("*")):
+            if file.suffix in (".txt", ".csv", ".map", ".num", ".yaml") and folder.name != "barn":
+                try:
+                    times.append(seconds(lambda file=file: gridpilot.load_map(file), 1))
+                except gridpilot.BadInput:
+                    refused.append(file.name)
+        if times:
+            print(
+                f"| {folder.name} | {len(times)} | {', '.join(refused)} | {1000 * max(times):.0f} |"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path)
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as folder:
+        commands(Path(folder))
+        growth(Path(folder))
+    tracing()
+    if data:
+        public_maps(data)
+
+
+if __name__ == "__main__":
+    main()
