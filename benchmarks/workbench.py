@@ -51,8 +51,8 @@ def process(*args: object) -> Job:
 def commands(folder: Path) -> None:
     big = folder / "big.txt"
     gridpilot.save_map(gridpilot.generate_maze(2001, 2001), big)
-    print("| Whole process, median of 9 | Seconds | Target |\n|---|---|---|")
-    print(f"| Python importing NumPy | {seconds(process('-c', 'import numpy'), 9):.2f} | |")
+    print("| Whole process, median of 7 | Seconds | Target |\n|---|---|---|")
+    print(f"| Python importing NumPy | {seconds(process('-c', 'import numpy'), 7):.2f} | |")
     for name, args, target in (
         ("`solve demo`", ["solve", "demo"], 0.3),
         ("`solve` on a 2001 x 2001 text maze", ["solve", big], 1),
@@ -60,7 +60,7 @@ def commands(folder: Path) -> None:
         ("The same by DFS", ["solve", big, "--json", "--algorithm", "dfs"], 1),
         ("`routes open_6x6`: 1,262,816 routes", ["routes", "open_6x6"], 2),
     ):
-        print(f"| {name} | {seconds(process('-m', 'gridpilot', *args), 9):.2f} | {target} |")
+        print(f"| {name} | {seconds(process('-m', 'gridpilot', *args), 7):.2f} | {target} |")
 
 
 def jobs(folder: Path, side: int) -> dict[str, Job]:

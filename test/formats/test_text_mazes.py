@@ -178,6 +178,8 @@ def test_legend_names_spaces_and_several_symbols_at_once(load):
         ("Title\n\n0,1,0\n0,1\n0,0,0", "line 4: this row has 2 cells"),
         ("0,1,0\n0,,1\n0,0,0", "line 2: a cell is empty"),
         ("S..\n.S.\n..G", "line 2: a second start"),
+        ("#REF!,1,0\n0,1,1\n0,0,0", "line 1: "),
+        ("##oops###\n#S.....G#\n#########", "line 1: "),
         ("4 3\nS..\n..G", "line 1: the size is given as 4 x 3"),
         ("[[0, 1],\n [0, 0],\n [1,", "line 3: the list of rows is not closed"),
         ("#####\n#S\tG#\n#####", "line 2: a tab"),

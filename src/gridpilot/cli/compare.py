@@ -48,9 +48,8 @@ def command(
         began = time.perf_counter()
         outcome = search(question, settings)
         ms = round(1000 * (time.perf_counter() - began), 3)
-        result = {"algorithm": algorithm, "move_set": settings.move_set, "ms": ms}
-        result |= facts(question, outcome) | {"dead_ends": len(outcome.dead_ends)}
-        results.append({key: result[key] for key in (*HEADINGS, "found", "reason")})
+        result = {"algorithm": algorithm, "move_set": settings.move_set, **facts(outcome)}
+        results.append(result | {"dead_ends": len(outcome.dead_ends), "ms": ms})
     if as_json:
         print_json({"searches": results, "notes": question.grid.notes})
     else:

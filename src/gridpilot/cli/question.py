@@ -13,14 +13,14 @@ from typing import Any
 
 import click
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.formats.maps import load_map
 from gridpilot.grid.grid import BLOCKED_FROM, UNKNOWN, Cell, Grid
 from gridpilot.search.route import Route
+from gridpilot.search.trace import as_cells
 from gridpilot.view.plain import plain_drawing
-from gridpilot.view.scene import Scene, maze_cell
+from gridpilot.view.scene import Cells, Scene, maze_cell
 
 LISTED = 100  # items of a list that are printed; --json has them all
 
@@ -51,11 +51,12 @@ class Question:
     start: Cell
     goals: Sequence[Cell]
 
-    def listed(self, cells: ArrayLike) -> list[list[int]]:
+    def listed(self, cells: Cells) -> Sequence[Cell]:
         """Cells as the user counts them."""
-        return (np.asarray(cells, int).reshape(-1, 2) >> self.grid.thin_walls).tolist()
+        pairs = as_cells(cells) if isinstance(cells, np.ndarray) else cells
+        return [maze_cell(self.grid, cell) for cell in pairs] if self.grid.thin_walls else pairs
 
-    def written(self, cells: Sequence[Any] | np.ndarray, prefix: str = "", gap: str = " ") -> str:
+    def written(self, cells: Cells, prefix: str = "", gap: str = " ") -> str:
         words = [f"{prefix}({row}, {col})" for row, col in self.listed(cells[:LISTED])]
         return _shortened(words, len(cells), gap)
 
@@ -119,7 +120,7 @@ def _shortened(words: list[str], total: int, gap: str) -> str:
 
 
 def print_json(values: dict[str, Any]) -> None:
-    click.echo(json.dumps(values))
+    click.echo(json.dumps(values, check_circular=False))
 
 
 def print_scene(scene: Scene) -> None:

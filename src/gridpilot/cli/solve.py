@@ -81,7 +81,7 @@ def command(
     if animate or step:
         _replay(scene, speed or 0, step, as_json)
     if as_json:
-        print_json({**facts(question, outcome), "notes": question.grid.notes})
+        print_json(facts(outcome) | _lists(question, outcome))
     else:
         print_scene(scene)
         _report(question, outcome, settings.algorithm)
@@ -103,18 +103,24 @@ def verdict(outcome: Route | SearchFailed) -> str:
     return words.get(type(outcome), "no route")
 
 
-def facts(question: Question, outcome: Route | SearchFailed) -> dict[str, Any]:
+def facts(outcome: Route | SearchFailed) -> dict[str, Any]:
     route = outcome if isinstance(outcome, Route) else None
     return {
         "found": route is not None,
         "reason": verdict(outcome),
         "moves": route and route.moves,
         "length": route and _length(route),
-        "cells": question.listed(route.stops) if route else [],
-        "actions": route.actions if route else [],
         "explored": outcome.explored,
         "largest_frontier": outcome.largest_frontier,
+    }
+
+
+def _lists(question: Question, outcome: Route | SearchFailed) -> dict[str, Any]:
+    return {
+        "cells": question.listed(outcome.stops) if isinstance(outcome, Route) else [],
+        "actions": outcome.actions if isinstance(outcome, Route) else [],
         "dead_ends": question.listed(outcome.dead_ends),
+        "notes": question.grid.notes,
     }
 
 

@@ -96,9 +96,18 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
         others = [other.text.rstrip().upper() for other in filled[:SAMPLE] if other is not line]
         if len(others) > 1 and all(2 * sum(w in o for o in others) > len(others) for w in words):
             return False  # the cells are words, such as True and False
+        middle = filled[len(filled) // 2]
+        cells, known = TOKEN.findall(text), set(TOKEN.findall(middle.text.upper()))
+        if (
+            line is not middle
+            and len(cells) > 2
+            and 2 * sum(cell in known for cell in cells) > len(cells)
+        ):
+            return False  # a row with a word in one cell
         # A row as long as the others has at most two symbols of its own: the start and the goal.
         own = set(text).difference(*(other for other in others if len(other) == len(text)))
-        return 2 * widths[len(text)] <= len(filled) or len(own) > 2
+        foreign = len(own) > 2 and 2 * sum(map(text.count, own)) > len(text.replace(" ", ""))
+        return 2 * widths[len(text)] <= len(filled) or foreign
 
     first, last = 0, len(filled)
     while first < min(last, SAMPLE) and is_prose(filled[first]):

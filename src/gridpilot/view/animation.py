@@ -48,7 +48,7 @@ def animate(
     seconds = steps / replay_speed(steps, speed)
     frames = min(steps, math.ceil(seconds * FRAMES_A_SECOND))
     paint, key = painter(console, scene, scroll=False), terminal.key(console, SEARCH_KEY)
-    hint = "  (any key: next, q: finish)" if wait else ""
+    hint = "\nany key: next step; q: finish" if wait else ""
     began = time.monotonic()
     with Live(console=console, auto_refresh=False, transient=True) as live:
         for number, (marks, caption) in enumerate(scene.replay(None if wait else frames), 1):

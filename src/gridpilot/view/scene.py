@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.grid.grid import Box, Cell, Grid
@@ -15,6 +15,8 @@ from gridpilot.search.route import Route
 from gridpilot.search.trace import State
 from gridpilot.view.canvas import Inks, box_round, known_corners
 from gridpilot.view.palette import Ink
+
+Cells = Sequence[Cell] | np.ndarray
 
 STATE_INKS = np.array([Ink.__members__.get(state.name, Ink.FLOOR) for state in State], np.uint8)
 SEARCH_KEY = (Ink.FRONTIER, Ink.EXPLORED, Ink.PATH, Ink.BACKTRACKED)
@@ -94,6 +96,8 @@ def maze_cell(grid: Grid, cell: Cell) -> Cell:
     return (cell[0] // 2, cell[1] // 2) if grid.thin_walls else cell
 
 
-def _paint(inks: Inks, cells: ArrayLike, ink: Ink) -> None:
-    rows, cols = np.asarray(cells, np.intp).reshape(-1, 2).T
+def _paint(inks: Inks, cells: Cells, ink: Ink) -> None:
+    if not isinstance(cells, np.ndarray):
+        cells = np.fromiter(chain.from_iterable(cells), np.intc)
+    rows, cols = cells.reshape(-1, 2).T
     inks[rows, cols] = ink
