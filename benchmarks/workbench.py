@@ -8,6 +8,7 @@ DATA, a folder of maps, adds the time to load each kind of file in it.
 from __future__ import annotations
 
 import argparse
+import resource
 import statistics
 import subprocess
 import sys
@@ -26,13 +27,24 @@ SIDES = (2001, 6327)  # the second has ten times the cells
 Job = Callable[[], object]
 
 
-def seconds(job: Job, runs: int) -> float:
+def timed(job: Job, runs: int) -> tuple[float, float]:
+    """The median seconds on the clock, and of processor time, child processes included."""
+
+    def clocks() -> tuple[float, float]:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.perf_counter(), time.process_time() + children.ru_utime + children.ru_stime
+
     times = []
     for _ in range(runs):
-        began = time.perf_counter()
+        began = clocks()
         job()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
+        times.append([end - start for start, end in zip(began, clocks(), strict=True)])
+    clock, processor = map(statistics.median, zip(*times, strict=True))
+    return clock, processor
+
+
+def seconds(job: Job, runs: int) -> float:
+    return timed(job, runs)[1]
 
 
 def peak_megabytes(job: Job) -> float:
@@ -51,8 +63,9 @@ def process(*args: object) -> Job:
 def commands(folder: Path) -> None:
     big = folder / "big.txt"
     gridpilot.save_map(gridpilot.generate_maze(2001, 2001), big)
-    print("| Whole process, median of 7 | Seconds | Target |\n|---|---|---|")
-    print(f"| Python importing NumPy | {seconds(process('-c', 'import numpy'), 7):.2f} | |")
+    print("| Whole process, median of 7 | Seconds | CPU seconds | Target |\n|---|---|---|---|")
+    clock, processor = timed(process("-c", "import numpy"), 7)
+    print(f"| Python importing NumPy | {clock:.2f} | {processor:.2f} | |")
     for name, args, target in (
         ("`solve demo`", ["solve", "demo"], 0.3),
         ("`solve` on a 2001 x 2001 text maze", ["solve", big], 1),
@@ -60,7 +73,8 @@ def commands(folder: Path) -> None:
         ("The same by DFS", ["solve", big, "--json", "--algorithm", "dfs"], 1),
         ("`routes open_6x6`: 1,262,816 routes", ["routes", "open_6x6"], 2),
     ):
-        print(f"| {name} | {seconds(process('-m', 'gridpilot', *args), 7):.2f} | {target} |")
+        clock, processor = timed(process("-m", "gridpilot", *args), 7)
+        print(f"| {name} | {clock:.2f} | {processor:.2f} | {target} |")
 
 
 def jobs(folder: Path, side: int) -> dict[str, Job]:
@@ -82,7 +96,7 @@ def jobs(folder: Path, side: int) -> dict[str, Job]:
 
 def growth(folder: Path) -> None:
     small, large = (jobs(folder, side) for side in SIDES)
-    print("\n| Job | ms, 4 M cells | ms, 40 M cells | Ratio | MB, 4 M | MB, 40 M | Ratio |")
+    print("\n| Job | CPU ms, 4 M cells | CPU ms, 40 M | Ratio | MB, 4 M | MB, 40 M | Ratio |")
     print("|---|---|---|---|---|---|---|")
     for name in small:
         row = [name]
@@ -95,14 +109,14 @@ def growth(folder: Path) -> None:
 def tracing() -> None:
     maze = gridpilot.generate_maze(2001, 2001)
     planner = gridpilot.Planner(maze)
-    print("\n| BFS on 2001 x 2001 | ms |\n|---|---|")
+    print("\n| BFS on 2001 x 2001 | CPU ms |\n|---|---|")
     for name, trace in (("Not traced", False), ("Traced", True), ("Not traced, afterwards", False)):
         taken = seconds(lambda trace=trace: planner.plan(maze.start, maze.goals, trace), 9)
         print(f"| {name} | {1000 * taken:.1f} |")
 
 
 def public_maps(data: Path) -> None:
-    print("\n| Folder | Maps loaded | Refused | Slowest, ms |\n|---|---|---|---|")
+    print("\n| Folder | Maps loaded | Refused | Slowest, CPU ms |\n|---|---|---|---|")
     for folder in sorted(path for path in data.iterdir() if path.is_dir()):
         times, refused = [], []
         for file in sorted(folder.rglob("*")):

@@ -112,3 +112,15 @@ def test_weak_cycle_checks_run_out_of_tries_in_the_open(check):
 def test_promoting_cycle_check_crosses_the_open():
     result = answer("solve", DATA / "text/open_maze.txt", *TREE_SEARCH, "promote")
     assert "".join(result["actions"]) == "W" * 21 + "S" * 17 + "W" * 13 + "S" * 3
+
+
+@needs_data
+def test_every_public_map_loads_unless_its_image_is_missing():
+    files = [*DATA.glob("micromouse/*/*"), *DATA.glob("movingai/*/*.map"), *DATA.rglob("*.yaml")]
+    refused = set()
+    for file in files:
+        try:
+            gridpilot.load_map(file)
+        except gridpilot.BadInput:
+            refused.add(file.name)
+    assert len(files) > 100 and refused == {"invalid_image.yaml", "scans.yaml"}

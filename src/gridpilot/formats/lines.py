@@ -35,9 +35,10 @@ class Size(NamedTuple):
     numbers: list[int]
 
     def fits(self, shape: tuple[int, int]) -> bool:
+        """Whether it is that shape, with or without an outer wall."""
         if len(self.numbers) == 1:
             return self.numbers[0] in shape
-        return sorted(self.numbers) == sorted(shape)
+        return sorted(self.numbers) in (sorted(shape), sorted(side - 2 for side in shape))
 
 
 def split_lines(text: str) -> list[Line]:

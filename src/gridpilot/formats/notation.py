@@ -22,7 +22,8 @@ ANY = (WALL, FLOOR, GOAL, START)
 CUSTOMS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys("#%|\u2588\u2593\u2592\u25a0\u2b1b", (WALL,)),
     **dict.fromkeys(" .\u00b7\u2219\u22c5\u30fb\u25a1\u2b1c", (FLOOR,)),
-    **dict.fromkeys("*XTB", (WALL, GOAL)),
+    **dict.fromkeys(map(chr, range(0x2500, 0x2580)), (WALL,)),  # box-drawing lines
+    **dict.fromkeys("*XT", (WALL, GOAL)),
     **dict.fromkeys("APR", (START,)),
     **dict.fromkeys("-_", (FLOOR, WALL)),
     "S": (START,),
@@ -32,6 +33,7 @@ CUSTOMS: dict[str, tuple[str, ...]] = {
     "$": (GOAL,),
     "W": (WALL,),
     "+": (WALL,),
+    "B": (WALL, GOAL, START),
     "@": (WALL, START),
     "?": (UNSEEN,),
 }
@@ -53,14 +55,15 @@ def read_notation(
         readings = [dict(zip(options, roles, strict=True)) for roles in product(*options.values())]
     # A doubtful symbol can only take a role that no other symbol has.
     readings = [r for r in readings if all([*r.values()].count(r[s]) == 1 for s in doubts)]
-    # Several cells of one are goals only beside walls, and unless the user's goal is elsewhere.
+    # It marks several goals only in a maze with walls, and not if the given goal is elsewhere.
     for symbol in (symbol for symbol in doubts if counts[symbol] > 1):
         wanted = given.get(GOAL, symbol) == symbol
         readings = [r for r in readings if r[symbol] != GOAL or (wanted and WALL in r.values())]
     if not readings:
         symbol = min(doubts, key=lambda s: (bool(options[s]), table.name(s) in CUSTOMS, counts[s]))
         name = table.name(symbol)
-        choices = " or ".join(legend_option({name: role}) for role in (WALL, FLOOR, GOAL))
+        roles = ANY if counts[symbol] == 1 else (WALL, FLOOR, GOAL)
+        choices = " or ".join(legend_option({name: role}) for role in roles)
         raise BadLine(table.line_of(symbol), f"cannot tell what {name!r} means; say {choices}")
 
     def prefer(test: Callable[[Reading], object]) -> None:
@@ -105,17 +108,17 @@ def _options(
             roles = (WALL,)
         elif name == "T" and count == 1 and "G" not in names:
             roles = (GOAL,)
-        elif name == "E" and "G" in names:
-            roles = ANY  # the entrance, perhaps
+        elif name == "E" and ("G" in names or count > MAX_GOALS):
+            roles = ANY  # the entrance, perhaps, or "empty"
         elif name in "APR" and ("S" in names or START in legend.values() or count > 1):
             roles = ANY
         if len(roles) > 1:
             doubts.append(symbol)
             strange = name not in CUSTOMS and not NUMBER.fullmatch(name) and symbol not in ends
             most = {START: 1, GOAL: MAX_GOALS if name in "*T" or NUMBER.fullmatch(name) else 1}
-            roles = tuple(
-                r for r in roles if count <= most.get(r, count) * (not strange or r not in most)
-            )
+            if strange:  # more likely a slip of the pen than a mark
+                most = {START: 0, GOAL: 0}
+            roles = tuple(role for role in roles if count <= most.get(role, count))
         if roles == (START,) and count > 1:
             raise BadLine(table.line_of(symbol, 1), f"a second start {name!r}; a maze has one")
         options[symbol] = roles

@@ -48,6 +48,7 @@ def save_run_picture(
     draw.line(points, SWEPT, round(2 * radius * per_metre))
     # Walls go back on top, so that a contact shows as one.
     image.paste(coloured(terrain), mask=Image.fromarray(terrain > Ink.UNKNOWN))
+    draw.rectangle((0, 0, image.width - 1, image.height - 1), None, COLOURS[Ink.WALL], SMOOTH)
     top = float(speeds.max(initial=0)) or 1.0
     shades = _viridis(speeds / top)
     for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
