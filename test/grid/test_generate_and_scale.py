@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from gridpilot import Grid, generate_maze, load_map
+from gridpilot.formats.maps import text_of
 from gridpilot.grid.scale import at_scale
 
 MOUSE = replace(generate_maze(9, 11), thin_walls=True)
@@ -33,8 +34,9 @@ def test_more_loops_open_more_walls_but_never_the_outer_one():
 
 
 def test_a_seed_names_one_maze():
-    assert np.array_equal(generate_maze(13, 25, 4, 0.06).occupancy, load_map("demo").occupancy)
-    assert not np.array_equal(generate_maze(13, 25, 5, 0.06).occupancy, load_map("demo").occupancy)
+    rows = ['###########', '#.....#..G#', '#####.#.#.#', '#...#.....#', '#.###.###.#', '#S........#', '###########']
+    assert text_of(generate_maze(7, 11, 4, 0.1)).decode().split() == rows
+    assert text_of(generate_maze(7, 11, 5, 0.1)).decode().split() != rows
 
 
 @pytest.mark.parametrize(("radius", "size"), [(0.07, 0.2), (0.124, 0.4), (0.267, 0.8)])

@@ -110,10 +110,12 @@ def test_convert_replaces_a_file_only_when_asked(tmp_path):
     assert "--force" in run("convert", "demo", file, status=2).stderr
     assert file.read_text() == "mine"
     run("convert", "demo", file, "--force")
-    assert (
-        file.read_text()
-        == run("generate", "--rows=13", "--cols=25", "--seed=4", "--loops=.06").stdout
-    )
+    assert answer("solve", file)["moves"] == 40
+
+
+def test_generate_prints_what_it_would_save(tmp_path):
+    run("generate", file := tmp_path / "m.txt", "--seed", 3, "--loops", 0.1)
+    assert file.read_text() == run("generate", "--seed", 3, "--loops", 0.1).stdout
 
 
 def test_converted_maze_fits_the_robot(tmp_path):

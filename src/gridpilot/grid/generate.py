@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from gridpilot.errors import BadInput
@@ -31,7 +33,9 @@ def generate_maze(rows: int, cols: int, seed: int = 0, loops: float = 0.0) -> Gr
         inside = cells[1 : 2 * down, 1 : 2 * across]
         for doors in (inside[::2, 1::2], inside[1::2, ::2]):
             shut = np.flatnonzero(doors)
-            opened = random.permutation(shut)[: int(np.ceil(loops * len(shut)))]
-            doors.flat[opened] = FREE
+            # One door from each of so many equal groups, which spreads the loops evenly.
+            groups = np.linspace(0, len(shut), math.ceil(loops * len(shut)) + 1).round()
+            chosen = groups[:-1] + random.random_sample(len(groups) - 1) * np.diff(groups)
+            doors.flat[shut[chosen.astype(np.intp)]] = FREE
     start, goal = (2 * down - 1, 1), (1, 2 * across - 1)
     return Grid(cells.view(np.int8), start=start, goals=(goal,), scaled=False)
