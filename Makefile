@@ -41,6 +41,7 @@ $(VENV)/installed: setup.py
 
 $(VENV)/built: $(KERNELS) $(VENV)/installed
 	@$(BIN)/python setup.py --quiet build_ext --inplace
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 # Gazebo comes from conda-forge, into .gazebo. Its server and its Python bindings need an

@@ -34,7 +34,15 @@ def test_more_loops_open_more_walls_but_never_the_outer_one():
 
 
 def test_a_seed_names_one_maze():
-    rows = ['###########', '#.....#..G#', '#####.#.#.#', '#...#.....#', '#.###.###.#', '#S........#', '###########']
+    rows = [
+        "###########",
+        "#.....#..G#",
+        "#####.#.#.#",
+        "#...#.....#",
+        "#.###.###.#",
+        "#S........#",
+        "###########",
+    ]
     assert text_of(generate_maze(7, 11, 4, 0.1)).decode().split() == rows
     assert text_of(generate_maze(7, 11, 5, 0.1)).decode().split() != rows
 
