@@ -6,7 +6,7 @@ from gridpilot.search.marks cimport RING
 
 cdef class AStar(Board):
     cdef long long* costs
-    cdef long long zero, last_zero, bucket
+    cdef long long zero, bucket
     cdef int[8] price
     cdef int long_price, short_price, bucket_shift
     cdef int top, bottom, left, right
@@ -19,6 +19,8 @@ cdef class AStar(Board):
     cdef void begin(self) noexcept nogil
     @cython.final
     cdef inline long long estimate(self, int row, int col) noexcept nogil
+    @cython.final
+    cdef inline bint improves(self, int cell, long long cost) noexcept nogil
     @cython.final
     cdef inline void set_cost(self, int cell, long long cost) noexcept nogil
     @cython.final

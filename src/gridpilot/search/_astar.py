@@ -6,8 +6,8 @@ Costs are whole numbers, so equal paths tie exactly. Two things keep a query che
 - The frontier is a ring of buckets, one for each small range of total cost, in place of a heap.
   Inside a bucket the order is last in, first out. A cell whose cost falls is simply pushed
   again, and the search ends only when the goal's bucket is empty, so the path is still shortest.
-- `costs` is never cleared. Each query counts from a `zero` so far below the last query's that
-  whatever is left in it looks too dear, as does the 0 of a cell that was never reached.
+- `costs` is never cleared. Each query counts from a `zero` above all that earlier ones left
+  there, so those costs are negative to it, and as unsigned numbers look far too dear.
 """
 
 from collections.abc import Sequence
@@ -24,10 +24,15 @@ from cython.cimports.gridpilot.search.marks import (
     OPEN,
     RING,
     STRAIGHT,
+    TIMES,
     WALL,
     Entry,
 )
 from cython.cimports.libc.string import memset
+
+
+# Far below the 0 of a cell that was never reached, and the cells that `flood` leaves in `costs`.
+FIRST_ZERO = cython.declare(cython.longlong, -(2**62))
 
 
 class AStar(Board):
@@ -35,7 +40,8 @@ class AStar(Board):
         Board.__init__(self, shape, moves, 2)
         self.costs = cython.cast(cython.p_longlong, self.work)
         self.pool = Ints()
-        self.bucket_shift = 18 if self.move_count == 4 else 14  # with 4, totals are 2 cells apart
+        self.zero = FIRST_ZERO
+        self.bucket_shift = 25 if self.move_count == 4 else 21  # with 4, totals are 2 cells apart
         for move in range(self.move_count):
             self.price[move] = DIAGONAL if self.side_b[move] else STRAIGHT
         # The estimate has a price for the longer and for the shorter side of the way to go.
@@ -49,8 +55,8 @@ class AStar(Board):
         self.begin()
         row: cython.int = start // self.width
         col: cython.int = start % self.width
-        self.bucket = (self.zero + self.estimate(row, col)) >> self.bucket_shift
-        self.push(start, row, col, self.zero)
+        self.bucket = self.estimate(row, col) >> self.bucket_shift
+        self.push(start, row, col, 0)
         goal: cython.int = 0
         best: cython.longlong = 0
         while self.entries:
@@ -68,7 +74,7 @@ class AStar(Board):
             self.spare = index
             self.entries -= 1
 
-            if entry.cost != self.costs[entry.cell]:
+            if entry.cost != self.costs[entry.cell] - self.zero:
                 continue  # a cheaper way to this cell was found meanwhile
             self.costs[entry.cell] -= OPEN
             self.open_cells -= 1
@@ -82,8 +88,7 @@ class AStar(Board):
                 return 0
             self.explored += 1
             if self.tracing:
-                parent: cython.int = start if entry.cell == start else self.parent(entry.cell)
-                self.record(EXPLORED, entry.cell, parent)
+                self.record(EXPLORED, entry.cell, self.parent(entry.cell))
             if self.cells[entry.cell] & GOAL:
                 goal, best = entry.cell, cost
             else:
@@ -100,9 +105,10 @@ class AStar(Board):
             total: cython.longlong = cost + self.price[move]
             passed: cython.int = here[self.side_a[move]] | here[self.side_b[move]]
             wall: cython.int = (here[self.step[move]] | passed) & WALL
-            if wall | (total + NOTES >= self.costs[near]):  # one branch, not two
+            if wall | (not self.improves(near, total)):  # one branch, not two
                 continue
-            self.push(near, row + self.step_row[move], col + self.step_col[move], total + move)
+            total += move + TIMES
+            self.push(near, row + self.step_row[move], col + self.step_col[move], total)
             if self.tracing:
                 self.record(FRONTIER, near, cell)
         return 0
@@ -111,12 +117,10 @@ class AStar(Board):
         """Empty the frontier, choose this query's `zero`, and find the box round the goals."""
         memset(self.buckets, 0, cython.sizeof(self.buckets))
         self.pool.count = self.spare = self.entries = self.open_cells = 0
-        dearest: cython.longlong = cython.cast(cython.longlong, self.size + RING) * 4 * STRAIGHT
-        if self.zero < -4e18:
+        self.zero += (self.bucket + RING) << self.bucket_shift
+        if self.zero > FIRST_ZERO // 2:  # after some hundred million queries
             memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
-            self.zero = 0
-        self.last_zero = self.zero
-        self.zero -= dearest
+            self.zero = FIRST_ZERO
         self.top = self.left = self.size
         self.bottom = self.right = 0
         i: cython.Py_ssize_t
@@ -132,14 +136,19 @@ class AStar(Board):
         cols: cython.longlong = max(self.left - col, col - self.right, 0)
         return max(rows, cols) * self.long_price + min(rows, cols) * self.short_price
 
+    def improves(self, cell, cost):
+        """Whether a cost is less than any that this query has found for a cell."""
+        known: cython.ulonglong = self.costs[cell] - self.zero
+        return cython.cast(cython.ulonglong, cost + NOTES) < known
+
     def set_cost(self, cell, cost):
         """Give a cell a lower cost, which outdates any entry that it has in the frontier."""
         old: cython.longlong = self.costs[cell]
-        self.open_cells -= (old < self.last_zero) & (old & OPEN != 0)
-        self.costs[cell] = cost
+        self.open_cells -= (self.zero <= old) & (old < 0) & (old & OPEN != 0)
+        self.costs[cell] = self.zero + cost
 
     def push(self, cell, row, col, cost):
-        """Add a cell to the frontier. The lowest bits of `cost` hold the move that led to it."""
+        """Add a cell to the frontier. The lowest bits of `cost` note the moves that led to it."""
         index: cython.int = self.spare
         if not index:
             self.pool.count += 1  # entry 0 is not used, since 0 ends a list
@@ -159,22 +168,24 @@ class AStar(Board):
         return 0
 
     def parent(self, cell):
-        """Undo the move that led to a cell, and go on undoing it over cells that were jumped."""
-        cost: cython.longlong = self.costs[cell] | NOTES
-        move: cython.int = self.costs[cell] & MOVE_BITS
-        while True:
-            cell -= self.step[move]
-            cost -= self.price[move]
-            if self.costs[cell] <= cost:
-                return cell
+        """The cell from which this one was pushed. That of the start is the start."""
+        notes: cython.int = self.costs[cell] & NOTES
+        return cell - notes // TIMES * self.step[notes & MOVE_BITS]
 
     def walk_back(self, cell, start):
+        """Put every cell in the path, also those that were jumped over."""
         self.path.append(cell)
         while cell != start:
-            step: cython.int = self.step[self.costs[cell] & MOVE_BITS]
-            parent: cython.int = self.parent(cell)
-            while cell != parent:
+            notes: cython.int = self.costs[cell] & NOTES
+            step: cython.int = self.step[notes & MOVE_BITS]
+            times: cython.int = notes // TIMES
+            if self.path.count + times > self.path.room:
+                self.path.reserve(2 * self.path.room + times)
+            end: cython.p_int = self.path.items + self.path.count
+            i: cython.int
+            for i in range(times):
                 cell -= step
-                self.path.append(cell)
+                end[i] = cell
+            self.path.count += times
         self.path.reverse()
         return 0

@@ -21,14 +21,15 @@ from cython.cimports.gridpilot.search.marks import (
     FRONTIER,
     GOAL,
     LONGEST_JUMP,
-    NOTES,
     SLACK,
     STRAIGHT,
+    TIMES,
     WALL,
 )
 
 # Moves 0 to 3 are N, E, S and W. Move 4 + m is the diagonal between m and the next one clockwise.
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
+PREPARED_CELLS = 2**21
 
 
 @cython.cfunc
@@ -49,7 +50,11 @@ def jump_length(
 class JumpPoints(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.bucket_shift = 17
+        self.bucket_shift = 25
+        if (
+            self.size < PREPARED_CELLS
+        ):  # or page faults would cost early queries more than searching
+            self.memory.fill(0)
         self.table = np.zeros((4, self.size), np.uint8)
         table: cython.uchar[:, ::1] = self.table
         for move in range(4):
@@ -93,18 +98,18 @@ class JumpPoints(AStar):
     def jump(self, cell, row, col, cost, move, length):
         """Push the cell at the end of a straight jump, if this is the cheapest way to it."""
         end: cython.int = cell + length * self.step[move]
-        cost += length * STRAIGHT
-        if length and cost + NOTES < self.costs[end]:
+        cost += cython.cast(cython.longlong, length) * STRAIGHT
+        if length and self.improves(end, cost):
             row += length * self.step_row[move]
             col += length * self.step_col[move]
-            self.push(end, row, col, cost + move)
+            self.push(end, row, col, cost + move + length * TIMES)
             if self.tracing:
                 self.record(FRONTIER, end, cell)
         return 0
 
     def slant(self, cell, row, col, cost, move):
         """Walk along a diagonal, jumping from each of its cells in both its straight directions."""
-        parent: cython.int = cell
+        length: cython.int = 0  # since the last cell that was given a cost
         first: cython.int = move & 3
         second: cython.int = (move + 1) & 3
         limit: cython.longlong = 0
@@ -118,22 +123,26 @@ class JumpPoints(AStar):
             row += self.step_row[move]
             col += self.step_col[move]
             cost += DIAGONAL
-            put_off: cython.bint = self.cells[cell] & GOAL or cost + self.estimate(row, col) > limit
+            length += 1
+            put_off: cython.bint = length == LONGEST_JUMP or cost + self.estimate(row, col) > limit
+            put_off |= self.cells[cell] & GOAL != 0
             first_length: cython.int = self.reach(cell, row, col, first)
             second_length: cython.int = self.reach(cell, row, col, second)
             if not (first_length or second_length or put_off):
                 continue
-            if cost + NOTES >= self.costs[cell]:
+            if not self.improves(cell, cost):
                 return 0
             if self.tracing:
-                self.record(FRONTIER if put_off else EXPLORED, cell, parent)
+                self.record(
+                    FRONTIER if put_off else EXPLORED, cell, cell - length * self.step[move]
+                )
             if put_off:
-                return self.push(cell, row, col, cost + move)
-            self.set_cost(cell, cost + move)
+                return self.push(cell, row, col, cost + move + length * TIMES)
+            self.set_cost(cell, cost + move + length * TIMES)
             self.explored += 1
             self.jump(cell, row, col, cost, first, first_length)
             self.jump(cell, row, col, cost, second, second_length)
-            parent = cell
+            length = 0
 
     def set_walls(self, top: cython.int, left: cython.int, walls: np.ndarray) -> None:
         """Also measure again the jumps that end in the rectangle or beside it."""

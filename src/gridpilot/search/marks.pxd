@@ -13,12 +13,13 @@ cdef enum:  # the events of a trace, numbered as in trace.State
     PATH = 3
     BACKTRACKED = 4
 
-cdef enum:  # the costs of A*
+cdef enum:  # the costs of A*. Prices are multiples of 2048, which leaves bits for notes.
     MOVE_BITS = 7  # the move that led to the cell
     OPEN = 8  # the cell is in the frontier
-    NOTES = MOVE_BITS | OPEN  # prices are multiples of 16, which leaves room in a cost for these
-    STRAIGHT = 16 * 13860
-    DIAGONAL = 16 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
+    TIMES = 16  # multiplied by how many times that move was made, up to LONGEST_JUMP
+    NOTES = 2047
+    STRAIGHT = 2048 * 13860
+    DIAGONAL = 2048 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
     RING = 1024  # buckets in the frontier: more than one expansion can raise the total cost by
 
 cdef struct Entry:  # a cell in A*'s frontier
