@@ -31,3 +31,6 @@ cdef enum:  # jump point search
     LONGEST_JUMP = 127
     DEAD = 128  # added to the length of a jump that ends at a wall
     SLACK = 8 * STRAIGHT  # a diagonal is put off once it has raised the total cost by this much
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) nogil

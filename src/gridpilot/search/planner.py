@@ -15,10 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries
 from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
 from gridpilot.grid.inflation import inflate
-from gridpilot.search._astar import AStar
+from gridpilot.search._best_first import AStar, JumpPoints
 from gridpilot.search._blind import BreadthFirst, DepthFirst, TreeSearch, WallFollower
 from gridpilot.search._board import Board
-from gridpilot.search._jps import JumpPoints
 from gridpilot.search.margin import grown, ways_out
 from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions

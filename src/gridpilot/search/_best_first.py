@@ -1,5 +1,5 @@
 # mypy: disable-error-code="attr-defined, has-type, no-untyped-def, annotation-unchecked"
-"""A*: takes the cell with the least cost so far plus estimated cost to go, for a shortest path.
+"""A* and jump point search, which take the cell of least cost so far plus estimated cost to go.
 
 Costs are whole numbers, so equal paths tie exactly. Two things keep a query cheap:
 
@@ -13,26 +13,36 @@ Costs are whole numbers, so equal paths tie exactly. Two things keep a query che
 from collections.abc import Sequence
 
 import cython
+import numpy as np
 from cython.cimports.gridpilot.search._board import Board, Ints
 from cython.cimports.gridpilot.search.marks import (
+    DEAD,
     DIAGONAL,
     EXPLORED,
     FRONTIER,
     GOAL,
+    LONGEST_JUMP,
     MOVE_BITS,
     NOTES,
     OPEN,
     RING,
+    SLACK,
     STRAIGHT,
     TIMES,
     WALL,
     Entry,
+    prefetch,
 )
 from cython.cimports.libc.string import memset
 
+from gridpilot.search._jump_table import measure
 
 # Far below the 0 of a cell that was never reached, and the cells that `flood` leaves in `costs`.
 FIRST_ZERO = cython.declare(cython.longlong, -(2**62))
+
+# Moves 0 to 3 are N, E, S and W. Move 4 + m is the diagonal between m and the next one clockwise.
+MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
+PREPARED_CELLS = 2**21
 
 
 class AStar(Board):
@@ -76,8 +86,6 @@ class AStar(Board):
 
             if entry.cost != self.costs[entry.cell] - self.zero:
                 continue  # a cheaper way to this cell was found meanwhile
-            self.costs[entry.cell] -= OPEN
-            self.open_cells -= 1
             cost: cython.longlong = entry.cost & ~NOTES
             row = cython.cast(cython.int, (entry.cell + 0.5) * self.per_width)
             col = entry.cell - row * self.width
@@ -86,6 +94,8 @@ class AStar(Board):
             if self.explored >= self.max_tries:
                 self.out_of_tries = True
                 return 0
+            self.costs[entry.cell] -= OPEN
+            self.open_cells -= 1
             self.explored += 1
             if self.tracing:
                 self.record(EXPLORED, entry.cell, self.parent(entry.cell))
@@ -189,3 +199,114 @@ class AStar(Board):
             self.path.count += times
         self.path.reverse()
         return 0
+
+
+class JumpPoints(AStar):
+    """Jump point search: A* with 8 moves that skips the cells where a shortest path need not turn.
+
+    Of all equally short paths it follows only the one that takes its diagonal moves first. Such a
+    path leaves a straight line only at a jump point: a cell just past the corner of a wall. Every
+    jump has a greatest length, so a query never looks far beyond where A* would.
+    """
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        AStar.__init__(self, shape, MOVES)
+        self.bucket_shift = 25
+        if self.size < PREPARED_CELLS:  # or page faults would slow the first queries
+            self.memory.fill(0)
+        self.table = np.zeros((self.size, 4), np.uint8)
+        table: cython.uchar[:, ::1] = self.table
+        self.jumps = cython.address(table[0, 0])
+
+    def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
+        AStar.set_walls(self, top, left, walls)
+        measure(self.marks, self.table, top, left, walls.shape[0], walls.shape[1])
+
+    def expand(self, cell, row, col, cost, came):
+        move: cython.int
+        if came < 0:
+            for move in range(4):
+                self.jump(cell, row, col, cost, move, self.reach(cell, row, col, move))
+                self.slant(cell, row, col, cost, 4 + move)
+            return 0
+        move = came & 3
+        right: cython.int = (move + 1) & 3
+        self.jump(cell, row, col, cost, move, self.reach(cell, row, col, move))
+        if came >= 4:
+            self.jump(cell, row, col, cost, right, self.reach(cell, row, col, right))
+            return self.slant(cell, row, col, cost, came)
+        # A straight run turns only round a corner: where a wall beside it has just ended.
+        left: cython.int = (move + 3) & 3
+        here: cython.p_uchar = self.cells + cell
+        behind: cython.p_uchar = here - self.step[move]
+        if behind[self.step[right]] & ~here[self.step[right]] & WALL:
+            self.jump(cell, row, col, cost, right, self.reach(cell, row, col, right))
+            self.slant(cell, row, col, cost, 4 + move)
+        if behind[self.step[left]] & ~here[self.step[left]] & WALL:
+            self.jump(cell, row, col, cost, left, self.reach(cell, row, col, left))
+            self.slant(cell, row, col, cost, 4 + left)
+        return 0
+
+    def reach(self, cell, row, col, move):
+        """How many cells straight ahead the next jump point or goal is; 0 if a wall comes first."""
+        length: cython.int = self.jumps[4 * cython.cast(cython.Py_ssize_t, cell) + move]
+        if self.top <= row <= self.bottom or self.left <= col <= self.right:
+            ahead: cython.int
+            for ahead in range(1, (length & ~DEAD) + 1):
+                if self.cells[cell + ahead * self.step[move]] & GOAL:
+                    return ahead
+        return 0 if length & DEAD else length
+
+    def jump(self, cell, row, col, cost, move, length):
+        """Push the cell at the end of a straight jump, if this is the cheapest way to it."""
+        end: cython.int = cell + length * self.step[move]
+        cost += cython.cast(cython.longlong, length) * STRAIGHT
+        if length and self.improves(end, cost):
+            row += length * self.step_row[move]
+            col += length * self.step_col[move]
+            # The end is taken a little later; by then what it needs can be in the cache.
+            prefetch(self.jumps + 4 * cython.cast(cython.Py_ssize_t, end))
+            prefetch(self.cells + end - self.width)
+            prefetch(self.cells + end)
+            prefetch(self.cells + end + self.width)
+            self.push(end, row, col, cost + move + length * TIMES)
+            if self.tracing:
+                self.record(FRONTIER, end, cell)
+        return 0
+
+    def slant(self, cell, row, col, cost, move):
+        """Walk along a diagonal, jumping from each of its cells in both its straight directions."""
+        length: cython.int = 0  # since the last cell that was given a cost
+        first: cython.int = move & 3
+        second: cython.int = (move + 1) & 3
+        limit: cython.longlong = 0
+        while True:
+            here: cython.p_uchar = self.cells + cell
+            if (here[self.step[move]] | here[self.side_a[move]] | here[self.side_b[move]]) & WALL:
+                return 0
+            if not limit:
+                limit = cost + self.estimate(row, col) + SLACK
+            cell += self.step[move]
+            row += self.step_row[move]
+            col += self.step_col[move]
+            cost += DIAGONAL
+            length += 1
+            put_off: cython.bint = length == LONGEST_JUMP or cost + self.estimate(row, col) > limit
+            put_off |= self.cells[cell] & GOAL != 0
+            first_length: cython.int = self.reach(cell, row, col, first)
+            second_length: cython.int = self.reach(cell, row, col, second)
+            if not (first_length or second_length or put_off):
+                continue
+            if not self.improves(cell, cost):
+                return 0
+            if self.tracing:
+                self.record(
+                    FRONTIER if put_off else EXPLORED, cell, cell - length * self.step[move]
+                )
+            if put_off:
+                return self.push(cell, row, col, cost + move + length * TIMES)
+            self.set_cost(cell, cost + move + length * TIMES)
+            self.explored += 1
+            self.jump(cell, row, col, cost, first, first_length)
+            self.jump(cell, row, col, cost, second, second_length)
+            length = 0

@@ -28,3 +28,18 @@ cdef class AStar(Board):
     @cython.final
     cdef int parent(self, int cell) noexcept nogil
     cdef int walk_back(self, int cell, int start) except -1 nogil
+
+
+cdef class JumpPoints(AStar):
+    cdef object table
+    cdef unsigned char* jumps  # [4 * cell + move]; see _jump_table.py
+
+    cdef int expand(self, int cell, int row, int col, long long cost, int came) except -1 nogil
+    @cython.final
+    cdef inline int reach(self, int cell, int row, int col, int move) noexcept nogil
+    @cython.final
+    cdef inline int jump(
+        self, int cell, int row, int col, long long cost, int move, int length
+    ) except -1 nogil
+    @cython.final
+    cdef int slant(self, int cell, int row, int col, long long cost, int move) except -1 nogil

@@ -1,0 +1,65 @@
+"""The table of jump point search: for each cell, how far one can jump N, E, S and W.
+
+An entry is the number of cells to the next jump point, or DEAD plus the number of free cells
+before a wall. It never exceeds LONGEST_JUMP, so a change to the map alters the table only nearby.
+"""
+
+import cython
+from cython.cimports.gridpilot.search.marks import DEAD, LONGEST_JUMP
+
+
+def measure(
+    walls: cython.uchar[:, ::1],
+    table: cython.uchar[:, ::1],
+    top: cython.int,
+    left: cython.int,
+    rows: cython.int,
+    cols: cython.int,
+) -> None:
+    """Measure again the jumps that end in a rectangle of a bordered map, or beside it."""
+    cells: cython.p_uchar = cython.address(walls[0, 0])
+    jumps: cython.p_uchar = cython.address(table[0, 0])
+    width: cython.Py_ssize_t = walls.shape[1]
+    last_row: cython.int = walls.shape[0] - 2
+    bottom: cython.int = min(top + rows, last_row)
+    right: cython.int = min(left + cols, width - 2)
+    top, left = max(top - 1, 1), max(left - 1, 1)
+    far_left: cython.int = max(left - LONGEST_JUMP, 1)
+    far_right: cython.int = min(right + LONGEST_JUMP, width - 2)
+    row: cython.int
+    with cython.nogil:  # each entry follows from that of the cell ahead, which so comes first
+        for row in range(top, min(bottom + LONGEST_JUMP, last_row) + 1):
+            fill(cells, jumps, row * width + left, right - left + 1, 1, -width, 1)
+        for row in range(bottom, max(top - LONGEST_JUMP, 1) - 1, -1):
+            fill(cells, jumps + 2, row * width + left, right - left + 1, 1, width, 1)
+        for row in range(top, bottom + 1):
+            fill(cells, jumps + 1, row * width + right, right - far_left + 1, -1, 1, width)
+            fill(cells, jumps + 3, row * width + left, far_right - left + 1, 1, -1, width)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def fill(
+    cells: cython.p_uchar,
+    jumps: cython.p_uchar,
+    cell: cython.Py_ssize_t,
+    count: cython.int,
+    along: cython.Py_ssize_t,
+    ahead: cython.Py_ssize_t,
+    side: cython.Py_ssize_t,
+) -> cython.void:
+    """Work out the jumps in the direction `ahead` for `count` cells along a row."""
+    for _ in range(count):
+        here: cython.p_uchar = cells + cell
+        further: cython.int = jumps[4 * (cell + ahead)]
+        if here[ahead]:
+            jumps[4 * cell] = DEAD
+        elif here[side] & ~here[ahead + side] | here[-side] & ~here[ahead - side]:  # a corner
+            jumps[4 * cell] = 1
+        elif further & ~DEAD >= LONGEST_JUMP - 1:
+            jumps[4 * cell] = LONGEST_JUMP
+        else:
+            jumps[4 * cell] = further + 1
+        cell += along
