@@ -99,5 +99,4 @@ class AllRoutes(Board):
                     self.reopened.append(cell + self.step[move])
             if not self.reopened.count:
                 return 0
-            self.reopened.count -= 1
-            cell = self.reopened.items[self.reopened.count]
+            cell = self.reopened.pop()

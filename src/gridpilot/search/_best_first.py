@@ -18,6 +18,7 @@ from cython.cimports.gridpilot.search._board import Board, Ints
 from cython.cimports.gridpilot.search.marks import (
     DEAD,
     DIAGONAL,
+    ENTRY_INTS,
     EXPLORED,
     FRONTIER,
     GOAL,
@@ -126,7 +127,8 @@ class AStar(Board):
     def begin(self):
         """Empty the frontier, choose this query's `zero`, and find the box round the goals."""
         memset(self.buckets, 0, cython.sizeof(self.buckets))
-        self.pool.count = self.spare = self.entries = self.open_cells = 0
+        self.pool.count = ENTRY_INTS  # entry 0 is not used, since 0 ends a list
+        self.spare = self.entries = self.open_cells = 0
         self.zero += (self.bucket + RING) << self.bucket_shift
         if self.zero > FIRST_ZERO // 2:  # after some hundred million queries
             memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
@@ -161,10 +163,8 @@ class AStar(Board):
         """Add a cell to the frontier. The lowest bits of `cost` note the moves that led to it."""
         index: cython.int = self.spare
         if not index:
-            self.pool.count += 1  # entry 0 is not used, since 0 ends a list
-            index = self.pool.count
-            if self.pool.room < 4 * (index + 1):
-                self.pool.reserve(8 * (index + 64))
+            index = self.pool.count // ENTRY_INTS
+            self.pool.grow(ENTRY_INTS)
         entry: cython.pointer(Entry) = cython.cast(cython.pointer(Entry), self.pool.items) + index
         if self.spare:
             self.spare = entry.below
@@ -189,14 +189,11 @@ class AStar(Board):
             notes: cython.int = self.costs[cell] & NOTES
             step: cython.int = self.step[notes & MOVE_BITS]
             times: cython.int = notes // TIMES
-            if self.path.count + times > self.path.room:
-                self.path.reserve(2 * self.path.room + times)
-            end: cython.p_int = self.path.items + self.path.count
+            end: cython.p_int = self.path.grow(times)
             i: cython.int
             for i in range(times):
                 cell -= step
                 end[i] = cell
-            self.path.count += times
         self.path.reverse()
         return 0
 

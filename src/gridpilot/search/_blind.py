@@ -229,13 +229,13 @@ class TreeSearch(Board):
         self.push(start)
         while waiting and self.explored < self.max_tries:
             self.largest_frontier = max(self.largest_frontier, waiting)
-            self.stack.count -= 2
-            cell: cython.int = self.stack.items[self.stack.count]
+            length: cython.int = self.stack.pop()
+            cell: cython.int = self.stack.pop()
             if cell == 0:
                 continue
             waiting -= 1
             self.explored += 1
-            self.back_to(self.stack.items[self.stack.count + 1])
+            self.back_to(length)
             self.path.append(cell)
             cells[cell] = cells[cell] & ~QUEUED | SEEN
             if self.tracing:
@@ -280,8 +280,7 @@ class TreeSearch(Board):
     @cython.exceptval(-1, check=False)
     def back_to(self, length: cython.int) -> cython.int:
         while self.path.count > length:
-            self.path.count -= 1
-            cell: cython.int = self.path.items[self.path.count]
+            cell: cython.int = self.path.pop()
             self.cells[cell] &= ~SEEN
             self.abandoned.append(cell)
             if self.tracing:

@@ -48,6 +48,17 @@ class Ints:
         self.count += 1
         return 0
 
+    def pop(self):
+        self.count -= 1
+        return self.items[self.count]
+
+    def grow(self, more):
+        """Make room for `more` ints at the end, and give the address of the first."""
+        if self.count + more > self.room:
+            self.reserve(2 * self.room + more + 256)
+        self.count += more
+        return self.items + self.count - more
+
     def borrow(self, first, count):
         """Stand for ints that belong to someone else. Such a list must never be appended to."""
         self.items, self.count = first, count

@@ -20,7 +20,8 @@ cdef enum:  # the costs of A*. Prices are multiples of 2048, which leaves bits f
     NOTES = 2047
     STRAIGHT = 2048 * 13860
     DIAGONAL = 2048 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
-    RING = 1024  # buckets in the frontier: more than one expansion can raise the total cost by
+    ENTRY_INTS = 4  # the size of an Entry
+    RING = 1024  # buckets in the frontier; they span more than one expansion adds to a total
 
 cdef struct Entry:  # a cell in A*'s frontier
     long long cost
