@@ -16,8 +16,9 @@ SETTINGS = (*launching.PASSED_ON, "speed")
 
 def nodes(context):
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
-    values = launching.given(context, SETTINGS)
-    sim_time = values.get("speed", 1) != 1
+    chosen = launching.chosen(context, SETTINGS)
+    sim_time = chosen.get("speed", 1) != 1
+    values = launching.given(context, SETTINGS) | launching.maze_pitch(chosen)
     values.update(use_sim_time=sim_time, alone=True)
     return [
         *(

@@ -5,10 +5,11 @@ import pytest
 pytest.importorskip("launch_testing", reason="needs launch, which comes with a ROS 2 installation")
 
 from ament_index_python import PackageNotFoundError, get_package_share_directory
-from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
+
+from launch import LaunchDescription
 
 try:
     SHARE = get_package_share_directory("gridpilot")

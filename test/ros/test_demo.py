@@ -7,13 +7,15 @@ from rig import Program, Rig, command_for, until
 # isort: split
 from geometry_msgs.msg import Twist
 
+import gridpilot
+
 
 def run(name, *words):
     return Program([*command_for(name), *map(str, words)])
 
 
 def test_the_demo_arrives_and_can_be_watched_but_reaches_no_other_robot():
-    demo = run("demo", "--speed", 30)
+    demo = run("demo", "dead_end", "--speed", 8)
     with Rig("/") as robot, Rig(f"/demo_{demo.process.pid}") as watcher:
         commands = robot.record(Twist, "cmd_vel"), watcher.record(Twist, "cmd_vel")
         watcher.status("driving")
@@ -46,6 +48,16 @@ def test_the_nodes_drive_as_the_loop_without_ros_does(options, tmp_path):
     expected, driven = (np.loadtxt(log, delimiter=",", skiprows=1)[:, 1:3] for log in logs)
     gaps = np.linalg.norm(driven[:, None] - expected, axis=2).min(axis=1)
     assert gaps.max() < 0.04
+
+
+@pytest.mark.parametrize("strategy", [[], ["--algorithm", "dfs"], ["--race"]])
+def test_an_unknown_maze_is_solved_and_its_map_saved(strategy, tmp_path):
+    options = ["--robot", "omni", "--unknown", *strategy, "--save-map", tmp_path / "built.yaml"]
+    result = run("demo", "dead_end", *options, "--speed", 5, "--json").json()
+    assert (result["arrived"], result["contacts"]) == (True, 0)
+    built = gridpilot.load_map(tmp_path / "built.yaml")
+    assert built.occupancy[built.world_to_cell(0.8, 0.7)] == 0
+    assert built.occupancy[built.world_to_cell(0.4, 0.6)] == -1  # inside a wall
 
 
 def test_a_goal_that_cannot_be_reached_ends_the_demo_with_the_reason():

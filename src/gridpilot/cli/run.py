@@ -8,6 +8,7 @@ import click
 
 from gridpilot.cli.options import options_of
 from gridpilot.cli.ros_options import RosCommand, namespace_option, typed_options
+from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.ros.settings import MapSource, NodeSearchSettings
 from gridpilot.sim.settings import ScenarioSettings
@@ -18,6 +19,7 @@ from gridpilot.sim.settings import ScenarioSettings
 @options_of(ScenarioSettings, "robot", "cell_size", "start", "legend")
 @options_of(NodeSearchSettings, "algorithm")
 @options_of(DriverSettings, "follow", "max_speed")
+@options_of(ExploreSettings)
 @namespace_option
 def command(namespace: str, ros_args: list[str], **options: Any) -> None:
     """Plan and drive for whichever robot is on the ROS graph.

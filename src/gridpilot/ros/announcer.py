@@ -6,12 +6,14 @@ import math
 import time
 
 from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import Path
 from rclpy.node import Node
 
 from gridpilot.navigation.driver import Driver
 from gridpilot.navigation.status import Status
-from gridpilot.ros.messages import Bulletin, read_status, status_message
+from gridpilot.ros.messages import nanoseconds
 from gridpilot.ros.process import LATCHED, Process
+from gridpilot.ros.protocol import Bulletin, read_label, read_status, status_message
 
 REPEAT_EVERY = {"idle": 1.0, "driving": 0.5, "blocked": 0.5}  # s; an outcome is said once
 WAIT_FOR_REASON = 0.2  # s that the planner's reason may lag behind its empty path
@@ -28,7 +30,7 @@ class Announcer:
     """
 
     def __init__(self, process: Process, node: Node, driver: Driver) -> None:
-        self.goal = 0
+        self.goal = self._path = 0
         self._driver, self._logger = driver, node.get_logger()
         self._publisher = node.create_publisher(DiagnosticStatus, "status", LATCHED)
         self._planner: Bulletin | None = None
@@ -39,10 +41,14 @@ class Announcer:
         process.events.subscribe(node, DiagnosticStatus, "status", self._listen, 20)
         process.chores.append(self.update)
 
-    def begin(self, goal: int, stopped: bool = False) -> None:
-        """Turn to a path for `goal`; `stopped` if it is empty."""
-        self.goal, self._said = goal, None
-        self._stopped_at = time.monotonic() if stopped else None
+    def begin(self, path: Path) -> None:
+        """Speak of this path from now on."""
+        self.goal, self._path = read_label(path).goal, nanoseconds(path.header.stamp)
+        self._said, self._stopped_at = None, None if path.poses else time.monotonic()
+
+    def insist(self) -> None:
+        """Say the driver's own status next, even if it has been said."""
+        self._said = self._stopped_at = None
 
     def update(self) -> None:
         status, now = self._status(), time.monotonic()
@@ -52,7 +58,7 @@ class Announcer:
         if news == self._said and now - self._said_at < REPEAT_EVERY.get(status.state, math.inf):
             return
         self._said, self._said_at = news, now
-        self._publisher.publish(status_message(Bulletin("driver", self.goal, status)))
+        self._publisher.publish(status_message(Bulletin("driver", self.goal, status, self._path)))
         if news[1:] != self._logged:
             self._logged = news[1:]
             self._logger.info(": ".join(filter(None, news[1:])))

@@ -15,9 +15,9 @@ from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput
 from gridpilot.navigation.status import Status
-from gridpilot.ros import messages
-from gridpilot.ros.messages import Bulletin
+from gridpilot.ros import messages, protocol
 from gridpilot.ros.process import LATCHED_QUEUE
+from gridpilot.ros.protocol import Bulletin
 from gridpilot.ros.session import Session
 
 CONNECT_WAIT = 8.0  # s for DDS to find the nodes
@@ -90,7 +90,7 @@ class Client(Session):
     def _listen(self, message: DiagnosticStatus) -> None:
         if message.name in ("planner", "driver"):
             self._driver_heard |= message.name == "driver"
-            self._news.append(messages.read_status(message))
+            self._news.append(protocol.read_status(message))
 
     def _missing(self) -> str:
         def problem() -> str:
@@ -106,7 +106,7 @@ class Client(Session):
     def _follow(self, goal: int, deadline: float, progress: Callable[[Status], object]) -> Outcome:
         taken, patience = False, time.monotonic() + ANSWER_WAIT
         while self.wait(lambda: self._news, min(deadline, patience) - time.monotonic()):
-            sender, about, status = self._news.popleft()
+            sender, about, status, _ = self._news.popleft()
             if about == goal and status.active:
                 taken = taken or sender == "driver"
                 patience = time.monotonic() + SILENCE_WAIT

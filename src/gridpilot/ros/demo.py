@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,17 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose
+from gridpilot.cli.options import settings_from
+from gridpilot.exploring.settings import ExploreSettings, aims_for
+from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.navigation.status import ARRIVED, CANCELLED, IDLE, Status
-from gridpilot.ros import messages
+from gridpilot.ros import messages, protocol
 from gridpilot.ros.isolation import REMAPPINGS, loopback_environment
 from gridpilot.ros.process import LATCHED_QUEUE, Process
 from gridpilot.ros.simulator_node import SimulatorNode
 from gridpilot.ros.stack import add_stack
+from gridpilot.sensing.mapper import known_part
 from gridpilot.sim.report import Report
 
 Show = Callable[[Grid, Pose, NDArray[np.float64] | None, str], None]
@@ -45,6 +49,10 @@ class Demo:
         )
         self._base = base(process)
         self.scenario = self._base.scenario
+        wishes = settings_from(ExploreSettings, parameters)
+        if parameters.get("unknown"):
+            process.parameters |= asdict(aims_for(wishes, self.scenario.grid, self.scenario.goal))
+        self._goal = self.scenario.goal or Goal(*self.scenario.start)
         self._navigation = add_stack(process)
         self._navigation.driver.locator.place(self.scenario.start)
         self._speed = speed
@@ -57,25 +65,34 @@ class Demo:
         self._base.on_step.append(self._record)
         process.chores.append(self._send_goal)
 
-    def run(self, show: Show) -> Report:
+    @property
+    def built_map(self) -> Grid | None:
+        return self._navigation.inputs.grid if self._navigation.driver.settings.unknown else None
+
+    def run(self, show: Show, add_frame: Callable[[Grid | None, int], None]) -> Report:
         """Drive until the robot has arrived or given up, or until a signal."""
-        self._process.run(lambda: self._show(show))
-        self._show(show)
+
+        def watch() -> None:
+            self._show(show)
+            add_frame(self.built_map, len(self._log))
+
+        self._process.run(watch)
+        watch()
         status, world = self._status, self._base.simulator
         if status.active or status.state == IDLE:
             status = Status(CANCELLED, "interrupted")
         log = self._log or [(0.0, *world.pose, 0.0)]
-        arrived, goal = status.state == ARRIVED, self.scenario.goal
+        arrived, goal = status.state == ARRIVED, self._goal
         return Report(arrived, status.reason, goal, world.contacts, world.min_clearance, log)
 
     def _send_goal(self) -> None:
-        inputs, goal = self._navigation.inputs, self.scenario.goal
-        if goal and not self._sent_at and inputs.grid and self._goals.get_subscription_count():
+        inputs = self._navigation.inputs
+        if not self._sent_at and inputs.grid and self._goals.get_subscription_count():
             self._sent_at = time.monotonic()
-            self._goals.publish(messages.pose_message(inputs.header(), *goal))
+            self._goals.publish(messages.pose_message(inputs.header(), *self._goal))
 
     def _on_status(self, message: DiagnosticStatus) -> None:
-        sender, _, status = messages.read_status(message)
+        sender, _, status, _ = protocol.read_status(message)
         if sender != "driver" or not self._process.running:
             return
         self._status = status
@@ -102,4 +119,5 @@ class Demo:
         if status.active:
             caption += f", {status.remaining_m:.1f} m to go, at {self._base.speed:.1f}x real time"
         if grid and status.state != IDLE:
+            grid = known_part(grid) if self.built_map else grid
             show(grid, pose, None if plan is None else plan[:, :2], caption)

@@ -15,7 +15,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
 from gridpilot.errors import BadInput
-from gridpilot.ros import messages
+from gridpilot.ros import messages, protocol
 from gridpilot.ros.frames import HAVE_TF, Frames
 from gridpilot.ros.process import LATCHED, LATCHED_QUEUE, SENSOR
 from gridpilot.ros.session import Session
@@ -235,5 +235,5 @@ class Doctor(Session):
 
     def _status(self) -> Iterator[Finding]:
         if message := self._last.get("status"):
-            status = messages.read_status(message).status
+            status = protocol.read_status(message).status
             yield Finding("status", ": ".join(filter(None, (status.state, status.reason))))

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import math
 import time
+from dataclasses import replace
 
 import numpy as np
 from nav_msgs.msg import Path
 from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 
-from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.errors import GridpilotError
 from gridpilot.geometry import STILL, Velocity
 from gridpilot.grid.grid import Grid
 from gridpilot.motion.robot import load_robot
 from gridpilot.navigation.driver import Driver
 from gridpilot.navigation.path import CellPath
 from gridpilot.navigation.settings import DriverSettings
-from gridpilot.ros import messages
+from gridpilot.ros import messages, protocol
 from gridpilot.ros.announcer import Announcer
 from gridpilot.ros.findings import Findings
-from gridpilot.ros.inputs import Inputs
+from gridpilot.ros.inputs import Inputs, patience_with
 from gridpilot.ros.parameters import Parameters
 from gridpilot.ros.process import PATIENCE, SENSOR, Process, run_alone
 from gridpilot.ros.settings import BaseSettings, RobotChoice
@@ -101,11 +102,12 @@ class DriverNode:
         scan = messages.read_scan(message, stamp, mount, bool(link and link.upside_down))
         self.driver.on_scan(scan, self.inputs.time.now())
         self._step()
+        self._findings.update_map()
 
     def _on_path(self, message: Path) -> None:
-        goal, revised = messages.read_label(message)
+        goal, revised, *_ = protocol.read_label(message)
         if self._waiting:
-            on_it = goal == messages.read_label(self._waiting[0])[0]
+            on_it = goal == protocol.read_label(self._waiting[0]).goal
         else:
             on_it = goal == self._announcer.goal and self.driver.status.active
         if revised and not on_it:
@@ -116,7 +118,7 @@ class DriverNode:
             self._start()
         else:
             self.driver.follow(CellPath(np.empty((0, 2))), self.inputs.time.now())
-            self._announcer.begin(goal, stopped=True)
+            self._announcer.begin(message)
             self._step_now()
 
     def _start(self) -> None:
@@ -124,20 +126,21 @@ class DriverNode:
         if self._waiting is None:
             return
         message, since = self._waiting
-        patient = time.monotonic() - since < PATIENCE
         try:
             if self.inputs.grid is None and not self._map_is_offered():
                 self.inputs.set_map_frame(messages.frame_of(message) or self.inputs.odom_frame)
             self._check_ready()
             path = messages.read_cell_path(message, self.inputs.frame(messages.frame_of(message)))
         except GridpilotError as error:
-            if patient and not isinstance(error, BadInput):
+            if time.monotonic() - since < patience_with(error):
                 return
             self.driver.fail(str(error))
         else:
+            label = protocol.read_label(message)
+            path = replace(path, final=not label.partial, exact=label.exact)
             self.driver.follow(path, self.inputs.time.now())
         self._waiting = None
-        self._announcer.begin(messages.read_label(message)[0])
+        self._announcer.begin(message)
         self._step_now()
 
     def _check_ready(self) -> None:
@@ -163,10 +166,11 @@ class DriverNode:
 
     def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         was_active = self.driver.status.active
-        goal = messages.read_label(self._waiting[0])[0] if self._waiting else self._announcer.goal
+        if self._waiting:
+            self._announcer.begin(self._waiting[0])
         self._waiting = None
-        self.driver.cancel(messages.CANCELLED_ON_REQUEST)
-        self._announcer.begin(goal)
+        self.driver.cancel(protocol.CANCELLED_ON_REQUEST)
+        self._announcer.insist()
         self._step_now()
         response.success, response.message = True, "cancelled" if was_active else "was not driving"
         return response

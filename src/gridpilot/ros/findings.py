@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point32, PolygonStamped, TransformStamped
-from nav_msgs.msg import GridCells, Path
+from nav_msgs.msg import GridCells, OccupancyGrid, Path
 from rclpy.node import Node
 
 from gridpilot.errors import GridpilotError
 from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Grid
 from gridpilot.navigation.driver import Driver
 from gridpilot.ros import messages
 from gridpilot.ros.frames import Broadcaster, transform_message
@@ -20,6 +22,7 @@ from gridpilot.ros.inputs import Inputs
 from gridpilot.ros.process import LATCHED, PATIENCE, Process
 
 MAX_PLAN_POSES = 250  # a pose takes some 40 microseconds to build and send
+MAP_PERIOD = 0.09  # s; every scan of a 10 Hz lidar
 TF_PERIOD = 0.1  # s
 TF_LEAD = 0.3  # s for which a transform is dated ahead, so that it covers the time to the next
 OUTLINE = [(0.0, 0.0), *((math.cos(a), math.sin(a)) for a in np.linspace(0, math.tau, 25))]
@@ -36,12 +39,16 @@ class Findings:
         self._obstacles = node.create_publisher(GridCells, "obstacles", LATCHED)
         self._links = node.create_publisher(TransformStamped, "map_to_odom", LATCHED)
         self._footprints = node.create_publisher(PolygonStamped, "footprint", 1)
+        if driver.settings.unknown:
+            self._maps = node.create_publisher(OccupancyGrid, "map", LATCHED)
         self._tf = inputs.frames.own = Broadcaster(node) if publish_tf else None
         self._plan: Any = None
         self._seen: Any = None
         self._link: Pose | None = None
         self._placed_at = math.inf
-        self._tf_sent = -math.inf
+        self._tf_sent = self._map_sent = -math.inf
+        self._map: Grid | None = None
+        self._map_queued = False
         process.chores.append(self._show_footprint)
 
     def update(self) -> None:
@@ -54,6 +61,20 @@ class Findings:
             self._heavy.later(lambda: self._show_obstacles(seen))
         if driver.correction is not None and self._inputs.odom_frame:
             self._share_link(driver.correction)
+
+    def update_map(self) -> None:
+        """Call after a scan, which may have added to a map that the driver builds."""
+        built, now = self._driver.built_map(), self._inputs.time.now()
+        if built and not self._map_queued and now - self._map_sent >= MAP_PERIOD:
+            self._map_sent, self._map_queued = now, True
+            copy = replace(built, occupancy=built.occupancy.copy())  # it is changed in place
+            self._heavy.later(lambda: self._show_map(copy))
+
+    def _show_map(self, grid: Grid) -> None:
+        self._map_queued = False
+        last, self._map = self._map, grid
+        if not (last and np.array_equal(grid.occupancy, last.occupancy)):
+            self._maps.publish(messages.map_message(self._inputs.header(), grid))
 
     def _show_plan(self, plan: Any) -> None:
         if plan is self._plan:

@@ -14,14 +14,25 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
-from gridpilot.errors import GridpilotError
+from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.ros import messages
 from gridpilot.ros.frames import HAVE_TF, Frames
-from gridpilot.ros.process import LATCHED, SENSOR, Process
+from gridpilot.ros.process import LATCHED, PATIENCE, SENSOR, Process
 from gridpilot.ros.timeline import Timeline
 from gridpilot.sensing.locator import Locator
+
+
+class UnknownFrame(GridpilotError):
+    """Nothing says where a frame stands on the map."""
+
+
+def patience_with(error: GridpilotError) -> float:
+    """For how many seconds to try again, in case what is missing is still on its way."""
+    return (
+        0.0 if isinstance(error, BadInput) else 1.0 if isinstance(error, UnknownFrame) else PATIENCE
+    )
 
 
 def listen_to_maps(process: Process, node: Node, on_change: Callable[[Grid, str], None]) -> None:
@@ -95,7 +106,7 @@ class Inputs:
         if self.base_frame and (link := self.frames.find(self.base_frame, name)):
             return self.pose().compose(link.pose)
         hint = "TF has no link to it" if HAVE_TF else "tf2 is not installed"
-        raise GridpilotError(f"unknown frame '{name}': the map is in '{self.map_frame}' and {hint}")
+        raise UnknownFrame(f"unknown frame '{name}': the map is in '{self.map_frame}' and {hint}")
 
     def _on_map(self, grid: Grid, frame: str) -> None:
         with self._lock:

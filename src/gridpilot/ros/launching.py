@@ -12,11 +12,24 @@ from launch.actions import DeclareLaunchArgument
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from gridpilot.cli.options import settings_from
 from gridpilot.ros.settings import known_settings
 from gridpilot.share import share_dir
+from gridpilot.sim.scenario import load_scenario
+from gridpilot.sim.settings import ScenarioSettings
 from launch import LaunchContext
 
-PASSED_ON = ("map", "robot", "algorithm", "unknown", "cell_size", "start")
+PASSED_ON = (
+    "map",
+    "robot",
+    "algorithm",
+    "unknown",
+    "race",
+    "explore",
+    "pitch",
+    "cell_size",
+    "start",
+)
 
 
 def arguments(
@@ -62,6 +75,21 @@ def parameters(context: LaunchContext, values: Mapping[str, Any]) -> list[Any]:
         raise FileNotFoundError(f"params_file {file} does not exist")
     typed = {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
     return [file, typed] if typed else [file]
+
+
+def chosen(context: LaunchContext, names: Sequence[str]) -> dict[str, Any]:
+    """A simulation's launch arguments, over what the parameter file says to all nodes."""
+    with open(parameters(context, {})[0], "rb") as file:
+        shared = (yaml.safe_load(file) or {}).get("/**", {}).get("ros__parameters") or {}
+    return {"map": "demo", **shared, **given(context, names)}
+
+
+def maze_pitch(values: Mapping[str, Any]) -> dict[str, float]:
+    """The `pitch` parameter for a simulated robot without a map: a contest publishes it too."""
+    if values.get("pitch") or not any(map(values.get, ("unknown", "race", "explore"))):
+        return {}
+    scenario = load_scenario(values["map"] or "demo", settings_from(ScenarioSettings, values))
+    return {"pitch": scenario.grid.pitch}
 
 
 def rviz(

@@ -19,6 +19,7 @@ from gridpilot.ros.inputs import listen_to_maps
 from gridpilot.ros.parameters import Parameters
 from gridpilot.ros.process import LATCHED, Process, run_alone
 from gridpilot.ros.settings import MapSettings, MapSource
+from gridpilot.sensing.mapper import known_part
 from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings
 
@@ -35,6 +36,8 @@ class MapNode:
             scenario = load_scenario(source.map, chosen)
             for note in scenario.grid.notes:
                 node.get_logger().info(note)
+            if scenario.goal:
+                node.get_logger().info("the goal mark is at {:g},{:g}".format(*scenario.goal))
             if scenario.grid.start is not None or chosen.start:
                 starts = node.create_publisher(PoseStamped, "start_pose", LATCHED)
                 starts.publish(messages.pose_message(self._header(), *scenario.start))
@@ -79,7 +82,8 @@ class MapNode:
             if self._grid is None:
                 raise GridpilotError("there is no map yet")
             file = file if file.suffix else file.with_suffix(".yaml")
-            save_map(self._grid, file, overwrite=bool(named))
+            grid = known_part(self._grid) if self._settings[MapSource].unknown else self._grid
+            save_map(grid, file, overwrite=bool(named))
             response.success, response.message = True, str(file)
         except GridpilotError as error:
             response.message = str(error)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import array
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Point, PoseStamped, Twist
 from nav_msgs.msg import GridCells, OccupancyGrid, Path
 from numpy.typing import NDArray
@@ -20,12 +19,9 @@ from gridpilot.errors import BadInput
 from gridpilot.geometry import Goal, Pose, Velocity
 from gridpilot.grid.grid import Grid, check_size
 from gridpilot.navigation.path import CellPath
-from gridpilot.navigation.status import Status
 from gridpilot.sensing.scan import Scan
 
 MAP_FRAME = "map"
-CANCELLED_ON_REQUEST = "the cancel service was called"
-LEVELS = {"blocked": DiagnosticStatus.WARN, "failed": DiagnosticStatus.ERROR}
 
 
 def nanoseconds(stamp: Time) -> int:
@@ -135,26 +131,6 @@ def goal_in(frame: Pose, goal: Goal) -> Goal:
     return Goal(x, y, None if goal.yaw is None else yaw)
 
 
-def label_path(message: Path, goal: int, revised: bool = False) -> Path:
-    """Write which goal a path serves, by the goal's stamp, into a stamp of the path.
-
-    A goal's first path has it on the last pose, a revised path on the first pose alone, and an
-    empty path in its header. Only a driver that is still on that goal takes a revised path.
-    """
-    header = Header(stamp=stamp_at(goal), frame_id=message.header.frame_id)
-    if revised and len(message.poses) == 1:
-        message.poses.insert(0, PoseStamped(pose=message.poses[0].pose))
-    (message.poses[0 if revised else -1] if message.poses else message).header = header
-    return message
-
-
-def read_label(message: Path) -> tuple[int, bool]:
-    """The goal that a path serves, and whether it is a revised path."""
-    ends = message.poses or [message]
-    first, last = nanoseconds(ends[0].header.stamp), nanoseconds(ends[-1].header.stamp)
-    return last or first, bool(first and not last)
-
-
 def read_scan(message: LaserScan, stamp: float, mount: Pose, upside_down: bool) -> Scan:
     start, step = message.angle_min, message.angle_increment
     if not (math.isfinite(start) and math.isfinite(step) and step and len(message.ranges)):
@@ -191,37 +167,3 @@ def read_obstacles(message: GridCells) -> tuple[NDArray[np.float64], float]:
     if not (np.isfinite(points).all() and 0 <= message.cell_width < math.inf):
         raise BadInput("the cells hold NaN or infinity")
     return points, message.cell_width
-
-
-class Bulletin(NamedTuple):
-    """A message on `status`: who says what about which goal. Goal 0 is no goal."""
-
-    sender: str
-    goal: int
-    status: Status
-
-
-def status_message(bulletin: Bulletin) -> DiagnosticStatus:
-    status = bulletin.status
-    values = {
-        "reason": status.reason,
-        "remaining_m": f"{status.remaining_m:.3f}",
-        "goal": str(bulletin.goal),
-    }
-    return DiagnosticStatus(
-        level=LEVELS.get(status.state, DiagnosticStatus.OK),
-        name=bulletin.sender,
-        message=str(status.state),
-        values=[KeyValue(key=key, value=value) for key, value in values.items()],
-    )
-
-
-def read_status(message: DiagnosticStatus) -> Bulletin:
-    values = {each.key: each.value for each in message.values}
-    try:
-        goal, remaining = int(values.get("goal", 0)), float(values.get("remaining_m", 0))
-    except ValueError:
-        raise BadInput("goal and remaining_m must be numbers") from None
-    return Bulletin(
-        message.name, goal, Status(message.message, values.get("reason", ""), remaining)
-    )

@@ -32,6 +32,8 @@ class Parameters:
             if not name.startswith(OF_RCLPY):
                 check_name(name, sorted(known_settings()))
                 node.undeclare_parameter(name)
+        if given.get("race") is True or given.get("explore") is True:
+            given["unknown"] = True
         self._settings = [_changed(settings, given) for settings in self._settings]
         for settings in self._settings:
             for each in settings.describe():

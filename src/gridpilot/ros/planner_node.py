@@ -11,7 +11,9 @@ from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import GridCells, Path
 from nav_msgs.srv import GetPlan
 
-from gridpilot.errors import BadInput, Blocked, GridpilotError, SearchFailed
+from gridpilot.errors import Blocked, GridpilotError, SearchFailed
+from gridpilot.exploring.explorer import Explorer
+from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.motion.lines import Line
@@ -20,14 +22,14 @@ from gridpilot.navigation.path import CellPath
 from gridpilot.navigation.router import Router
 from gridpilot.navigation.settings import RouterSettings
 from gridpilot.navigation.status import BLOCKED, CANCELLED, DRIVING, FAILED, Status
-from gridpilot.ros import messages
+from gridpilot.ros import messages, protocol
 from gridpilot.ros.frames import read_transform
-from gridpilot.ros.inputs import Inputs
-from gridpilot.ros.messages import CANCELLED_ON_REQUEST, Bulletin
+from gridpilot.ros.inputs import Inputs, patience_with
 from gridpilot.ros.parameters import Parameters
-from gridpilot.ros.process import LATCHED, LATCHED_QUEUE, PATIENCE, Process, run_alone
+from gridpilot.ros.process import CHORE_PERIOD, LATCHED, LATCHED_QUEUE, PATIENCE, Process, run_alone
+from gridpilot.ros.protocol import CANCELLED_ON_REQUEST, Bulletin, Label
 from gridpilot.ros.replay import Replay
-from gridpilot.ros.settings import NodeSearchSettings, ReplaySettings, RobotChoice
+from gridpilot.ros.settings import Mapless, NodeSearchSettings, ReplaySettings, RobotChoice
 from gridpilot.sensing.locator import Locator
 
 BLOCKED_PATIENCE = 15.0  # s that a new goal waits for obstacles to clear
@@ -39,10 +41,11 @@ class Errand:
 
     id: int
     message: PoseStamped
-    since: float = field(default_factory=time.monotonic)
+    since: float = field(default_factory=time.monotonic)  # it came, or last got a path
     started: bool = False  # the router has it
-    sent: bool = False  # the driver has had a path for it
+    path: int = 0  # the stamp of the last path sent for it
     blocked: bool = False
+    asked: bool = False  # the driver wants another path
 
 
 class PlannerNode:
@@ -53,15 +56,16 @@ class PlannerNode:
         self._node = node = process.node("planner_node")
         self._settings = Parameters(node, "planner_node")
         robot = load_robot(self._settings[RobotChoice].robot)
-        self._router = Router(
-            robot, self._settings[RouterSettings], self._settings[NodeSearchSettings]
-        )
+        how = robot, self._settings[RouterSettings], self._settings[NodeSearchSettings]
+        self._exploring = self._settings[Mapless].unknown
+        aims = self._settings[ExploreSettings]
+        self._router = Explorer(*how, aims) if self._exploring else Router(*how)
         self._inputs = inputs or Inputs(process, node, Locator())
         self._errand: Errand | None = None
         self._ids: deque[int] = deque([0], maxlen=1000)
         self._grid: Grid | None = None
         self._obstacles: tuple[Line, float] | None = None
-        self._has_spoken = False
+        self._has_spoken = self._queued = False
 
         self._paths = node.create_publisher(Path, "cell_path", LATCHED)
         self._status = node.create_publisher(DiagnosticStatus, "status", LATCHED_QUEUE)
@@ -90,25 +94,30 @@ class PlannerNode:
         self._heavy.later(self._think)
 
     def _on_status(self, message: DiagnosticStatus) -> None:
-        sender, goal_id, status = messages.read_status(message)
+        sender, goal_id, status, path = protocol.read_status(message)
         errand = self._errand
         if sender != "driver" or errand is None:
             return
-        if goal_id != errand.id or not errand.sent:
+        if goal_id != errand.id or not errand.path:
             if status.reason == CANCELLED_ON_REQUEST:  # before our path had reached the driver
                 self._end(errand, CANCELLED, "cancelled before the drive began")
         elif not status.active:
             self._errand = None
-        else:
+        elif path == errand.path:
             was_blocked, errand.blocked = errand.blocked, status.state == BLOCKED
             if errand.blocked and not was_blocked:
-                self._heavy.later(self._replan)
+                errand.asked = True
+                # A path refused on the spot is not replaced at once, or the two would spin.
+                if time.monotonic() - errand.since > CHORE_PERIOD:
+                    self._heavy.later(self._think)
 
     def _correct(self, message: TransformStamped) -> None:
         self._inputs.locator.correct(read_transform(message).pose)
 
     def _retry(self) -> None:
-        if self._errand and not self._errand.sent:
+        errand = self._errand
+        if errand and (self._exploring or errand.asked or not errand.path) and not self._queued:
+            self._queued = True
             self._heavy.later(self._think)
 
     def _on_map(self, grid: Grid) -> None:
@@ -127,29 +136,29 @@ class PlannerNode:
         self._router.configure(self._settings[RouterSettings], self._settings[NodeSearchSettings])
         self._think()
 
-    def _replan(self) -> None:
-        self._router.replan()
-        self._think()
-
     def _think(self) -> None:
         """Bring the path up to date with the goal, the map and the obstacles."""
         with self._lock:
-            errand = self._errand
+            self._queued, errand = False, self._errand
             if errand is None:
                 return
+            waited = time.monotonic() - errand.since
             try:
-                goal = None if errand.started else self._read_goal(errand.message)
+                self._require_map()
                 pose, velocity = self._inputs.pose(), self._inputs.locator.velocity
+                goal = None if errand.started else self._read_goal(errand.message)
             except GridpilotError as error:
-                if not errand.sent and self._has_waited(errand, error):
+                if not errand.path and waited >= patience_with(error):
                     self._end(errand, FAILED, str(error))
                 return
-            if not (self._paths.get_subscription_count() or self._has_waited(errand)):
+            if waited < PATIENCE and not self._paths.get_subscription_count():
                 return
+            asked, errand.asked, errand.started = errand.asked, False, True
         try:
-            if not errand.started:
-                errand.started = True
+            if goal:
                 self._router.set_goal(goal)
+            if asked:
+                self._router.replan()
             if path := self._router.update(pose, velocity, trace=self._replay.watched):
                 self._send(errand, path)
         except Blocked as error:
@@ -159,27 +168,33 @@ class PlannerNode:
             if isinstance(error, SearchFailed) and error.trace and self._grid:
                 self._replay.play(error.trace, self._grid, self._settings[ReplaySettings].replay)
 
-    @staticmethod
-    def _has_waited(errand: Errand, error: GridpilotError | None = None) -> bool:
-        return isinstance(error, BadInput) or time.monotonic() - errand.since > PATIENCE
+    def _require_map(self) -> None:
+        if self._grid is None and self._exploring:
+            raise GridpilotError("no scan has arrived, and there is no map without one")
+        if self._grid is None:
+            raise GridpilotError(f"no map has arrived on {self._node.resolve_topic_name('map')}")
 
     def _read_goal(self, message: PoseStamped) -> Goal:
         goal = messages.read_goal(message.pose)
-        if self._grid is None:
-            raise GridpilotError(f"no map has arrived on {self._node.resolve_topic_name('map')}")
         return messages.goal_in(self._inputs.frame(messages.frame_of(message)), goal)
 
     def _send(self, errand: Errand, path: CellPath) -> None:
-        message = messages.cell_path_message(self._inputs.header(), path)
+        header, revised = self._inputs.header(), bool(errand.path)
+        stamp = messages.nanoseconds(header.stamp)
+        stamp = max(1, stamp + (stamp == errand.path))  # a simulated clock may stand still
+        header.stamp = messages.stamp_at(stamp)
+        label = Label(errand.id, revised, not path.final, path.exact)
+        message = protocol.with_label(messages.cell_path_message(header, path), label)
         with self._lock:
             if errand is not self._errand:
                 return
-            self._paths.publish(messages.label_path(message, errand.id, revised=errand.sent))
-            if path.note and not errand.sent:
+            self._paths.publish(message)
+            errand.path, errand.since = stamp, time.monotonic()
+            errand.blocked = errand.asked = False
+            if path.note and not revised:
                 self._say(errand, Status(DRIVING, path.note))
-            elif self._has_spoken and not errand.sent:
+            elif self._has_spoken and not revised:
                 self._unsay()
-            errand.sent, errand.blocked = True, errand.sent and errand.blocked
         if path.route and path.route.trace:
             seconds = self._settings[ReplaySettings].replay
             self._replay.play(path.route.trace, path.route.grid, seconds)
@@ -187,7 +202,7 @@ class PlannerNode:
     def _wait_for_way(self, errand: Errand, reason: str) -> None:
         """A driver that has a path for this goal waits by itself; any other must stop."""
         with self._lock:
-            if errand.sent or errand is not self._errand:
+            if errand.path or errand is not self._errand:
                 return
             if time.monotonic() - errand.since > BLOCKED_PATIENCE:
                 self._end(errand, FAILED, reason)
@@ -203,12 +218,14 @@ class PlannerNode:
 
     def _stop(self, errand: Errand, status: Status) -> None:
         self._say(errand, status)
-        self._paths.publish(messages.label_path(Path(header=self._inputs.header()), errand.id))
+        self._paths.publish(
+            protocol.with_label(Path(header=self._inputs.header()), Label(errand.id))
+        )
 
     def _say(self, errand: Errand, status: Status) -> None:
         self._has_spoken = True
         self._node.get_logger().warning(f"{status.state}: {status.reason}")
-        self._status.publish(messages.status_message(Bulletin("planner", errand.id, status)))
+        self._status.publish(protocol.status_message(Bulletin("planner", errand.id, status)))
 
     def _unsay(self) -> None:
         """Withdraw what is latched about earlier goals, or a late listener would believe it."""
@@ -220,6 +237,7 @@ class PlannerNode:
         response.plan.header = self._inputs.header()
         try:
             with self._lock:
+                self._require_map()
                 goal, start = self._read_goal(request.goal), self._read_goal(request.start)
             pose = Pose(start.x, start.y, start.yaw or 0.0)
             path = self._router.plan(pose, goal, tolerance=request.tolerance)

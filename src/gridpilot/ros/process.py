@@ -31,6 +31,7 @@ class Process:
     """Runs nodes until a signal or `stop`, then lets them say their last word.
 
     Attributes:
+        parameters: given to each node made from now on; they outrank the ROS arguments.
         lock: guards the nodes' state. Chores, hooks and the two quick lanes hold it.
         control: the lane of the control loop: odometry, scans and the clock.
         events: the lane of everything else that is quick.
@@ -43,7 +44,7 @@ class Process:
     def __init__(
         self, ros_args: Sequence[str], namespace: str = "", parameters: Mapping | None = None
     ) -> None:
-        self._namespace, self._parameters = namespace.rstrip("/"), parameters or {}
+        self._namespace, self.parameters = namespace.rstrip("/"), dict(parameters or {})
         self._stops: queue.SimpleQueue[GridpilotError | None] = queue.SimpleQueue()
         self.running = True
         # rclpy's own handlers would end the context before a last zero velocity could be sent.
@@ -74,7 +75,7 @@ class Process:
             node = Node(
                 name,
                 namespace=self._namespace,
-                parameter_overrides=[Parameter(k, value=v) for k, v in self._parameters.items()],
+                parameter_overrides=[Parameter(k, value=v) for k, v in self.parameters.items()],
                 automatically_declare_parameters_from_overrides=True,
             )
         except InvalidNamespaceException as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.navigation.settings import DriverSettings, RouterSettings
 from gridpilot.search.settings import ALGORITHMS, SearchSettings
 from gridpilot.settings import Setting, Settings, setting
@@ -43,9 +44,13 @@ class BaseSettings(Settings):
 
 
 @dataclass(frozen=True)
-class MapSource(Settings):
+class Mapless(Settings):
+    unknown: bool = setting(False, "Start with no map, and build one from scans")
+
+
+@dataclass(frozen=True)
+class MapSource(Mapless):
     map: str = setting("", "A map or maze file, or a shipped map's name")
-    unknown: bool = setting(False, "Keep the map from the robot, which builds its own")
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,14 @@ class SimulatedBase(Settings):
 
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
-    "planner_node": (RobotChoice, NodeSearchSettings, RouterSettings, ReplaySettings),
+    "planner_node": (
+        RobotChoice,
+        NodeSearchSettings,
+        RouterSettings,
+        ReplaySettings,
+        Mapless,
+        ExploreSettings,
+    ),
     "driver_node": (RobotChoice, DriverSettings, BaseSettings),
     "map_node": (MapSource, ScenarioSettings, MapSettings),
     "simulator_node": (MapSource, ScenarioSettings, PaceSettings, SimulatedBase, SimSettings),
