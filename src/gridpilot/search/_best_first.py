@@ -208,7 +208,7 @@ class JumpPoints(AStar):
 
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.bucket_shift = 25
+        self.bucket_shift = 24  # 0.6 cells, so that the ring spans a longest jump and back
         if self.size < PREPARED_CELLS:  # or page faults would slow the first queries
             self.memory.fill(0)
         self.table = np.zeros((self.size, 4), np.uint8)
