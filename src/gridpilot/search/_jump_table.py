@@ -51,15 +51,18 @@ def fill(
     side: cython.Py_ssize_t,
 ) -> cython.void:
     """Work out the jumps in the direction `ahead` for `count` cells along a row."""
+    length: cython.int = jumps[4 * (cell + ahead)]
     for _ in range(count):
         here: cython.p_uchar = cells + cell
-        further: cython.int = jumps[4 * (cell + ahead)]
+        if side == 1:  # N or S; for E or W, the cell ahead is the one just measured
+            length = jumps[4 * (cell + ahead)]
         if here[ahead]:
-            jumps[4 * cell] = DEAD
+            length = DEAD
         elif here[side] & ~here[ahead + side] | here[-side] & ~here[ahead - side]:  # a corner
-            jumps[4 * cell] = 1
-        elif further & ~DEAD >= LONGEST_JUMP - 1:
-            jumps[4 * cell] = LONGEST_JUMP
+            length = 1
+        elif length & ~DEAD >= LONGEST_JUMP - 1:
+            length = LONGEST_JUMP
         else:
-            jumps[4 * cell] = further + 1
+            length += 1
+        jumps[4 * cell] = length
         cell += along
