@@ -7,4 +7,6 @@ def rig():
 
     with Rig() as made:
         yield made
-    assert not [each for each in made.programs if "Traceback" in each.output and each.sound]
+    for program in made.programs:
+        print(program.output)
+        assert not (program.sound and "Traceback" in program.output)

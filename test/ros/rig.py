@@ -163,7 +163,8 @@ class Rig:
                 program.process.wait(10)
             finally:
                 program.process.kill()
-                print(program.output)
+                if error[0]:
+                    print(program.output)
         self._open = False
         self._thread.join()
         self._executor.shutdown()

@@ -1,0 +1,276 @@
+"""Times and weighs the nodes as separate processes over real DDS, on this computer only (Linux).
+
+Usage: python benchmarks/nodes.py DATA [PART ...]
+"""
+
+import math
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "test" / "ros"))
+
+import nano_astar
+import numpy as np
+from geometry_msgs.msg import Point, PointStamped, Twist
+from nav_msgs.msg import Path as PathMessage
+from rig import LATCHED, STILL, Base, Program, Rig, command_for, map_of, points_of, room, until
+from sensor_msgs.msg import LaserScan
+from std_srvs.srv import Trigger
+
+import gridpilot
+from gridpilot.grid.inflation import inflate
+from gridpilot.motion.robot import load_robot
+from gridpilot.ros.isolation import loopback_environment
+
+HOUSE = "ros/aws_small_house/map.yaml"
+WILLOW = "ros/willow_garage/willow-2010-02-18-0.10.yaml"
+CLUTTER = "ros/nav2_100by100_20/100by100_20.yaml"
+BARE_NODE = """
+import numpy, rclpy
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+rclpy.init()
+node = rclpy.create_node("bare")
+out = node.create_publisher(Twist, "bare_cmd_vel", 1)
+node.create_subscription(Odometry, "odom", lambda _: out.publish(Twist()), qos_profile_sensor_data)
+try:
+    rclpy.spin(node)
+except BaseException:
+    pass
+"""
+
+
+def row(what, measured, target=""):
+    print(f"| {what} | {measured} | {target} |", flush=True)
+
+
+def spread(seconds):
+    return f"median {1e3 * statistics.median(seconds):.1f} ms, worst {1e3 * max(seconds):.1f} ms"
+
+
+def cpu_seconds(program):
+    return time.clock_gettime((~program.process.pid << 3) | 2)  # clock_getcpuclockid
+
+
+def megabytes(program, key="VmHWM"):
+    status = Path(f"/proc/{program.process.pid}/status").read_text()
+    return int(status.partition(key + ":")[2].split()[0]) / 1024
+
+
+def arrivals(rig, kind, topic):
+    """A list that gains the time and content of every message on a topic."""
+    heard = []
+    rig.node.create_subscription(kind, topic, lambda m: heard.append((time.monotonic(), m)), 100)
+    return heard
+
+
+def moves(twist):
+    return twist.linear.x or twist.angular.z
+
+
+def first(heard, condition):
+    return until(lambda: next((t for t, message in heard if condition(message)), None))
+
+
+def start_run(rig, *words):
+    program = rig.start("run", *words)
+    rig.ready()
+    until(lambda: rig.node.count_publishers(f"{rig.namespace}/cmd_vel"))
+    time.sleep(1)
+    return program
+
+
+def goal_to_command(data):
+    grid, rng = gridpilot.load_map(data / CLUTTER), np.random.default_rng(0)
+    blocked = inflate(grid.blocked(), load_robot().comfortable / grid.resolution).view(np.uint8)
+    free, ours, peers = np.argwhere(blocked == 0), [], []
+    with Rig() as rig:
+        base, commands = Base(rig), arrivals(rig, Twist, "cmd_vel")
+        base.frozen = True
+        start_run(rig, "--map", data / CLUTTER)
+        while len(ours) < 20:
+            start, goal = map(tuple, rng.choice(free, 2).tolist())
+            began = time.perf_counter()
+            if not nano_astar.astar(blocked, start, goal, "octile", True):
+                continue
+            peers.append(time.perf_counter() - began)
+            base.pose = (*grid.cell_to_world(*start), 0.0)
+            time.sleep(0.3)
+            commands.clear()
+            began = time.monotonic()
+            rig.goal(*grid.cell_to_world(*goal))
+            ours.append(first(commands, moves) - began)
+            rig.call(Trigger, "cancel")
+            until(lambda: base.velocity == STILL)
+    mine, theirs = (1e3 * statistics.geometric_mean(each) for each in (ours, peers))
+    measured = f"{mine:.1f} ms; nano-astar's search alone {theirs:.1f} ms: {theirs / mine:.1f}x"
+    row("`goal_pose` to first `cmd_vel`, 2000 x 2000", measured, "2x")
+
+
+def weight(data):
+    for lidar in (False, True):
+        with Rig() as rig:
+            rig.record(Twist, "bare_cmd_vel")
+            rig.start("simulator_node", map=data / HOUSE, odom_rate=30, lidar=lidar)
+            bare = rig.start([sys.executable, "-c", BARE_NODE])
+            ours = start_run(rig, "--map", data / HOUSE)
+            rig.goal(8.5, -3.5)
+            rig.status("driving")
+            before = [cpu_seconds(each) for each in (ours, bare)]
+            time.sleep(10)
+            mine, floor = (10 * (cpu_seconds(p) - t) for p, t in zip((ours, bare), before))  # noqa: B905
+            assert rig.statuses[-1].message == "driving"
+            case = f"driving in a house, {'with' if lidar else 'no'} lidar"
+            measured = f"{megabytes(ours):.0f} MB; a bare node {megabytes(bare):.0f} MB"
+            row(f"Peak memory, {case}", measured, "95 MB")
+            measured = f"{mine:.1f} % of a core; a bare node {floor:.1f} %: {mine / floor:.2f}x"
+            row(f"CPU, {case}", measured, "2x")
+
+
+def start_up(data):
+    seconds = []
+    for _ in range(5):
+        with Rig() as rig:
+            Base(rig)
+            commands, began = arrivals(rig, Twist, "cmd_vel"), time.monotonic()
+            rig.start("run", "--map", data / HOUSE)
+            while not commands:
+                rig.goal(1, 0)
+                time.sleep(0.1)
+            seconds.append(commands[0][0] - began)
+    row("Starting `run` to its first `cmd_vel`", spread(seconds), "1500 ms")
+
+
+def toggling(data):
+    grid, seconds = gridpilot.load_map(data / CLUTTER), []
+    roomy = np.argwhere(~inflate(grid.blocked(), 10))
+    start, goal = grid.cells_to_world(roomy[[len(roomy) // 20, -len(roomy) // 20]]).tolist()
+    with Rig() as rig:
+        Base(rig, pose=(*start, 0.0)).frozen = True
+        paths = arrivals(rig, PathMessage, "cell_path")
+        program = start_run(rig, "--map", data / CLUTTER)
+        for share in np.linspace(0.2, 0.9, 10):
+            paths.clear()
+            rig.goal(*goal)
+            corners = points_of(until(lambda: paths)[-1][1])
+            x, y = corners[int(share * len(corners))]
+            time.sleep(0.3)
+            paths.clear()
+            began = time.monotonic()
+            rig.send("clicked_point", PointStamped(point=Point(x=x, y=y)))
+            seconds.append(first(paths, lambda path: path.poses) - began)
+            rig.call(Trigger, "cancel")
+            time.sleep(0.2)
+        row("A click on the route to a new `cell_path`, 2000 x 2000", spread(seconds), "50 ms")
+        same = map_of(np.ascontiguousarray(grid.occupancy[::-1]), origin=(0.0, 0.0))
+        spent = []
+        for resend in (True, False, True):
+            before = cpu_seconds(program)
+            for _ in range(5):
+                if resend:
+                    rig.send("map", same, LATCHED)
+                time.sleep(0.3)
+            spent.append((cpu_seconds(program) - before) / 5)
+        row("CPU for an unchanged 2000 x 2000 map", f"{1e3 * (spent[2] - spent[1]):.0f} ms")
+
+
+FLOOD = """
+import numpy as np, sys, time
+from rig import LATCHED, Rig, map_of
+rng = np.random.default_rng(0)
+with Rig(sys.argv[1], "mapper") as rig:
+    while True:
+        began, cells = time.monotonic(), np.zeros((4000, 4000), np.int8)
+        cells[rng.integers(4000, size=2000), rng.integers(4000, size=2000)] = 100
+        cells[1980:2020] = 0
+        rig.send("map", map_of(cells, origin=(-100.0, -100.0)), LATCHED, listeners=0)
+        time.sleep(max(0, began + 1 - time.monotonic()))
+"""
+
+
+def flood(data):
+    with Rig() as rig:
+        base, commands = Base(rig), arrivals(rig, Twist, "cmd_vel")
+        rig.start([sys.executable, "-c", FLOOD], rig.namespace, cwd=sys.path[0])
+        start_run(rig)
+        time.sleep(2)
+        gaps, cancels = [], []
+        for _ in range(4):
+            rig.goal(50, 0)
+            until(lambda: base.velocity[0] > 0.1)
+            commands.clear()
+            time.sleep(3.3)
+            gaps += np.diff([t for t, _ in commands]).tolist()
+            commands.clear()
+            began = time.monotonic()
+            rig.call(Trigger, "cancel")
+            cancels.append(first(commands, lambda twist: not moves(twist)) - began)
+            time.sleep(0.3)
+    what = "a new 4000 x 4000 map every second"
+    row(f"Between commands, with {what}", spread(gaps), "100 ms")
+    row(f"`cancel` to zero, with {what}", spread(cancels))
+
+
+def braking(data):
+    clear = LaserScan(angle_increment=math.tau / 360, range_max=3.5, ranges=[math.inf] * 360)
+    ranges = [0.16 if min(beam, 360 - beam) < 15 else math.inf for beam in range(360)]
+    ahead = LaserScan(angle_increment=math.tau / 360, range_max=3.5, ranges=ranges)
+    seconds = []
+    with Rig() as rig:
+        base, commands = Base(rig), arrivals(rig, Twist, "cmd_vel")
+        rig.send_map(room())
+        start_run(rig)
+        timer = rig.node.create_timer(0.1, lambda: rig.send("scan", clear, listeners=0))
+        for _ in range(10):
+            base.pose = STILL
+            time.sleep(0.6)
+            rig.goal(1.5, 0)
+            until(lambda: base.velocity[0] > 0.21)
+            timer.reset()
+            commands.clear()
+            began = time.monotonic()
+            rig.send("scan", ahead)
+            seconds.append(first(commands, lambda twist: twist.linear.x < 0.21) - began)
+            rig.call(Trigger, "cancel")
+    row("A scan of an obstacle to the braking command", spread(seconds), "15 ms")
+
+
+def many_goals(data):
+    with Rig() as rig, gridpilot.Client(rig.namespace) as client:
+        common = {"map": data / HOUSE, "robot": "micromouse", "use_sim_time": True}
+        rig.start("simulator_node", speed=100, odom_rate=30, **common)
+        program, sizes = rig.start("run", **common), []
+        for number in range(500):
+            assert client.go(0.05 * (number % 2), 0.0001 * number).arrived
+            sizes.append(megabytes(program, "VmRSS"))
+    row("Memory after goals 50 and 500", f"{sizes[49]:.1f} and {sizes[-1]:.1f} MB", "flat")
+
+
+def long_drives(data):
+    for file, start, goal in ((HOUSE, "-2,0", "8.5,-3.5"), (WILLOW, "29.45,20.25", "34.65,32.25")):
+        for algorithm in ("bfs", "dfs"):
+            options = ["--start", start, "--goal", goal, "--algorithm", algorithm]
+            options += ["--speed", "100", "--odom-rate", "30", "--json"]
+            run = Program([*command_for("demo"), str(data / file), *options]).json()
+            outcome = "arrived" if run["arrived"] else run["reason"]
+            measured = f"{outcome}: {run['distance_m']:.1f} m, {run['contacts']} contacts, "
+            measured += f"{100 * run['goal_error_m']:.1f} cm off"
+            row(f"Burger in {Path(file).parent.name} by {algorithm}", measured, "5 cm")
+
+
+PARTS = goal_to_command, weight, start_up, toggling, flood, braking, many_goals, long_drives
+
+if __name__ == "__main__":
+    os.environ.update(loopback_environment(), ROS_DOMAIN_ID="69")
+    # This process, and no other, announces itself often, so that DDS's 3 s are not timed.
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(sys.path[0], "quick_discovery.xml"))
+    with Rig():
+        del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
+    print("| What | Measured | Target |\n|---|---|---|")
+    for part in PARTS:
+        if part.__name__ in (sys.argv[2:] or [part.__name__]):
+            part(Path(sys.argv[1]).resolve())
