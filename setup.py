@@ -13,7 +13,8 @@ KERNELS = [
         [str(path)],
         extra_compile_args=["-O3", "-g0", "-fno-math-errno"],
     )
-    for path in sorted(Path("src").rglob("_[a-z]*.py"))
+    # Not from src: under --symlink-install src/gridpilot is a link, which rglob would not enter.
+    for path in sorted(Path("src/gridpilot").rglob("_[a-z]*.py"))
 ]
 DIRECTIVES = {
     "language_level": 3,

@@ -245,7 +245,8 @@ def many_goals(data):
         rig.start("simulator_node", speed=100, odom_rate=30, **common)
         program, sizes = rig.start("run", **common), []
         for number in range(500):
-            assert client.go(0.05 * (number % 2), 0.0001 * number).arrived
+            outcome = client.go(0.05 * (number % 2), 0.0001 * number)
+            assert outcome.arrived, outcome
             sizes.append(megabytes(program, "VmRSS"))
     row("Memory after goals 50 and 500", f"{sizes[49]:.1f} and {sizes[-1]:.1f} MB", "flat")
 

@@ -19,7 +19,7 @@ from std_srvs.srv import Trigger
 import gridpilot
 from gridpilot.ros.messages import stamp_at
 
-FAST = {"use_sim_time": True, "speed": 10, "odom_rate": 30}
+FAST = {"use_sim_time": True, "speed": 20, "odom_rate": 30}
 RING = "#######\n#S...G#\n#.###.#\n#.....#\n#######\n"
 
 

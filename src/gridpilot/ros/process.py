@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import queue
 import signal
@@ -52,6 +53,8 @@ class Process:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, lambda *_: self.stop())
+                # On Ctrl-C, launch sends a second SIGINT, which must not spoil the exit status.
+                atexit.register(signal.signal, number, signal.SIG_IGN)
         try:
             rclpy.init(
                 args=["gridpilot", *ros_args], signal_handler_options=SignalHandlerOptions.NO

@@ -64,7 +64,10 @@ class MapSettings(Settings):
 @dataclass(frozen=True)
 class PaceSettings(Settings):
     speed: float = setting(
-        1.0, "Simulated seconds a second; if not 1, other nodes need use_sim_time", low=0, high=100
+        1.0,
+        "Simulated seconds a second, at most 3 while standing; unless 1, nodes need use_sim_time",
+        low=0,
+        high=100,
     )
 
 

@@ -31,6 +31,7 @@ from gridpilot.sim.simulator import Simulator
 BASE_FRAME, LIDAR_FRAME, ODOM_FRAME = "base_link", "lidar", "odom"
 LONGEST_STEP = 0.1  # s; if this process stalls for longer, the world stalls with it
 ANSWER_WAIT = 0.25  # s of real time that a fast clock waits for a moving robot's next command
+STANDING_SPEED = 3.0  # the most for a standing robot, which may await a search that takes real time
 
 
 class SimulatorNode:
@@ -118,6 +119,8 @@ class SimulatorNode:
         # A fast clock must not outrun the driver: that would be a delay which no robot has.
         if speed > 1 and self._moving and not self._answered.wait(ANSWER_WAIT):
             self._moving = False
+        if not self._moving:
+            speed = min(speed, STANDING_SPEED)
         interval = period / speed if speed else period
         self._due = max(self._due + interval, time.monotonic() - interval)
         time.sleep(min(max(0.0, self._due - time.monotonic()), 1.0))
