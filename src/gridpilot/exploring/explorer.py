@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.exploring.frontier import see_everything
-from gridpilot.exploring.quickest import timed_routes
-from gridpilot.exploring.race import see_quickest
+from gridpilot.exploring.race import quickest, see_proposals
 from gridpilot.exploring.scout import OPTIMISTIC, Mission, Scout
 from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.exploring.walk import walk_search
@@ -90,12 +89,11 @@ class Explorer:
         if aims.race:
             yield from scout.go(goal, lambda: scout.pose.distance(goal) < self.robot.radius / 2)
             self.phase = EXPLORING
-            yield from see_quickest(scout, start, goal, aims.pitch)
+            yield from see_proposals(scout, start, goal, aims.pitch)
             self.phase = RETURNING
             yield from scout.go(Goal(*start), lambda: False)
             self.phase = RACING
-            for route in timed_routes(scout, start, goal, aims.pitch)[:1]:
-                yield route.path
-                while not scout.asked:
-                    yield None
+            yield quickest(scout, start, goal, aims.pitch)
+            while not scout.asked:  # only if the route turns out to be shut after all
+                yield None
         yield from scout.go(goal)

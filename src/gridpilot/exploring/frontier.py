@@ -13,27 +13,14 @@ STRIDE = CELLS_PER_RADIUS // 2  # every cell is no better than every fourth
 
 
 def see_everything(scout: Scout) -> Mission:
-    tried: set[tuple[float, float]] = set()
     while True:
         grid = scout.chart.grid
         here = grid.world_to_cell(scout.pose.x, scout.pose.y)
-        for reach in (2 * REACH_CELLS, max(grid.shape)):
-            cells = frontier(grid, here, reach)
-            if tried:
-                spent = grid.world_to_cells(list(tried))
-                cells = cells[~np.isin(cells @ (1 << 32, 1), spent @ (1 << 32, 1))]
-            if place := scout.nearest(cells):
-                break
-        else:
+        place = scout.nearest(frontier(grid, here, 2 * REACH_CELLS))
+        place = place or scout.nearest(frontier(grid, here, max(grid.shape)))
+        if place is None:
             return
-
-        def is_seen(x: float = place.x, y: float = place.y) -> bool:
-            grid = scout.chart.grid
-            return bool(grid.occupancy[grid.world_to_cell(x, y)] != UNKNOWN)
-
-        yield from scout.look_at(place, is_seen)
-        if not is_seen():
-            tried.add((place.x, place.y))
+        yield from scout.look_at(place)
 
 
 def frontier(grid: Grid, centre: Cell, reach: int) -> NDArray[np.intp]:

@@ -31,7 +31,7 @@ class Lattice:
         self._low, self._high = np.ceil(corners[0]).astype(int), np.floor(corners[1]).astype(int)
         across, up = self._high - self._low + 1
         rooms = self._low + np.indices((across, up)).transpose(2, 1, 0)[::-1]
-        self._shares = np.linspace(0, 1, 2 * math.ceil(pitch / robot.radius) + 1)[:, None]
+        self._shares = np.linspace(0, 1, 2 * math.ceil(pitch / robot.radius / 2) + 1)[:, None]
 
         def shut(starts: np.ndarray, step: Room) -> np.ndarray:
             points = self.centres(starts[:, :, None] + self._shares * step)

@@ -4,15 +4,18 @@ and yields a new path for the driver, or None to leave it be.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from contextlib import suppress
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.errors import GridpilotError
 from gridpilot.geometry import Goal, Pose
-from gridpilot.grid.grid import Box, Grid
+from gridpilot.grid.grid import UNKNOWN, Box, Grid
+from gridpilot.motion.lines import first_part
 from gridpilot.motion.robot import Robot
 from gridpilot.navigation.chart import Chart
 from gridpilot.navigation.path import CellPath
@@ -23,6 +26,7 @@ from gridpilot.search.settings import SearchSettings
 
 Mission = Iterator[CellPath | None]
 OPTIMISTIC = SearchSettings(algorithm="jps", allow_unknown=True)
+HORIZON = 40  # robot radii
 LEAST_UPDATES = 8  # for which a place stays the target though it has been seen, lest paths flicker
 
 
@@ -37,6 +41,7 @@ class Scout(Router):
     def __init__(self, robot: Robot, settings: RouterSettings) -> None:
         self.pose, self.asked = Pose(), False
         self._nearest: Planner | None = None
+        self._given_up: list[tuple[float, float]] = []
         super().__init__(robot, settings, OPTIMISTIC)
 
     @property
@@ -45,32 +50,44 @@ class Scout(Router):
         return self._chart
 
     def go(self, goal: Goal, until: Callable[[], bool] | None = None) -> Mission:
-        """Drive to a goal, for good or `until` something holds or the robot stands there."""
-        target = None
+        """Drive to a goal, for good or `until` something holds or the robot stands there.
+
+        The driver gets only the start of a long path, since the rest will soon change.
+        """
+        horizon = HORIZON * self.robot.radius + 4 * self.robot.braking_distance(
+            self.robot.max_speed
+        )
+        target, last, credit = None, self.pose, math.inf
         while True:
-            if (on_map := self._on_map(goal)) != target:
+            credit, last = credit - self.pose.distance(last), self.pose
+            if (on_map := self._on_map(goal)) != target or credit < 0:
                 self.set_goal(target := on_map)
-            path = self.update(self.pose)
-            yield path and replace(path, final=until is None and target == goal)
+            if path := self.update(self.pose):
+                points = first_part(path.points, horizon)
+                whole = points is path.points
+                credit = math.inf if whole else horizon / 3
+                final = whole and until is None and target == goal
+                path = self._path = CellPath(points, path.yaw if whole else None, final=final)
+            yield path
             if until and (until() or self.stands_at(goal)):
                 return
 
     def stands_at(self, goal: Goal) -> bool:
         return self.asked and self.pose.distance(goal) < max(0.05, self.robot.radius / 2)
 
-    def look_at(self, place: Goal, is_seen: Callable[[], bool]) -> Mission:
-        """Head for a place until it is seen, or turns out to be out of reach."""
-        updates = 0
+    def look_at(self, place: Goal) -> Mission:
+        """Head for an unknown cell until it is seen. One that cannot be seen is not tried again."""
+        updates = count()
 
-        def done() -> bool:
-            nonlocal updates
-            updates += 1
-            return updates >= LEAST_UPDATES and is_seen()
+        def is_seen() -> bool:
+            grid = self.chart.grid
+            return bool(grid.occupancy[grid.world_to_cell(place.x, place.y)] != UNKNOWN)
 
-        try:
-            yield from self.go(place, done)
-        except GridpilotError:
-            return
+        yield None  # choosing the place was enough work for one scan
+        with suppress(GridpilotError):
+            yield from self.go(place, lambda: next(updates) >= LEAST_UPDATES and is_seen())
+        if not is_seen():
+            self._given_up.append((place.x, place.y))
 
     def nearest(self, cells: NDArray[np.integer]) -> Goal | None:
         """Whichever of (n, 2) cells the robot can get to soonest, if any."""
@@ -78,6 +95,8 @@ class Scout(Router):
         if self._nearest is None:
             self._nearest = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=True)
         cells = cells[self._nearest.passable(cells)]
+        for spent in grid.world_to_cells(self._given_up):
+            cells = cells[np.abs(cells - spent).max(axis=1) * grid.resolution > self.robot.radius]
         if not len(cells):
             return None
         try:

@@ -37,6 +37,14 @@ def points_at(line: Line, along: NDArray[np.float64], wanted: NDArray[np.float64
     )
 
 
+def first_part(line: Line, length: float) -> Line:
+    """The line as far as `length` along it; the same object if it is no longer."""
+    along = distances_along(line)
+    if along[-1] <= length:
+        return line
+    return np.vstack((line[along < length], points_at(line, along, np.array([length]))))
+
+
 def resample(line: Line, spacing: float) -> Line:
     """At least five evenly spaced points from end to end. Corners may be cut."""
     along = distances_along(line)

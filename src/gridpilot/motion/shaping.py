@@ -82,7 +82,7 @@ class Shaper:
                 dense = subdivide(line, self.spacing)
                 kept = _band.straighten(self.clearance.walls, dense, robot.tight, robot.comfortable)
                 line = corners_of(dense[kept])[::-1]
-            if len(line) < 3 or lengths(line).sum() > 0.995 * before:
+            if len(line) < 3 or lengths(line).sum() > 0.99 * before:
                 return line
 
     def _relax(self, points: Line, head: int, tail: int, keep_shape: bool) -> Line:

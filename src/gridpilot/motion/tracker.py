@@ -161,7 +161,7 @@ class Tracker:
         speed = max(speed, last.speed - robot.max_accel * hold)
         curvature = self._value_at(self._curvature, self.s + speed * hold / 2)
         # Critically damped: errors die away over about this distance.
-        reach = max(robot.radius, speed * self._settling_time(latency))
+        reach = max(min(robot.radius, 0.1), speed * self._settling_time(latency))
         aim = clamp(-self.offset / (2 * reach), STEEPEST)
         curvature += 2 * (aim - self.askew) / reach
         speed = min(speed, robot.max_speed / (1 + abs(curvature) * robot.track / 2))

@@ -14,7 +14,7 @@ from gridpilot.motion.shaping import Shaper
 from gridpilot.motion.tracker import Tracker
 from gridpilot.motion.wheels import Wheels
 
-ARRIVED = 0.02, 0.04  # m and rad from the goal, within which no correction is made
+ARRIVED = 0.016, 0.04  # m and rad from the goal, within which no correction is made
 NEAR_ENOUGH = 0.05  # m from the goal, which counts as arrived when corrections do not help
 CORRECTIONS = 2
 MOST_STRAYS = 6  # in a row, without a robot's length of progress between them
@@ -36,6 +36,7 @@ class Follower:
         self._seen: Clearance | None = None
         self._task: Task | None = None
         self._fitted: Task | None = None
+        self._spare_as_fitted = np.empty(0)
         self._refused: Task | None = None
         self._stopping = self._strayed = self._position_checked = False
         self._cut_at = self._seen_to = math.inf
@@ -67,13 +68,13 @@ class Follower:
         tracker = self.tracker
         if not tracker or tracker.driven or not self._task:
             return
-        path, before = tracker.trajectory, tracker.trajectory.spare[tracker.index :]
+        path, before = tracker.trajectory, self._spare_as_fitted[tracker.index :]
         path.retime(clearance, self.wheels.latency)
         self._cut_at = self._first_blocked(clearance, self.robot.safe, len(path.s))
         if self._stopping:
             return
         self.trouble = "" if self._cut_at == math.inf else "something is in the way"
-        tighter = path.spare[tracker.index :] < np.minimum(0.6 * before, 0.4 * self._shaper.room)
+        tighter = path.spare[tracker.index :] < np.minimum(0.7 * before, 0.5 * self._shaper.room)
         if tighter.any() and not self.trouble and self._task.smooth:
             self._fit(self._task._replace(line=tracker.rest()), pose)
 
@@ -134,7 +135,7 @@ class Follower:
         if trajectory is None:
             return False
         self.tracker, self._task = Tracker(trajectory, moving=motion.lead is not None), task
-        self._fitted = task
+        self._fitted, self._spare_as_fitted = task, trajectory.spare
         self._strayed = self._position_checked = False
         # The lead that a moving robot starts with is not new, and may have been cut.
         self._cut_at = self._first_blocked(

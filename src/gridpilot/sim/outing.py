@@ -8,7 +8,7 @@ from typing import Any
 
 from gridpilot.errors import GridpilotError
 from gridpilot.exploring.explorer import RACING, WALKED, Explorer
-from gridpilot.exploring.quickest import timed_routes
+from gridpilot.exploring.race import quickest
 from gridpilot.exploring.scout import Scout
 from gridpilot.geometry import Goal
 from gridpilot.grid.grid import Grid
@@ -49,11 +49,9 @@ def _with_map(blind: Loop, explorer: Explorer, goal: Goal) -> dict[str, Any]:
         grid, scout = scenario.grid, Scout(scenario.robot, loop.router.settings)
         scout.set_map(Grid.from_array(grid.blocked(), grid.resolution, grid.origin))
         try:
-            quickest = timed_routes(scout, scenario.start, goal, explorer.aims.pitch)
+            loop.driver.follow(quickest(scout, scenario.start, goal, explorer.aims.pitch), 0.0)
         except GridpilotError:
             return {}
-        for route in quickest[:1]:
-            loop.driver.follow(route.path, 0.0)
     else:
         loop.go(goal)
     if loop.run().state != ARRIVED:

@@ -11,7 +11,6 @@ import numpy as np
 
 from gridpilot.formats.files import whole_file
 from gridpilot.geometry import Goal, Pose, wrap
-from gridpilot.grid.grid import Grid
 
 LOG_COLUMNS = ("t", "x", "y", "yaw", "speed", "cmd_forward", "cmd_left", "cmd_turn")
 
@@ -70,9 +69,3 @@ class Report:
         header = ",".join(LOG_COLUMNS[: len(self.log[0])])
         with whole_file(file, overwrite=True) as draft:
             np.savetxt(draft, self.log, fmt="%.6f", delimiter=",", header=header, comments="")
-
-    def save_picture(self, file: Path, grid: Grid, radius: float) -> None:
-        from gridpilot.view.run_picture import save_run_picture  # Pillow is slow to import
-
-        log = np.array(self.log)
-        save_run_picture(file, grid, log[:, 1:3], log[:, 4], radius)
