@@ -52,9 +52,14 @@ class Doctor(Session):
     def __init__(self, namespace: str = "", ros_args: Sequence[str] = ()) -> None:
         super().__init__("gridpilot_doctor", namespace, ros_args)
         self._last: dict[str, Any] = {}
-        self._frames = Frames(self.node.create_subscription)
+        self._frames = Frames(self._subscribe)
         for topic, kind, qos in HEARD:
-            self.node.create_subscription(kind, topic, self._keeper(topic), qos)
+            self._subscribe(kind, topic, self._keeper(topic), qos)
+
+    def _subscribe(self, kind: type, topic: str, callback: Any, qos: Any) -> None:
+        """A robot in a namespace may have TF and the clock there, so listen in both places."""
+        for name in {self._name(topic), self._name(topic.lstrip("/"))}:
+            self.node.create_subscription(kind, name, callback, qos)
 
     def _keeper(self, topic: str) -> Any:
         return lambda message: self._last.__setitem__(topic, message)

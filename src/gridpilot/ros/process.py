@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import faulthandler
+import os
 import queue
 import signal
 import sys
@@ -25,6 +27,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_QUEUE = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 CHORE_PERIOD = 0.1  # s
+CLOSING_TIME = 4.5  # s; launch allows 5
 PATIENCE = 3.5  # s that a goal or path waits for its inputs; DDS may take 3 s to find them
 
 
@@ -122,13 +125,19 @@ class Process:
             self.running = False
             for hook in self.on_close:
                 self._attempt(hook)
-        for lane in self._lanes:
-            lane.create_task(lambda: None)  # makes spin_once return
-        for thread in threads:
-            thread.join()
-        for node in self.nodes:
-            node.destroy_node()
-        rclpy.try_shutdown()
+        # The robot has had its last command. From here on, a long search or a stuck middleware
+        # must not keep the process alive, even if it holds the interpreter's lock.
+        with open(os.devnull, "w") as nowhere:
+            faulthandler.dump_traceback_later(CLOSING_TIME, file=nowhere, exit=True)
+            for thread in threads:
+                while thread.is_alive():
+                    for lane in self._lanes:
+                        lane.later(lambda: None)  # makes spin_once return
+                    thread.join(CHORE_PERIOD)
+            for node in self.nodes:
+                node.destroy_node()
+            rclpy.try_shutdown()
+            faulthandler.cancel_dump_traceback_later()
 
     def _repeat(self, loop: Callable[[], None]) -> None:
         while self.running:
