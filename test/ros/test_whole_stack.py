@@ -12,7 +12,7 @@ from rig import LATCHED, STILL, Base, Program, Rig, command_for, own_file, point
 
 # isort: split
 from geometry_msgs.msg import Point, PointStamped, PoseStamped, TwistStamped
-from nav_msgs.msg import GridCells, Path
+from nav_msgs.msg import GridCells, OccupancyGrid, Path
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
@@ -92,6 +92,23 @@ def test_drifting_odometry_is_corrected_from_scans_and_the_start_mark(rig):
         assert rig.outcome() == ("arrived", "")
         assert miss(truth, *goal) < 0.04
     assert rig.contacts() == 0
+
+
+def test_separate_nodes_solve_an_unknown_maze_and_never_publish_the_true_map(rig, tmp_path):
+    nodes = "map_node", "planner_node", "driver_node"
+    maps = rig.record(OccupancyGrid, "map", LATCHED)
+    saved = tmp_path / "built.yaml"
+    truth = simulate(rig, *nodes, map="dead_end", robot="omni", unknown=True, save_as=saved)
+    rig.goal(0.8, 0.8)
+    assert rig.outcome() == ("arrived", "")
+    assert miss(truth, 0.8, 0.8) < 0.02
+    assert rig.contacts() == 0
+    senders = rig.node.get_publishers_info_by_topic(f"{rig.namespace}/map")
+    assert [each.node_name for each in senders] == ["driver_node"]
+    known = [np.count_nonzero(np.frombuffer(each.data, np.int8) >= 0) for each in maps]
+    assert known[0] < known[-1]
+    assert rig.call(Trigger, "save_map").success
+    assert max(gridpilot.load_map(saved).shape) < maps[-1].info.width
 
 
 def test_four_robots_share_one_map_without_cross_talk(rig):

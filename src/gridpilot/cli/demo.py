@@ -11,7 +11,7 @@ from gridpilot.cli.options import options_of
 from gridpilot.cli.ros_options import require_ros
 from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.navigation.settings import DriverSettings, RouterSettings
-from gridpilot.ros.settings import NodeSearchSettings, known_settings
+from gridpilot.ros.settings import NodeSearchSettings, PaceSettings, known_settings
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
 
 
@@ -39,6 +39,7 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     from gridpilot.ros.gazebo_node import GazeboNode
     from gridpilot.view.live import LiveView
 
+    speed = speed and PaceSettings(speed).speed  # click's range lets NaN through
     options["unknown"] |= options["race"] or options["explore"]
     parameters = {name: options[name] for name in options.keys() & known_settings()}
     parameters["map"] = map_file

@@ -25,15 +25,13 @@ LINE_EVERY = 4  # progress reports to a line, when piped
 @click.command(cls=RosCommand, context_settings={"ignore_unknown_options": True})
 @click.argument("goals", metavar="X,Y[,YAW]...", nargs=-1, required=True)
 @click.option("--frame", default="", help="The frame of the goals; by default the map's.")
-@click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds allowed for each goal."
-)
+@click.option("--timeout", default=math.inf, help="Seconds allowed for each goal.")
 @namespace_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     goals: tuple[str, ...],
     frame: str,
-    timeout: float | None,
+    timeout: float,
     namespace: str,
     as_json: bool,
     ros_args: list[str],
@@ -54,7 +52,7 @@ def command(
         try:
             for goal in tour:
                 label = f"goal {reached + 1} of {len(tour)} ({goal.x:g}, {goal.y:g})"
-                outcome = _visit(client, goal, frame, timeout or math.inf, label)
+                outcome = _visit(client, goal, frame, timeout, label)
                 if not as_json:
                     click.echo(": ".join(filter(None, (label, *outcome))))
                 if not outcome.arrived:

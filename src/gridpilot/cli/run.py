@@ -31,4 +31,5 @@ def command(namespace: str, ros_args: list[str], **options: Any) -> None:
 
     process = Process(ros_args, namespace, typed_options(options))
     add_stack(process)
+    click.echo("Send a goal with `gridpilot goto X,Y` or RViz. Ctrl-C stops the robot.", err=True)
     process.run()

@@ -72,7 +72,7 @@ class Announcer:
             return own
         if told and told.state != "driving":
             return told
-        return own if time.monotonic() - self._stopped_at > WAIT_FOR_REASON else None
+        return Status() if time.monotonic() - self._stopped_at > WAIT_FOR_REASON else None
 
     def _listen(self, message: DiagnosticStatus) -> None:
         if message.name == "planner":

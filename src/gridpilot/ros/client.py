@@ -68,9 +68,11 @@ class Client(Session):
         """
         if not all(map(math.isfinite, (x, y, yaw or 0))):
             raise BadInput(f"({x}, {y}, {yaw}) is not a goal")
+        if not timeout > 0:
+            raise BadInput(f"the timeout must be a positive number of seconds, not {timeout}")
         deadline = time.monotonic() + timeout
         if missing := self._missing():
-            return Outcome("failed", f"{missing}; try `gridpilot doctor`")
+            return Outcome("failed", missing)
         goal = time.time_ns()
         header = Header(stamp=messages.stamp_at(goal), frame_id=frame)
         self._news.clear()
@@ -101,7 +103,13 @@ class Client(Session):
             return ""
 
         self.wait(lambda: not problem(), CONNECT_WAIT)
-        return problem()
+        nodes = self.node.get_node_names_and_namespaces()
+        others = {where for name, where in nodes if name == "planner_node"}
+        others -= {self.node.get_namespace()}
+        hint = (
+            f"a planner runs in the namespace {min(others)}" if others else "try `gridpilot doctor`"
+        )
+        return problem() and f"{problem()}; {hint}"
 
     def _follow(self, goal: int, deadline: float, progress: Callable[[Status], object]) -> Outcome:
         taken, patience = False, time.monotonic() + ANSWER_WAIT

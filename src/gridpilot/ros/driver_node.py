@@ -47,6 +47,7 @@ class DriverNode:
         )
         self._waiting: tuple[Path, float] | None = None
         self._grid: Grid | None = None
+        self._map_topic = node.resolve_topic_name("map")
         self._commanding = False
         self._base_heard = -math.inf
 
@@ -126,33 +127,30 @@ class DriverNode:
         if self._waiting is None:
             return
         message, since = self._waiting
+        frame, waited = messages.frame_of(message), time.monotonic() - since
+        if self._grid is None:
+            if waited < PATIENCE and self._node.count_publishers(self._map_topic):
+                return
+            self.inputs.set_map_frame(frame or self.inputs.odom_frame)
         try:
-            if self.inputs.grid is None and not self._map_is_offered():
-                self.inputs.set_map_frame(messages.frame_of(message) or self.inputs.odom_frame)
-            self._check_ready()
-            path = messages.read_cell_path(message, self.inputs.frame(messages.frame_of(message)))
+            self._wheels.connect()
+            if trouble := self._wheels.trouble():
+                raise GridpilotError(trouble)
+            self.inputs.pose()
+            path = messages.read_cell_path(message, self.inputs.frame(frame))
         except GridpilotError as error:
-            if time.monotonic() - since < patience_with(error):
+            if waited < patience_with(error):
                 return
             self.driver.fail(str(error))
         else:
+            if self._grid is None:
+                self._node.get_logger().warning("there is no map, so the path is not checked")
             label = protocol.read_label(message)
             path = replace(path, final=not label.partial, exact=label.exact)
             self.driver.follow(path, self.inputs.time.now())
         self._waiting = None
         self._announcer.begin(message)
         self._step_now()
-
-    def _check_ready(self) -> None:
-        self._wheels.connect()
-        if trouble := self._wheels.trouble():
-            raise GridpilotError(trouble)
-        self.inputs.pose()
-        if self._grid is None and self._map_is_offered():
-            raise GridpilotError("the map has not arrived, so the path cannot be checked")
-
-    def _map_is_offered(self) -> bool:
-        return self._node.count_publishers(self._node.resolve_topic_name("map")) > 0
 
     def _watch_base(self) -> None:
         trouble = self._wheels.trouble()

@@ -68,7 +68,7 @@ class Inputs:
                 process.control.served.subscriptions.append(subscription)
         self.locator = locator
         self.frames = Frames(partial(process.events.subscribe, node))
-        clock, simulated = node.get_clock(), node.get_parameter("use_sim_time").value
+        clock, simulated = node.get_clock(), node.get_parameter("use_sim_time").value is True
         self.time = Timeline(lambda: clock.now().nanoseconds / 1e9, simulated, self.frames.forget)
         self.map_frame, self.odom_frame, self.base_frame = messages.MAP_FRAME, "", ""
         self.grid: Grid | None = None

@@ -165,8 +165,9 @@ class PlannerNode:
             self._wait_for_way(errand, str(error))
         except GridpilotError as error:
             self._end(errand, FAILED, str(error))
-            if isinstance(error, SearchFailed) and error.trace and self._grid:
-                self._replay.play(error.trace, self._grid, self._settings[ReplaySettings].replay)
+            trace = error.trace if isinstance(error, SearchFailed) else None
+            if trace and self._grid and trace.shape == self._grid.shape:
+                self._replay.play(trace, self._grid, self._settings[ReplaySettings].replay)
 
     def _require_map(self) -> None:
         if self._grid is None and self._exploring:
