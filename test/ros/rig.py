@@ -111,7 +111,7 @@ class Program:
         )
 
     def _read(self, index):
-        return os.pread(self._files[index].fileno(), 1 << 20, 0).decode()
+        return os.pread(self._files[index].fileno(), 1 << 24, 0).decode(errors="replace")
 
     @property
     def output(self):

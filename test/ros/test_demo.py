@@ -1,3 +1,4 @@
+import os
 import signal
 
 import numpy as np
@@ -64,6 +65,14 @@ def test_a_goal_that_cannot_be_reached_ends_the_demo_with_the_reason():
     demo = run("demo", "dead_end", "--goal", "0.4,0.4", "--json")
     assert "in a wall" in demo.json()["reason"]
     assert demo.wait() == 1
+
+
+def test_the_demo_draws_the_maze_in_a_terminal():
+    terminal = {**os.environ, "FORCE_COLOR": "1", "TERM": "xterm-256color"}
+    demo = Program([*command_for("demo"), "dead_end", "--speed", "30"], env=terminal)
+    assert demo.wait() == 0
+    assert "\N{UPPER HALF BLOCK}" in demo.output
+    assert "Arrived" in demo.output
 
 
 def test_ctrl_c_ends_the_demo_with_a_summary():

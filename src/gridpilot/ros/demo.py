@@ -26,7 +26,7 @@ from gridpilot.ros.stack import add_stack
 from gridpilot.sensing.mapper import known_part
 from gridpilot.sim.report import Report
 
-Show = Callable[[Grid, Pose, NDArray[np.float64] | None, str], None]
+Show = Callable[[Grid, Pose, NDArray[np.float64], str], None]
 SHOW_SECONDS = 10.0  # about how long a drive is made to last, unless a speed is given
 
 
@@ -120,4 +120,4 @@ class Demo:
             caption += f", {status.remaining_m:.1f} m to go, at {self._base.speed:.1f}x real time"
         if grid and status.state != IDLE:
             grid = known_part(grid) if self.built_map else grid
-            show(grid, pose, None if plan is None else plan[:, :2], caption)
+            show(grid, pose, np.array([self._goal[:2]]) if plan is None else plan[:, :2], caption)
