@@ -25,25 +25,26 @@ UNKNOWN = DriverSettings(unknown=True)
 
 
 class TimedLoop(Loop):
-    """Notes the processor time of each step that has a scan: mapping, replanning and refitting."""
+    """Notes the processor time of each step that has a scan, the simulator's own work apart."""
 
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
-        self.costs = []  # rows of explored area in m2 and milliseconds
+        self.costs = []  # rows: explored m2, ms to map and replan, ms with the driver's step too
         self._began = None
-        scan, advance = self.simulator.scan, self.simulator.advance
+        scan, step = self.simulator.scan, self.driver.step
 
         def timed_scan():
             taken, self._began = scan(), time.thread_time()
             return taken
 
-        def timed_advance(dt):
-            if self._began is not None:
-                self.costs.append((self._area(), 1e3 * (time.thread_time() - self._began)))
+        def timed_step(now):
+            planned, command, stepped = time.thread_time(), step(now), time.thread_time()
+            if began := self._began:
+                self.costs.append((self._area(), 1e3 * (planned - began), 1e3 * (stepped - began)))
             self._began = None
-            advance(dt)
+            return command
 
-        self.simulator.scan, self.simulator.advance = timed_scan, timed_advance
+        self.simulator.scan, self.driver.step = timed_scan, timed_step
 
     def _area(self):
         if len(self.costs) % 50:
@@ -136,8 +137,9 @@ def scans(data, pool):
 
 
 def percentiles(costs):
-    median, high, most = np.percentile(costs[:, 1], (50, 99, 100))
-    return f"a scan takes {median:.2f} ms, {high:.1f} at the 99th percentile, {most:.0f} at most"
+    plan, whole = (np.percentile(costs[:, column], (50, 99, 100)) for column in (1, 2))
+    shown = (" / ".join(f"{ms:.1f}" for ms in each) for each in (plan, whole))
+    return "ms a scan, median / 99 % / most: {}; with the driver: {}".format(*shown)
 
 
 if __name__ == "__main__":

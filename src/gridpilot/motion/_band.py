@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, index"
-"""The two steps that reshape a line: pulling it straight, and relaxing it like a thin rod."""
+"""Relaxes a line as if it were a thin rod that walls push on."""
 
 import cython
 import numpy as np
@@ -8,50 +8,6 @@ from cython.cimports.libc.math import atan2, fabs, pow, sqrt
 
 EASING = cython.declare(cython.double, 5)  # points over which a new bend sets in
 SETTLED = cython.declare(cython.double, 0.01)  # a step, in spacings, too small to go on for
-
-
-def straighten(
-    walls: Walls, points: cython.double[:, ::1], least: cython.double, wanted: cython.double
-) -> np.ndarray:
-    """The indices of the points that are left when each is joined to the farthest in sight.
-
-    A shortcut keeps `wanted` from walls, or as much as the stretch that it replaces if that
-    has less, and never under `least`.
-    """
-    count: cython.Py_ssize_t = points.shape[0]
-    result = np.zeros(count, np.intp)
-    kept: cython.Py_ssize_t[::1] = result
-    room: cython.double[::1] = np.empty(count)
-    size: cython.Py_ssize_t = 1
-    here: cython.Py_ssize_t = 0
-    i: cython.Py_ssize_t
-    with cython.nogil:
-        for i in range(count):
-            room[i] = walls.nearest(points[i, 0], points[i, 1], wanted).distance - 1e-6
-        while here < count - 1:
-            seen: cython.Py_ssize_t = here + 1
-            hidden: cython.Py_ssize_t = count
-            need: cython.double = min(room[here], room[seen])
-            while hidden - seen > 1:  # double the reach until it fails, then bisect
-                trial: cython.Py_ssize_t = (seen + hidden) // 2
-                if hidden == count:
-                    trial = min(2 * seen - here, count - 1)
-                lowest: cython.double = need
-                for i in range(seen, trial + 1):
-                    lowest = min(lowest, room[i])
-                if walls.passes(
-                    points[here, 0],
-                    points[here, 1],
-                    points[trial, 0],
-                    points[trial, 1],
-                    max(lowest, least),
-                ):
-                    seen, need = trial, lowest
-                else:
-                    hidden = trial
-            kept[size] = here = seen
-            size += 1
-    return result[:size]
 
 
 @cython.final

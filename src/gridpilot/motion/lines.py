@@ -5,6 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gridpilot.grid.clearance import as_points
+from gridpilot.motion import _lines
+
 Line = NDArray[np.float64]
 
 
@@ -25,10 +28,7 @@ def turns(line: Line) -> NDArray[np.float64]:
 
 def corners_of(line: Line) -> Line:
     """The same line without repeated points, and without those in the middle of a straight."""
-    line = line[np.concatenate(([True], lengths(line) > 1e-6))]
-    if len(line) < 3:
-        return line
-    return line[np.concatenate(([True], np.abs(turns(line)) > 1e-5, [True]))]
+    return _lines.corners_of(as_points(line))
 
 
 def points_at(line: Line, along: NDArray[np.float64], wanted: NDArray[np.float64]) -> Line:
@@ -54,13 +54,7 @@ def resample(line: Line, spacing: float) -> Line:
 
 def subdivide(line: Line, spacing: float, stops: bool = False) -> Line:
     """The same line with points at most `spacing` apart; with `stops`, a stop at each corner."""
-    pieces = np.maximum(np.ceil(lengths(line) / spacing), 2 if stops else 1).astype(np.intp)
-    counts = pieces + stops
-    segment = np.repeat(np.arange(len(pieces)), counts)
-    step = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[segment]
-    share = (step / pieces[segment])[:, None]
-    dense = line[segment] * (1 - share) + line[segment + 1] * share
-    return dense if stops else np.vstack((dense, line[-1]))
+    return _lines.subdivide(as_points(line), spacing, stops)
 
 
 def project(line: Line, point: tuple[float, float]) -> tuple[Line, NDArray[np.float64]]:

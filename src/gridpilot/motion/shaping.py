@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.grid.clearance import Clearance
-from gridpilot.motion import _band
+from gridpilot.motion import _band, _lines
 from gridpilot.motion.lines import Line, corners_of, lengths, resample, subdivide, turns
 from gridpilot.motion.robot import Robot
 
@@ -41,7 +41,7 @@ class Shaper:
         while pieces:
             piece = pieces.pop()
             curve = self._relax(resample(piece, self.spacing), 1, 1, keep_shape)
-            fault = self._first_fault(curve)
+            fault = self._first_fault(curve, self.robot.safe)
             if fault is None:
                 legs.append(curve)
             elif len(piece) == 2:
@@ -69,7 +69,11 @@ class Shaper:
             return None
         start = np.vstack((lead[:-1], resample(middle, self.spacing), curve[end + 1 : end + tail]))
         start = self._relax(start, len(lead), tail, keep_shape=False)
-        if self._first_fault(start[len(lead) - 2 :]) is not None:
+        # The new stretch may not be much tighter than the two lines that it joins.
+        radius = self.robot.radius
+        spare = self.clearance.along(middle, radius + self.room / 2).min() - radius
+        need = max(self.robot.safe, radius + 0.7 * spare)
+        if self._first_fault(start[len(lead) - 2 :], need) is not None:
             return None
         return np.vstack((start, curve[end + tail :]))
 
@@ -80,7 +84,9 @@ class Shaper:
             before = lengths(line).sum()
             for _ in range(2):
                 dense = subdivide(line, self.spacing)
-                kept = _band.straighten(self.clearance.walls, dense, robot.tight, robot.comfortable)
+                kept = _lines.straighten(
+                    self.clearance.walls, dense, robot.tight, robot.comfortable
+                )
                 line = corners_of(dense[kept])[::-1]
             if len(line) < 3 or lengths(line).sum() > 0.99 * before:
                 return line
@@ -92,9 +98,9 @@ class Shaper:
         push = max(2, 0.35 * (bend / self.robot.radius) ** 2)  # a stiffer rod needs a harder push
         return band.relax(self.robot.radius, self.room, bend, not keep_shape, push, rounds)
 
-    def _first_fault(self, curve: Line) -> int | None:
+    def _first_fault(self, curve: Line, need: float) -> int | None:
         """A point where a curve is too sharp to drive or too near a wall."""
         kinks = np.flatnonzero(~(np.abs(turns(curve)) < KINK))
         if kinks.size:
             return int(kinks[0]) + 1
-        return self.clearance.first_blocked(curve, self.robot.safe)
+        return self.clearance.first_blocked(curve, need)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gridpilot.grid.grid import Grid
-from gridpilot.motion.lines import Line, corners_of, subdivide
+from gridpilot.motion.lines import Line, corners_of, subdivide, turns
 
 if TYPE_CHECKING:
     from gridpilot.search.route import Route
@@ -48,6 +48,8 @@ def is_grid_route(line: Line, grid: Grid) -> bool:
     eighths = (np.arctan2(steps[:, 1], steps[:, 0]) - grid.origin.yaw) / (np.pi / 4)
     if np.abs(eighths - eighths.round()).max() > 0.01:
         return False
+    if np.ptp(np.cumsum([0, *turns(line)])) < 3:  # too little turning to come back
+        return True
     patch = min(grid.resolution, 0.1) / 2
     x, y = np.floor((subdivide(line, patch / 2) - line[0]) / patch + 0.37).astype(np.int64).T
     visits = (x << 32) + y

@@ -36,7 +36,7 @@ class Mapper:
     def update(self, sweep: Sweep, pose: Pose) -> tuple[Box | None, Box | None]:
         """Enter a scan. Returns the boxes that hold all changes, and those to the walls."""
         old = self.grid
-        self._grow(pose)
+        self._grow(sweep, pose)
         grid, size = self.grid, self.grid.resolution
         beams = sweep.beams(grid.origin[:2], size)
         ends = (sweep.ends - grid.origin[:2]) / size
@@ -68,13 +68,13 @@ class Mapper:
         cells[under & (cells == UNKNOWN)] = FREE
         self.seen.update(self.grid, box)
 
-    def _grow(self, pose: Pose) -> None:
+    def _grow(self, sweep: Sweep, pose: Pose) -> None:
         """Keep open ground beyond the beams, so that a way round whatever they find is left."""
-        grid, margin = self.grid, REACH_CELLS + 4 * CELLS_PER_RADIUS
-        cell = grid.world_to_cell(pose.x, pose.y)
+        grid, margin = self.grid, 5 * CELLS_PER_RADIUS
+        ends = grid.world_to_cells((sweep.ends.min(axis=0), sweep.ends.max(axis=0), pose[:2]))
         more = [
-            tuple(margin - room + side // 3 if room < margin else 0 for room in (at, side - at))
-            for at, side in zip(cell, grid.shape, strict=True)
+            tuple(margin - room + side // 2 if room < margin else 0 for room in (low, side - high))
+            for low, high, side in zip(ends.min(axis=0), ends.max(axis=0), grid.shape, strict=True)
         ]
         if not np.any(more):
             return

@@ -57,6 +57,7 @@ class Loop:
         self._next_scan = 0.0 if sim.lidar or driver.unknown else math.inf
         self._obstacles: tuple[Line, float] = self.driver.obstacles
         self._news = self._silent = False
+        self._heard = self.status
         self._sense()
         self.driver.locator.place(start)
         if not driver.unknown:  # else only the simulator ever holds the true map
@@ -70,10 +71,12 @@ class Loop:
     @property
     def done(self) -> bool:
         """Whether the drive has ended and the robot stands."""
-        return self._silent and not self.status.active and self.simulator.velocity.speed < 1e-4
+        ended = self.router.goal is None and not self.status.active
+        return ended and self._silent and self.simulator.velocity.speed < 1e-4
 
     def go(self, goal: Goal) -> None:
         """Give the planner a goal, which it takes up at the next tick."""
+        self._heed()
         self.router.set_goal(goal)
         self._news, self._silent = True, False
 
@@ -94,11 +97,11 @@ class Loop:
         if now >= self._next_scan - 1e-9:
             self._next_scan += 1 / simulator.robot.lidar_rate
             self._scan(now)
+        self._heed()
         if self._news:
             self._plan(now)
-        before = self.status
         command = self.driver.step(now)
-        self._heed(before, self.status)
+        self._heed()
         self._silent = command is None
         if command is not None:
             simulator.command(command)
@@ -128,12 +131,15 @@ class Loop:
         try:
             if path := self.router.update(locator.pose(now), locator.velocity):
                 self.driver.follow(path, now)
+                self._heard = self.status
         except GridpilotError as error:
             if not (isinstance(error, Blocked) and self.status.active):
                 self.driver.fail(str(error))
+                self.router.set_goal(None)
 
-    def _heed(self, before: Status, after: Status) -> None:
+    def _heed(self) -> None:
         """What the planner does on hearing the driver's status."""
+        before, after, self._heard = self._heard, self.status, self.status
         if after.state == BLOCKED and before.state != BLOCKED:
             self.router.replan()
             self._news = True
