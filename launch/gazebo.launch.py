@@ -7,7 +7,6 @@ is in a namespace, and wheel commands go to `sim_cmd_vel`.
 import tempfile
 from pathlib import Path
 
-import yaml
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
@@ -33,16 +32,9 @@ from launch import LaunchDescription
 SETTINGS = (*launching.PASSED_ON, "speed", "drift")
 
 
-def chosen(context):
-    """The launch arguments, over what the parameter file says to all nodes."""
-    file = Path(launching.parameters(context, {})[0])
-    shared = (yaml.safe_load(file.read_bytes()) or {}).get("/**", {}).get("ros__parameters") or {}
-    return {"map": "demo", **shared, **launching.given(context, SETTINGS)}
-
-
 def processes(context):
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
-    values = chosen(context)
+    values = launching.chosen(context, SETTINGS)
     scenario = load_scenario(values["map"] or "demo", settings_from(ScenarioSettings, values))
     folder = tempfile.TemporaryDirectory(prefix="gridpilot_")
     commands = server.commands(
@@ -71,6 +63,7 @@ def processes(context):
     table = str(share_dir() / "config" / "gazebo" / "topics.yaml")
     navigation = {
         **launching.given(context),
+        **launching.maze_pitch(values),
         "map": values["map"] or "demo",
         "start": ",".join(map(str, scenario.start)),
         "use_sim_time": True,

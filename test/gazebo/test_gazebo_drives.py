@@ -102,3 +102,7 @@ def test_the_burger_crosses_a_real_map(drive):
         pytest.skip("needs a data folder: make test-gazebo DATA=FOLDER")
     report = drive(house, (6, -3), "--start", "-5,0,1.5", "--goal", "6,-3", "--drift", 0.03)
     assert report["distance_m"] > 10
+
+
+def test_the_burger_finds_the_goal_of_a_maze_that_it_has_no_map_of(drive, maze):
+    drive(maze, (2.4, -0.8), "--cell-size", 0.4, "--unknown")
