@@ -65,7 +65,7 @@ class MapSettings(Settings):
 class PaceSettings(Settings):
     speed: float = setting(
         1.0,
-        "Simulated seconds a second, at most 3 while standing; unless 1, nodes need use_sim_time",
+        "Simulated seconds a second, at most 2 while standing; unless 1, nodes need use_sim_time",
         low=0,
         high=100,
     )

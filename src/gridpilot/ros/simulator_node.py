@@ -31,7 +31,7 @@ from gridpilot.sim.simulator import Simulator
 BASE_FRAME, LIDAR_FRAME, ODOM_FRAME = "base_link", "lidar", "odom"
 LONGEST_STEP = 0.1  # s; if this process stalls for longer, the world stalls with it
 ANSWER_WAIT = 0.25  # s of real time that a fast clock waits for a moving robot's next command
-STANDING_SPEED = 3.0  # the most for a standing robot, which may await a search that takes real time
+STANDING_SPEED = 2.0  # the most for a standing robot, which may await a search that takes real time
 
 
 class SimulatorNode:
