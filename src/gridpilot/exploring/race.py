@@ -2,7 +2,7 @@
 
 A search that charges for turns proposes a few routes, each with other charges. Unseen space is
 taken as open, so a route can only turn out dearer than it looks: once every proposal has been
-seen, no unseen route could have been proposed in its place. Each is then timed as it will be driven.
+seen, no unseen route could have been proposed in its place. Each is then timed as driven.
 """
 
 from __future__ import annotations

@@ -5,68 +5,25 @@ from __future__ import annotations
 import json
 import math
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 import yaml
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.details import KEY, details_of, with_details
-from gridpilot.formats.files import BadLine, naming, read_text, whole_file
+from gridpilot.formats.files import naming, read_text, whole_file
 from gridpilot.formats.image import Shading, image_of, occupancy_of, opened
+from gridpilot.formats.keys import Keys
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 
 MAX_YAML_BYTES = 2**20
 MODES = ("trinary", "scale", "raw")
 REQUIRED = ("image", "resolution", "origin")
-SWITCHES = {"0": False, "false": False, "no": False, "off": False}
-SWITCHES |= {"1": True, "true": True, "yes": True, "on": True}
-
-
-class Keys:
-    """The top-level entries of a YAML file, as typed, each with its line."""
-
-    def __init__(self, text: str) -> None:
-        try:
-            root = yaml.compose(text.replace("\t", " "), yaml.BaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise BadLine(line, f"not valid YAML: {error.problem}") from None
-        except (yaml.YAMLError, RecursionError) as error:
-            raise BadInput(f"not valid YAML: {str(error).splitlines()[0]}") from None
-        if not isinstance(root, yaml.MappingNode):
-            raise BadInput("a map's YAML file has lines such as 'image: map.pgm'")
-        self.nodes: dict[str, Any] = {}
-        for key, node in root.value:
-            name = key.value.lower() if isinstance(key, yaml.ScalarNode) else ""
-            if name in self.nodes:
-                raise BadLine(key.start_mark.line + 1, f"{name} is given twice")
-            self.nodes[name] = node
-        if missing := [key for key in REQUIRED if key not in self.nodes]:
-            raise BadInput(f"{', '.join(missing)} must be given in a map's YAML file")
-
-    def fault(self, key: str, rule: str) -> BadLine:
-        node = self.nodes[key]
-        typed = f", not {node.value!r}" if isinstance(node, yaml.ScalarNode) else ""
-        return BadLine(node.start_mark.line + 1, f"{key} must be {rule}{typed}")
-
-    def text(self, key: str, default: object = "") -> str:
-        if key not in self.nodes:
-            return str(default)
-        if not isinstance(self.nodes[key], yaml.ScalarNode) or not self.nodes[key].value:
-            raise self.fault(key, "a single value")
-        return self.nodes[key].value
-
-    def number(self, key: str, default: float = math.nan) -> float:
-        try:
-            return float(self.text(key, default))
-        except ValueError:
-            raise self.fault(key, "a number such as 0.05") from None
 
 
 def read_map_server(path: Path) -> Grid:
     text = read_text(path, MAX_YAML_BYTES)
-    keys = Keys(text)
+    keys = Keys(text, REQUIRED)
     notes: list[str] = []
     resolution = keys.number("resolution")
     if not 0 < resolution < math.inf:
@@ -98,9 +55,7 @@ def _shading(keys: Keys, notes: list[str]) -> Shading:
     mode = keys.text("mode", "trinary").lower()
     if mode not in MODES:
         raise keys.fault("mode", f"one of {', '.join(MODES)}")
-    negate = SWITCHES.get(keys.text("negate", 0).lower())
-    if negate is None:
-        raise keys.fault("negate", "0, 1, true or false")
+    negate = keys.switch("negate")
     limits = {}
     for key in ("free_thresh", "occupied_thresh"):
         limits[key] = keys.number(key, getattr(Shading, key))

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from gridpilot.errors import BadInput
+from gridpilot.formats.files import naming, read_text
+from gridpilot.formats.keys import Keys
 from gridpilot.geometry import Pose
-from gridpilot.settings import Settings, setting
+from gridpilot.settings import Settings, check_name, setting
 from gridpilot.share import share_dir
 
 REQUIRED = ("radius", "max_speed", "max_turn_rate", "max_accel")
@@ -71,15 +71,11 @@ def load_robot(name: str | Path = "burger") -> Robot:
     path = presets().get(str(name).lower(), Path(name).expanduser())
     if not path.is_file():
         raise BadInput(f"robot {name} is neither a file nor one of {', '.join(presets())}")
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"over the {MAX_FILE_BYTES} bytes that a robot file may have")
-        values = yaml.safe_load(path.read_bytes())
-        if not isinstance(values, dict):
-            raise BadInput("a robot file has lines such as 'radius: 0.1'")
-        robot = Robot().changed(values)
-        if missing := [key for key in REQUIRED if key not in values]:
-            raise BadInput(f"{', '.join(missing)} must be given")
-    except (OSError, yaml.YAMLError, BadInput) as error:
-        raise BadInput(f"{path}: {error}") from None
-    return robot
+    with naming(path):
+        keys = Keys(read_text(path, MAX_FILE_BYTES), REQUIRED)
+        known = {each.name: each.default for each in Robot.describe()}
+        values: dict[str, float] = {}
+        for key in keys.nodes:
+            check_name(key, list(known))
+            values[key] = keys.switch(key) if isinstance(known[key], bool) else keys.number(key)
+        return Robot().changed(values)

@@ -113,12 +113,14 @@ class Simulator:
         self._gap_at_least -= length
         if length and self._gap_at_least < max(self.min_clearance, RELEASE):
             gap = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
-            if gap < 0 and gap < self._gap(self.pose, RELEASE):
+            if gap < 0 and gap < (had := self._gap(self.pose, length)):
                 self.contacts += not self._touching
                 self._touching, self._gap_at_least, self.min_clearance = True, 0.0, 0.0
                 self._base.stall()
                 self.velocity = Velocity(turn=self.velocity.turn)
-                pose, length = self.pose._replace(yaw=pose.yaw), 0.0
+                share, (x, y, _) = max(had, 0) / (had - gap), self.pose  # as far as the wall
+                pose = Pose(x + share * (pose.x - x), y + share * (pose.y - y), pose.yaw)
+                length *= share
             else:
                 self._touching &= gap < RELEASE
                 self._gap_at_least = gap

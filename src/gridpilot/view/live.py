@@ -79,7 +79,7 @@ class LiveView:
         line(inks, canvas.pixels(route), Ink.PATH)
         line(inks, canvas.pixels(exact_cells(grid, [*self._trail, pose[:2]])), Ink.TRAIL)
         body = np.mgrid[-1:2, -1:2].reshape(2, -1).T if canvas.zoom > 2 else np.zeros((1, 2))
-        dot(inks, canvas.pixels(route[-1:]) + body, Ink.GOAL)
+        dot(inks, (canvas.pixels(route[-1:])[:, None] + body).reshape(-1, 2), Ink.GOAL)
         dot(inks, canvas.pixels(robot) + body, Ink.ROBOT)
         return Group(
             terminal.pixels(self._console, inks),
