@@ -134,11 +134,12 @@ def test_a_figure_of_eight_is_followed_in_order(robot):
     "tour",
     [
         [(1, 1), (3, 1), (1, 1)],
+        [(1, 1), (3, 1), (3, 3)],
         [(1, 1), (3, 1), (3, 3), (2, 3), (2, 0.5), (3.5, 0.5)],
         [(1, 1), (3, 1), (3, 3), (1, 3), (1, 1)],
     ],
 )
-def test_a_tour_along_the_grid_is_not_cut_short(tour):
+def test_a_foreign_path_is_not_cut_short(tour):
     loop = loop_on(room(4, 4), (1, 1, 0))
     follow(loop, tour)
     assert_arrived(loop, *tour[-1])

@@ -30,7 +30,7 @@ def test_a_resolution_loses_its_float32_rounding():
 
 @pytest.mark.parametrize("points", [[(1, 2)], [(0, 0), (1, 2)]])
 def test_a_label_comes_back_and_leaves_the_path_where_it_was(points):
-    for flags in itertools.product((False, True), repeat=3):
+    for flags in itertools.product((False, True), repeat=4):
         label = Label(1_800_000_000_123_456_789, *flags)
         path = with_label(path_through(*points), label)
         assert read_label(path) == label

@@ -49,7 +49,7 @@ def quickest(scout: Scout, start: Pose, goal: Goal, pitch: float) -> CellPath:
         driven = fit(Task(line, goal.yaw, True, False), Motion(start), shaper, LATENCY)
         return driven.duration(start.yaw) if driven else math.inf
 
-    return CellPath(min(proposals(scout, start, goal, pitch), key=seconds), goal.yaw)
+    return CellPath(min(proposals(scout, start, goal, pitch), key=seconds), goal.yaw, loose=True)
 
 
 def see_proposals(scout: Scout, start: Pose, goal: Goal, pitch: float) -> Mission:

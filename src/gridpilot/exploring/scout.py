@@ -67,7 +67,8 @@ class Scout(Router):
                 whole = points is path.points
                 credit = math.inf if whole else horizon / 3
                 final = whole and until is None and target == goal
-                path = self._path = CellPath(points, path.yaw if whole else None, final=final)
+                yaw = path.yaw if whole else None
+                path = self._path = CellPath(points, yaw, final=final, loose=True)
             yield path
             if until and (until() or self.stands_at(goal)):
                 return

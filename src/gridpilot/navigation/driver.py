@@ -19,7 +19,7 @@ from gridpilot.motion.trajectory import Trajectory
 from gridpilot.motion.wheels import Wheels
 from gridpilot.navigation.chart import Chart
 from gridpilot.navigation.follower import Follower
-from gridpilot.navigation.path import CellPath, is_grid_route
+from gridpilot.navigation.path import CellPath
 from gridpilot.navigation.senses import Senses
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.navigation.status import ARRIVED, BLOCKED, CANCELLED, DRIVING, FAILED, IDLE, Status
@@ -194,7 +194,7 @@ class Driver:
             self._follower = Follower(self.wheels, chart.clearance)
             self._follower.on_sight(self.senses.seen)
         smooth = self.settings.follow == "smooth" and not path.exact
-        keep_shape = not (smooth and self._chart and is_grid_route(path.points, chart.grid))
+        keep_shape = not (path.loose and self._chart)
         self._follower.take(Task(path.points, path.yaw, smooth, keep_shape), pose, chart.clearance)
         self._final = path.final
 

@@ -61,7 +61,7 @@ class Finder:
             points = grid.cells_to_world(route.corners)
             if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
                 points = points[:-1]
-            return CellPath(np.vstack((points, goal[:2])), goal.yaw, note, route)
+            return CellPath(np.vstack((points, goal[:2])), goal.yaw, note, route, loose=True)
         failure.args = (f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across",)
         raise failure
 

@@ -146,7 +146,7 @@ class DriverNode:
             if self._grid is None:
                 self._node.get_logger().warning("there is no map, so the path is not checked")
             label = protocol.read_label(message)
-            path = replace(path, final=not label.partial, exact=label.exact)
+            path = replace(path, final=not label.partial, exact=label.exact, loose=label.loose)
             self.driver.follow(path, self.inputs.time.now())
         self._waiting = None
         self._announcer.begin(message)

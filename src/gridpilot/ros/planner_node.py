@@ -184,7 +184,7 @@ class PlannerNode:
         stamp = messages.nanoseconds(header.stamp)
         stamp = max(1, stamp + (stamp == errand.path))  # a simulated clock may stand still
         header.stamp = messages.stamp_at(stamp)
-        label = Label(errand.id, revised, not path.final, path.exact)
+        label = Label(errand.id, revised, not path.final, path.exact, path.loose)
         message = protocol.with_label(messages.cell_path_message(header, path), label)
         with self._lock:
             if errand is not self._errand:

@@ -25,18 +25,20 @@ class Label(NamedTuple):
     """What a Path has no fields for. Another planner's Path reads as a plain, whole path.
 
     The goal travels as the stamp of the last pose, or of the header if the path is empty, and
-    the three flags as the bits of a stamp of under 8 ns on the first pose.
+    the four flags as the bits of a stamp of under 16 ns on the first pose.
 
     Attributes:
         revised: not the goal's first path, so only a driver still on that goal may take it.
         partial: more will follow, so its end is not the arrival.
         exact: every point is to be visited.
+        loose: it may be straightened.
     """
 
     goal: int
     revised: bool = False
     partial: bool = False
     exact: bool = False
+    loose: bool = False
 
 
 def with_label(message: Path, label: Label) -> Path:
@@ -52,8 +54,8 @@ def with_label(message: Path, label: Label) -> Path:
 def read_label(message: Path) -> Label:
     ends = message.poses or [message]
     first, last = nanoseconds(ends[0].header.stamp), nanoseconds(ends[-1].header.stamp)
-    flags = first if 0 < first < 8 and len(ends) > 1 else 0
-    return Label(last, *(bool(flags >> bit & 1) for bit in range(3)))
+    flags = first if 0 < first < 16 and len(ends) > 1 else 0
+    return Label(last, *(bool(flags >> bit & 1) for bit in range(4)))
 
 
 class Bulletin(NamedTuple):
