@@ -35,6 +35,7 @@ BIAS_DOUBT = np.diag([0.03**2, 0.03**2, 0.03**2])
 MAX_BIAS = 0.1
 MIN_NOISE, MAX_NOISE = 0.004, 0.03  # m between a point and its wall, the map's errors included
 MIN_POINTS = 8
+GLIMPSE = 3  # scans that must show a direction that was unseen, before they are believed
 LOST_AFTER = 1.0  # seconds of scans that contradict the map
 
 
@@ -75,6 +76,7 @@ class ScanMatcher:
         self._noise = 0.015
         self._stamp = -math.inf
         self._contradicted = 0.0
+        self._unseen, self._unseen_for = 0.0, 0
 
     def match(self, scan: Scan, guess: Pose) -> Pose:
         """Where the robot was on the map at the time of the scan.
@@ -180,10 +182,13 @@ class ScanMatcher:
         belief = np.linalg.inv(doubt)
         belief[:3, :3] += fit.information
         learnt = doubt - np.linalg.inv(belief)
+        self._unseen_for -= 1
         if not math.isnan(fit.unseen):
+            self._unseen, self._unseen_for = fit.unseen, GLIMPSE
+        if self._unseen_for > 0:
             # Noise turns a corridor a little from scan to scan, which would pass for news of the
             # distance along it. That distance and the wheels' scale stay exactly as they are.
-            along = math.cos(fit.unseen), math.sin(fit.unseen)
+            along = math.cos(self._unseen), math.sin(self._unseen)
             frozen = np.diag([0.0, 0, 0, 1, 0, 0])
             frozen[:2, :2] = np.outer(along, along)
             shift -= frozen @ shift
