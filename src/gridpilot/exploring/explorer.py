@@ -8,7 +8,7 @@ from gridpilot.exploring.race import quickest, see_proposals
 from gridpilot.exploring.scout import OPTIMISTIC, Mission, Scout
 from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.exploring.walk import walk_search
-from gridpilot.geometry import STILL, Goal, Pose, Velocity
+from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.motion.lines import Line
 from gridpilot.motion.robot import Robot
@@ -45,7 +45,7 @@ class Explorer:
         self._scout.set_map(grid, box)
         self._has_map = True
 
-    def set_obstacles(self, points: Line, size: float = 0.0) -> None:
+    def set_obstacles(self, points: Line) -> None:
         """There are none: whatever the lidar sees is on the map."""
 
     def set_goal(self, goal: Goal | None) -> None:
@@ -60,9 +60,7 @@ class Explorer:
     ) -> CellPath:
         return self._scout.plan(start, goal, tolerance, trace)
 
-    def update(
-        self, pose: Pose, velocity: Velocity = STILL, trace: bool = False
-    ) -> CellPath | None:
+    def update(self, pose: Pose, trace: bool = False) -> CellPath | None:
         """A path if the robot should take another. Raises GridpilotError, and drops the goal."""
         if self._mission is None:
             return None

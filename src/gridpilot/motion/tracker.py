@@ -118,10 +118,9 @@ class Tracker:
         return headings[i] + share * turn
 
     def _next_leg(self) -> None:
-        self.index = self._end + 1
-        self._end = next(self._ends, self._end)
-        self.driven = self._s[self._end] - self.s < AT_END and self._end == len(self._s) - 1
-        self.index = min(self.index, self._end - 1)
+        self.driven = self._end == len(self._s) - 1
+        if not self.driven:
+            self.index, self._end = self._end + 1, next(self._ends)
         self.turning = not self._robot.holonomic
         self.offset = self.askew = 0.0
 

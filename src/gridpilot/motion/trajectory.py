@@ -9,10 +9,20 @@ from gridpilot.geometry import wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.motion import _profile
 from gridpilot.motion.limits import shares, speed_near_walls, spin_time
-from gridpilot.motion.lines import Line
+from gridpilot.motion.lines import Line, lengths
 from gridpilot.motion.robot import Robot
 
 STOP_COST = 0.1  # s lost to settling at a stop
+
+
+def _without_empty_legs(points: Line) -> Line:
+    """A point stays doubled only between two stretches of some length, or if there is none."""
+    moves = np.flatnonzero(lengths(points) > 1e-9)
+    if not moves.size:
+        return points[[0, 0]]
+    keep = np.zeros(len(points), bool)
+    keep[moves] = keep[moves + 1] = True
+    return points[keep]
 
 
 class Trajectory:
@@ -31,10 +41,10 @@ class Trajectory:
     def __init__(
         self, points: Line, yaw: float | None, robot: Robot, clearance: Clearance, latency: float
     ) -> None:
-        self.points, self.yaw, self.robot = np.ascontiguousarray(points), yaw, robot
+        self.points, self.yaw, self.robot = _without_empty_legs(points), yaw, robot
         self._shape = _profile.measure(self.points)
         self.s, self.heading, self.curvature = self._shape
-        self.ends = np.append(np.flatnonzero(self.s[1:] == self.s[:-1]), len(points) - 1)
+        self.ends = np.append(np.flatnonzero(self.s[1:] == self.s[:-1]), len(self.s) - 1)
         self.retime(clearance, latency)
 
     def retime(self, clearance: Clearance, latency: float) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.errors import BadInput, GridpilotError, NotLocated
-from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.geometry import Pose, Velocity
 from gridpilot.grid.clearance import as_points
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.motion.fitting import Task
@@ -23,12 +23,12 @@ from gridpilot.navigation.path import CellPath
 from gridpilot.navigation.senses import Senses
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.navigation.status import ARRIVED, BLOCKED, CANCELLED, DRIVING, FAILED, IDLE, Status
+from gridpilot.navigation.watchdog import Watchdog
 from gridpilot.sensing.locator import Locator
 from gridpilot.sensing.scan import Scan
 
 FIRST_POSE_WAIT = 1.0  # s for which a path may arrive before the robot's pose is known
 NEW_PATH_WAIT = 3.0  # s to wait for a planner, when no obstacle could clear by itself
-STALL_TIME = 4.0  # s without moving that count as stuck
 PARTING_ZEROS = 3
 LONGEST_PATH = 2_000_000  # robot radii
 
@@ -51,8 +51,9 @@ class Driver:
         self._follower: Follower | None = None
         self._pending: CellPath | None = None
         self._plan: tuple[Trajectory, NDArray[np.float64]] | None = None
-        self._pose = self._moved_from = Pose()
-        self._moved_at = self._untroubled_at = self._asked_at = 0.0
+        self._pose = Pose()
+        self._asked_at = 0.0
+        self._watchdog = Watchdog(0.0, robot.max_speed)
         self._walls_changed = self._halted = self._final = False
         self._zeros = 0
 
@@ -91,7 +92,9 @@ class Driver:
             self.fail(f"the path is longer than {LONGEST_PATH * self.robot.radius:.0f} m")
         else:
             if not self.status.active:
-                self._moved_at = self._untroubled_at = now
+                top = min(self.robot.max_speed, self.settings.max_speed or math.inf)
+                self.wheels.robot = replace(self.robot, max_speed=max(top, 0.01))
+                self._watchdog = Watchdog(now, self.wheels.robot.max_speed)
             self._pending, self._asked_at = replace(path, points=points), now
             self.status = Status(DRIVING, "", float(lengths(points).sum()))
 
@@ -187,10 +190,6 @@ class Driver:
         self._pending = None
         chart = self._chart or self._open_ground(np.vstack((path.points, pose[:2])))
         if not self._follower:
-            top = self.settings.max_speed or math.inf
-            self.wheels.robot = replace(
-                self.robot, max_speed=max(min(self.robot.max_speed, top), 0.01)
-            )
             self._follower = Follower(self.wheels, chart.clearance)
             self._follower.on_sight(self.senses.seen)
         smooth = self.settings.follow == "smooth" and not path.exact
@@ -211,15 +210,11 @@ class Driver:
             return
         if follower.arrived:
             follower.trouble = "the rest of the path has not come"
-        turned = abs(wrap(pose.yaw - self._moved_from.yaw))
-        if follower.trouble or turned > 0.1 or pose.distance(self._moved_from) > 0.025:
-            self._moved_from, self._moved_at = pose, now
-        elif now - self._moved_at > STALL_TIME + 0.05 / self.wheels.robot.max_speed:
-            raise GridpilotError("the robot is not moving: it is stuck, or ignores its commands")
-        if not follower.trouble or self.wheels.last.speed:
-            self._untroubled_at = now
-        elif now - self._untroubled_at > (self.settings.patience if obstacles else NEW_PATH_WAIT):
-            raise GridpilotError(follower.trouble)
+        if follower.trouble and not self.wheels.last.speed:
+            patience = self.settings.patience if obstacles else NEW_PATH_WAIT
+            self._watchdog.waiting(follower.trouble, patience, now)
+        else:
+            self._watchdog.driving(pose, now)
         remaining = follower.tracker.remaining if follower.tracker else self.status.remaining_m
         self.status = Status(BLOCKED if follower.trouble else DRIVING, follower.trouble, remaining)
 

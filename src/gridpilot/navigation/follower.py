@@ -21,10 +21,12 @@ MOST_STRAYS = 6  # in a row, without a robot's length of progress between them
 
 
 class Follower:
-    """Attributes:
-    tracker: follows the present trajectory, if there is one.
-    trouble: why a new path is needed; empty while all is well.
-    arrived: whether the robot stands at the end.
+    """Lives for one drive, through any number of paths.
+
+    Attributes:
+        tracker: follows the present trajectory, if there is one.
+        trouble: why a new path is needed; empty while all is well.
+        arrived: whether the robot stands at the end.
     """
 
     def __init__(self, wheels: Wheels, clearance: Clearance) -> None:
@@ -34,10 +36,10 @@ class Follower:
         self.arrived = False
         self._shaper = Shaper(self.robot, clearance)
         self._seen: Clearance | None = None
-        self._task: Task | None = None
-        self._fitted: Task | None = None
+        self._task: Task | None = None  # the latest that was accepted
+        self._fitted: Task | None = None  # the one that the tracker's line was made from
         self._spare_as_fitted = np.empty(0)
-        self._refused: Task | None = None
+        self._refused: Task | None = None  # tried again whenever the walls change
         self._stopping = self._strayed = self._position_checked = False
         self._cut_at = self._seen_to = math.inf
         self._corrections = self._strays = 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.errors import BadInput, Blocked, GridpilotError
-from gridpilot.geometry import STILL, Goal, Pose, Velocity
+from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.motion.lines import Line, project
@@ -48,7 +48,7 @@ class Router:
             self._chart = Chart(grid, self.robot, self.search.allow_unknown, self._on_change)
             self._on_change(None)
 
-    def set_obstacles(self, points: Line, size: float = 0.0) -> None:
+    def set_obstacles(self, points: Line) -> None:
         """Take the centres of the cells that the lidar found occupied, in place of the last."""
         if self._chart:
             self._chart.set_obstacles(points)
@@ -69,9 +69,7 @@ class Router:
         tolerance = self.settings.goal_tolerance if tolerance is None else tolerance
         return self._finder.find(start, goal, tolerance, trace)
 
-    def update(
-        self, pose: Pose, velocity: Velocity = STILL, trace: bool = False
-    ) -> CellPath | None:
+    def update(self, pose: Pose, trace: bool = False) -> CellPath | None:
         """A path if the goal is new or the last path no longer serves.
 
         Raises Blocked, and keeps the goal, if only obstacles are in the way. Any other

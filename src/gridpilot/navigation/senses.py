@@ -22,9 +22,11 @@ SILENT_AFTER = 0.7  # s without a scan, or three of the lidar's periods if that 
 
 
 class Senses:
-    """Attributes:
-    obstacles: the centres and the size of the cells that hold what the map lacks.
-    mapper: builds the map when there is none, from the first scan on.
+    """Each scan first corrects the pose, and is then laid on the map from there.
+
+    Attributes:
+        obstacles: the centres and the size of the cells that hold what the map lacks.
+        mapper: builds the map when there is none, from the first scan on.
     """
 
     def __init__(self, robot: Robot, settings: DriverSettings, locator: Locator) -> None:

@@ -162,8 +162,8 @@ def obstacles_message(header: Header, points: NDArray[np.float64], size: float) 
     return GridCells(header=header, cell_width=float(size), cell_height=float(size), cells=cells)
 
 
-def read_obstacles(message: GridCells) -> tuple[NDArray[np.float64], float]:
+def read_obstacles(message: GridCells) -> NDArray[np.float64]:
     points = np.array([(cell.x, cell.y) for cell in message.cells]).reshape(-1, 2)
-    if not (np.isfinite(points).all() and 0 <= message.cell_width < math.inf):
+    if not np.isfinite(points).all():
         raise BadInput("the cells hold NaN or infinity")
-    return points, message.cell_width
+    return points

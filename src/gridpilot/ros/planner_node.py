@@ -64,7 +64,7 @@ class PlannerNode:
         self._errand: Errand | None = None
         self._ids: deque[int] = deque([0], maxlen=1000)
         self._grid: Grid | None = None
-        self._obstacles: tuple[Line, float] | None = None
+        self._obstacles: Line | None = None
         self._has_spoken = self._queued = False
 
         self._paths = node.create_publisher(Path, "cell_path", LATCHED)
@@ -122,14 +122,16 @@ class PlannerNode:
 
     def _on_map(self, grid: Grid) -> None:
         self._router.set_map(grid)
-        if self._grid is None and self._obstacles:  # latched, they may come before the map
-            self._router.set_obstacles(*self._obstacles)
+        if (
+            self._grid is None and self._obstacles is not None
+        ):  # latched, they may come before the map
+            self._router.set_obstacles(self._obstacles)
         self._grid = grid
         self._think()
 
     def _on_obstacles(self, message: GridCells) -> None:
         self._obstacles = messages.read_obstacles(message)
-        self._router.set_obstacles(*self._obstacles)
+        self._router.set_obstacles(self._obstacles)
         self._think()
 
     def _configure(self) -> None:
@@ -145,7 +147,7 @@ class PlannerNode:
             waited = time.monotonic() - errand.since
             try:
                 self._require_map()
-                pose, velocity = self._inputs.pose(), self._inputs.locator.velocity
+                pose = self._inputs.pose()
                 goal = None if errand.started else self._read_goal(errand.message)
             except GridpilotError as error:
                 if not errand.path and waited >= patience_with(error):
@@ -159,7 +161,7 @@ class PlannerNode:
                 self._router.set_goal(goal)
             if asked:
                 self._router.replan()
-            if path := self._router.update(pose, velocity, trace=self._replay.watched):
+            if path := self._router.update(pose, trace=self._replay.watched):
                 self._send(errand, path)
         except Blocked as error:
             self._wait_for_way(errand, str(error))

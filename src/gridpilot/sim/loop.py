@@ -123,13 +123,13 @@ class Loop:
                 self.router.set_map(built, changed)
         if self.driver.obstacles is not self._obstacles:
             self._obstacles, self._news = self.driver.obstacles, True
-            self.router.set_obstacles(*self._obstacles)
+            self.router.set_obstacles(self._obstacles[0])
 
     def _plan(self, now: float) -> None:
         self._news = False
         locator = self.driver.locator
         try:
-            if path := self.router.update(locator.pose(now), locator.velocity):
+            if path := self.router.update(locator.pose(now)):
                 self.driver.follow(path, now)
                 self._heard = self.status
         except GridpilotError as error:
