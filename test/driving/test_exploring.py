@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from closed_loop import (
+    DEGRADED,
     assert_arrived,
     assert_within_limits,
     go,
@@ -32,6 +33,14 @@ def test_a_maze_is_crossed_from_scans_alone(robot):
     go(loop, *goal)
     assert_arrived(loop, *goal)
     assert_within_limits(loop)
+
+
+@pytest.mark.parametrize("sim", [{"lidar_noise": 0.01}, {"lidar_noise": 0.01, **DEGRADED}])
+def test_noise_does_not_shut_open_corridors(sim):
+    loop, goal = maze_loop(gridpilot.load_map("demo"), "burger", driver=UNKNOWN, sim=sim)
+    go(loop, *goal)
+    assert_arrived(loop, *goal)
+    assert loop.simulator.distance < 17  # 15 with the map
 
 
 def test_walls_are_gone_round_as_they_appear_without_stopping():

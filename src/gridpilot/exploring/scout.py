@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 
 from gridpilot.errors import GridpilotError
 from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import UNKNOWN, Box, Grid
 from gridpilot.motion.lines import first_part
 from gridpilot.motion.robot import Robot
 from gridpilot.navigation.chart import Chart
+from gridpilot.navigation.finder import Finder
 from gridpilot.navigation.path import CellPath
 from gridpilot.navigation.router import Router
 from gridpilot.navigation.settings import RouterSettings
@@ -112,6 +114,11 @@ class Scout(Router):
             self._nearest.update(self.chart.grid, box)
         else:
             self._nearest = None
+
+    def _finder_on(self, grid: Grid, clearance: Clearance) -> Finder:
+        """Seen walls look thicker than they are, so less of a margin is asked for."""
+        wanted = (self.robot.tight + self.robot.comfortable) / 2
+        return Finder(grid, clearance, self.robot, self.search, wanted)
 
     def _on_map(self, goal: Goal) -> Goal:
         """The goal, or the nearest place to it in the open ground at the map's rim."""

@@ -24,17 +24,18 @@ ENTRIES_TRIED = 200
 
 
 class Finder:
-    """Searches with a comfortable margin, failing that with a tight one, and at last between
+    """Searches with the `wanted` clearance, failing that with a tight one, and at last between
     the cell centres, where the middle of a gap may lie. Each search is built when first needed.
     """
 
     def __init__(
-        self, grid: Grid, clearance: Clearance, robot: Robot, search: SearchSettings
+        self, grid: Grid, clearance: Clearance, robot: Robot, search: SearchSettings, wanted: float
     ) -> None:
         self._grid, self._clearance, self._robot, self._search = grid, clearance, robot, search
         self._planners: dict[float, Planner] = {}
         self._halved: tuple[Grid, Planner] | None = None
-        self._planner(robot.comfortable)
+        self._wanted = wanted
+        self._planner(wanted)
 
     def update(self, grid: Grid, box: Box) -> None:
         self._grid, self._halved = grid, None
@@ -66,7 +67,7 @@ class Finder:
         raise failure
 
     def _searches(self) -> Iterator[tuple[Grid, Planner]]:
-        yield self._grid, self._planner(self._robot.comfortable)
+        yield self._grid, self._planner(self._wanted)
         yield self._grid, self._planner(self._robot.tight)
         if self._halved is None and (halved := self._halve()):
             self._halved = halved, Planner(halved, **asdict(self._search))

@@ -95,7 +95,10 @@ class Router:
             self._finder.update(self._chart.grid, box)
         else:
             chart = self._chart
-            self._finder: Finder = Finder(chart.grid, chart.clearance, self.robot, self.search)
+            self._finder: Finder = self._finder_on(chart.grid, chart.clearance)
+
+    def _finder_on(self, grid: Grid, clearance: Clearance) -> Finder:
+        return Finder(grid, clearance, self.robot, self.search, self.robot.comfortable)
 
     def _is_cut(self, path: CellPath, pose: Pose) -> bool:
         assert self._chart
@@ -110,9 +113,7 @@ class Router:
             return False
         if not self._waiting:
             bare = self._chart.map
-            finder = Finder(
-                bare, Clearance(bare, self.search.allow_unknown), self.robot, self.search
-            )
+            finder = self._finder_on(bare, Clearance(bare, self.search.allow_unknown))
             try:
                 finder.find(pose, goal, self.settings.goal_tolerance)
             except GridpilotError:

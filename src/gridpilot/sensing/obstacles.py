@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
@@ -13,12 +12,6 @@ from gridpilot.sensing.sweep import Sweep
 
 HEADING_DOUBT = 0.04  # rad; a far hit may miss its wall on the map by this much
 IDLE_MEMORY = 5.0  # s for which a robot that is not driving remembers what it cannot see
-
-
-def _noise(ranges: NDArray[np.float64]) -> float:
-    """The standard deviation of a lidar's ranges, from how rough a run of them is."""
-    rough = np.sort(np.abs(np.diff(ranges, 2)))
-    return 0.6 * float(rough[len(rough) // 2]) if len(rough) > 30 else 0.0
 
 
 class Obstacles:
@@ -42,8 +35,7 @@ class Obstacles:
 
     def update(self, sweep: Sweep, now: float, driving: bool) -> None:
         hits = sweep.ends[sweep.hit]
-        ranges = sweep.free[sweep.hit]
-        doubt = self._doubt + HEADING_DOUBT * ranges + 3 * _noise(ranges)
+        doubt = self._doubt + HEADING_DOUBT * sweep.free[sweep.hit] + 3 * sweep.noise
         strange = hits[self._walls.along(hits, doubt.max(initial=0) + 0.01) > doubt]
         if not (len(strange) or len(self.points)):
             return

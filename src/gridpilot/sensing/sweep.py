@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.geometry import Pose
 from gridpilot.motion.lines import Line
 from gridpilot.sensing._beams import Beams
 from gridpilot.sensing.scan import Scan
 
+SMOOTH = 0.001  # m of roughness that the curve of exact ranges has
 INSIDE = 2e-5  # m by which a hit is taken to lie inside what it hit
+
+
+def _noise(ranges: NDArray[np.float64]) -> float:
+    """The standard deviation of a lidar's ranges, from how rough a run of them is."""
+    rough = np.sort(np.abs(np.diff(ranges, 2)))
+    return max(0.6 * float(rough[len(rough) // 2]) - SMOOTH, 0) if len(rough) > 30 else 0.0
 
 
 class Sweep:
@@ -18,6 +26,7 @@ class Sweep:
     Attributes:
         lidar: where the scan was taken from.
         free: how far each beam is empty; 0 where it says nothing.
+        noise: the standard deviation of the ranges.
         hit: which beams end on something.
         ends: where each beam's empty stretch ends.
     """
@@ -29,7 +38,10 @@ class Sweep:
         rays = np.exp(1j * (angles + self.lidar.yaw))
         reach = min(reach, scan.range_max)
         heard = (ranges >= scan.range_min) & (ranges > 0)
-        self.free = np.where(heard, np.minimum(ranges + INSIDE, reach), 0)
+        self.noise = _noise(ranges[heard & (ranges < reach)])
+        # A cell is marked by the shortest of many echoes, so noise would thicken every wall.
+        ranges += INSIDE + 1.5 * self.noise
+        self.free = np.where(heard, np.minimum(ranges, reach), 0)
         ends = complex(*self.lidar[:2]) + rays * self.free
         # An echo from well within the robot's own circle is a part of the robot.
         heard &= np.abs(ends - complex(*pose[:2])) > 0.8 * radius
