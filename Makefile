@@ -37,6 +37,7 @@ lint: $(VENV)/installed
 $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
+	@$(BIN)/python -m compileall -q src
 	@touch $@ $(VENV)/built
 
 $(VENV)/built: $(KERNELS) $(VENV)/installed

@@ -1,4 +1,11 @@
-"""Skips a launch test where `launch` or an installed gridpilot is missing."""
+"""Finds the launch files for a launch test, or skips it where `launch` is missing."""
+
+import atexit
+import os
+import shutil
+import sysconfig
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -9,12 +16,20 @@ from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 
+from gridpilot.share import share_dir
 from launch import LaunchDescription
 
 try:
     SHARE = get_package_share_directory("gridpilot")
-except PackageNotFoundError:
-    pytest.skip("needs gridpilot built by colcon, and sourced", allow_module_level=True)
+except PackageNotFoundError:  # installed by pip, so launch must be shown its executables
+    SHARE, PREFIX = share_dir(), Path(tempfile.mkdtemp(prefix="gridpilot_"))
+    atexit.register(shutil.rmtree, PREFIX)
+    for folder in ("lib", "share/ament_index/resource_index/packages"):
+        (PREFIX / folder).mkdir(parents=True)
+    (PREFIX / "share/ament_index/resource_index/packages/gridpilot").touch()
+    (PREFIX / "share/gridpilot").symlink_to(SHARE)
+    (PREFIX / "lib/gridpilot").symlink_to(sysconfig.get_path("scripts"))
+    os.environ["AMENT_PREFIX_PATH"] += f"{os.pathsep}{PREFIX}"
 
 
 def launching(name, **arguments):
