@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 if TYPE_CHECKING:
     from gridpilot.search.trace import Trace
+
+
+def no_cells() -> NDArray[np.intc]:
+    return np.empty((0, 2), np.intc)
 
 
 class GridpilotError(Exception):
@@ -26,15 +33,15 @@ class SearchFailed(GridpilotError):
         explored: int = 0,
         largest_frontier: int = 0,
         trace: Trace | None = None,
-        list_dead_ends: Callable[[], list[tuple[int, int]]] = list,
+        backed_out: Callable[[], NDArray[np.intc]] = no_cells,
     ) -> None:
         super().__init__(message)
         self.explored, self.largest_frontier, self.trace = explored, largest_frontier, trace
-        self._list_dead_ends = list_dead_ends
+        self.backed_out = backed_out
 
     @property
     def dead_ends(self) -> list[tuple[int, int]]:
-        return self._list_dead_ends()
+        return [(row, col) for row, col in self.backed_out().tolist()]
 
 
 class NoPath(SearchFailed):

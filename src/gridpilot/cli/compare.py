@@ -49,7 +49,7 @@ def command(
         outcome = search(question, settings)
         ms = round(1000 * (time.perf_counter() - began), 3)
         result = {"algorithm": algorithm, "move_set": settings.move_set, **facts(outcome)}
-        results.append(result | {"dead_ends": len(outcome.dead_ends), "ms": ms})
+        results.append(result | {"dead_ends": len(outcome.backed_out()), "ms": ms})
     if as_json:
         print_json({"searches": results, "notes": question.grid.notes})
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import sys
 
@@ -42,6 +43,7 @@ def group() -> None:
 
     Exit status: 0 done, 1 no route or did not arrive, 2 bad input.
     """
+    gc.freeze()  # the collector need never look through what has been imported
 
 
 def main() -> None:

@@ -18,7 +18,6 @@ from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.formats.maps import load_map
 from gridpilot.grid.grid import BLOCKED_FROM, UNKNOWN, Cell, Grid
 from gridpilot.search.route import Route
-from gridpilot.search.trace import as_cells
 from gridpilot.view.plain import plain_drawing
 from gridpilot.view.scene import Cells, Scene, maze_cell
 
@@ -51,10 +50,9 @@ class Question:
     start: Cell
     goals: Sequence[Cell]
 
-    def listed(self, cells: Cells) -> Sequence[Cell]:
+    def listed(self, cells: Cells) -> np.ndarray:
         """Cells as the user counts them."""
-        pairs = as_cells(cells) if isinstance(cells, np.ndarray) else cells
-        return [maze_cell(self.grid, cell) for cell in pairs] if self.grid.thin_walls else pairs
+        return np.asarray(cells) // 2 if self.grid.thin_walls else np.asarray(cells)
 
     def written(self, cells: Cells, prefix: str = "", gap: str = " ") -> str:
         words = [f"{prefix}({row}, {col})" for row, col in self.listed(cells[:LISTED])]
@@ -120,7 +118,14 @@ def _shortened(words: list[str], total: int, gap: str) -> str:
 
 
 def print_json(values: dict[str, Any]) -> None:
-    click.echo(json.dumps(values, check_circular=False))
+    """Arrays of cells are written in one go, since there may be a million of them."""
+
+    def encoded(value: Any) -> str:
+        if isinstance(value, np.ndarray):
+            return f"[{', '.join(['[%d, %d]'] * len(value)) % tuple(value.ravel().tolist())}]"
+        return json.dumps(value, default=np.ndarray.tolist)
+
+    click.echo("{" + ", ".join(f'"{key}": {encoded(value)}' for key, value in values.items()) + "}")
 
 
 def print_scene(scene: Scene) -> None:

@@ -119,7 +119,7 @@ def _lists(question: Question, outcome: Route | SearchFailed) -> dict[str, Any]:
     return {
         "cells": question.listed(outcome.stops) if isinstance(outcome, Route) else [],
         "actions": outcome.actions if isinstance(outcome, Route) else [],
-        "dead_ends": question.listed(outcome.dead_ends),
+        "dead_ends": question.listed(outcome.backed_out()),
         "notes": question.grid.notes,
     }
 
@@ -144,8 +144,8 @@ def _report(question: Question, outcome: Route | SearchFailed, algorithm: str) -
     click.echo(
         f"explored: {outcome.explored:,} cells; largest frontier: {outcome.largest_frontier:,}"
     )
-    if outcome.dead_ends:
-        click.echo(f"dead ends: {question.written(outcome.dead_ends, 'back from ', ', ')}")
+    if len(dead_ends := outcome.backed_out()):
+        click.echo(f"dead ends: {question.written(dead_ends, 'back from ', ', ')}")
 
 
 def _replay(scene: Scene, speed: float, step: bool, to_stderr: bool) -> None:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries
-from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
+from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, no_cells
+from gridpilot.grid.grid import UNKNOWN, Box, Grid
 from gridpilot.grid.inflation import inflate
 from gridpilot.search._best_first import AStar, JumpPoints
 from gridpilot.search._blind import BreadthFirst, DepthFirst, TreeSearch, WallFollower
@@ -23,7 +23,7 @@ from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
 from gridpilot.search.route import Route, with_doorways
 from gridpilot.search.settings import HAND_RULES, TREE_SEARCH_TRIES, SearchSettings
-from gridpilot.search.trace import Trace, as_cells
+from gridpilot.search.trace import Trace
 
 NO_LIMIT = 2**62
 
@@ -131,7 +131,7 @@ class Planner:
             raise NoPath(self._no_path(start, goals))
         cells = board.run(start, goals, self._max_tries, trace)
         recorded = self._trace() if trace else None
-        dead_ends: Callable[[], list[Cell]] = list
+        dead_ends: Callable[[], NDArray[np.intc]] = no_cells
         if board.dead_ends:
             dead_ends = partial(_cells_of, board.dead_ends, board.width, board.border)
         effort = board.explored, board.largest_frontier, recorded, dead_ends
@@ -222,6 +222,6 @@ def _board_for(settings: SearchSettings, grid: Grid) -> Board:
     return AStar(shape, moves)
 
 
-def _cells_of(packed: bytes, width: int, border: int) -> list[Cell]:
+def _cells_of(packed: bytes, width: int, border: int) -> NDArray[np.intc]:
     """Places on a board as cells, without keeping the board's memory alive until it is called."""
-    return as_cells(np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border)
+    return np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border

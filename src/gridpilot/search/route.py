@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gridpilot.errors import no_cells
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.search.moves import OFFSETS
 from gridpilot.search.trace import Trace, as_cells
@@ -27,6 +28,7 @@ class Route:
         explored: how many cells the search took from its frontier.
         largest_frontier: the most cells that waited at once; for backtracking, the deepest stack.
         trace: what the search did, if that was asked for.
+        backed_out: makes `dead_ends` as an (n, 2) array, which is quicker for very many.
     """
 
     grid: Grid
@@ -34,7 +36,7 @@ class Route:
     explored: int = 0
     largest_frontier: int = 0
     trace: Trace | None = None
-    list_dead_ends: Callable[[], list[Cell]] = field(default=list)
+    backed_out: Callable[[], NDArray[np.intc]] = field(default=no_cells)
 
     @property
     def stops(self) -> NDArray[np.intc]:
@@ -69,7 +71,7 @@ class Route:
     @cached_property
     def dead_ends(self) -> list[Cell]:
         """The cells that a depth-first search or a hand rule backed out of, in that order."""
-        return self.list_dead_ends()
+        return as_cells(self.backed_out())
 
     @cached_property
     def _steps(self) -> NDArray[np.intc]:

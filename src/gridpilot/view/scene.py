@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -62,7 +61,7 @@ class Scene:
             inks[inks == Ink.PATH] = Ink.EXPLORED
         else:
             inks = np.zeros(self.grid.shape, np.uint8)
-            _paint(inks, self.outcome.dead_ends, Ink.BACKTRACKED)
+            _paint(inks, self.outcome.backed_out(), Ink.BACKTRACKED)
         _paint(inks, self.path, Ink.PATH)
         return self._with_ends(inks)
 
@@ -97,7 +96,5 @@ def maze_cell(grid: Grid, cell: Cell) -> Cell:
 
 
 def _paint(inks: Inks, cells: Cells, ink: Ink) -> None:
-    if not isinstance(cells, np.ndarray):
-        cells = np.fromiter(chain.from_iterable(cells), np.intc)
-    rows, cols = cells.reshape(-1, 2).T
+    rows, cols = np.asarray(cells, np.intc).reshape(-1, 2).T
     inks[rows, cols] = ink
