@@ -14,13 +14,15 @@ from gridpilot.motion.robot import Robot
 from gridpilot.navigation.chart import Chart
 
 Room = tuple[int, int]  # a maze cell, counted east and north from the anchor
+RING = 3  # unseen rooms kept on each side, so that a way round what is known is left
+SAMPLED = 4  # one cell in this many each way tells how far the map is known
 
 
 class Lattice:
     """A doorway is open until a wall is seen where the robot would pass through it.
 
     Attributes:
-        maze: a thin-walled grid of every room on the map.
+        maze: a thin-walled grid of the rooms in and round what has been seen.
     """
 
     def __init__(self, chart: Chart, robot: Robot, anchor: Pose, pitch: float) -> None:
@@ -28,7 +30,9 @@ class Lattice:
         self._anchor, self._pitch = np.array(anchor[:2]), pitch
         rows, cols = grid.shape
         corners = (grid.cells_to_world([(rows - 1, 0), (0, cols - 1)]) - self._anchor) / pitch
-        self._low, self._high = np.ceil(corners[0]).astype(int), np.floor(corners[1]).astype(int)
+        known = (grid.cells_to_world(_known_corners(grid)) - self._anchor) / pitch
+        self._low = np.ceil(np.maximum(corners[0], np.minimum(known[0], 0) - RING)).astype(int)
+        self._high = np.floor(np.minimum(corners[1], np.maximum(known[1], 0) + RING)).astype(int)
         across, up = self._high - self._low + 1
         rooms = self._low + np.indices((across, up)).transpose(2, 1, 0)[::-1]
         self._shares = np.linspace(0, 1, 2 * math.ceil(pitch / robot.radius / 2) + 1)[:, None]
@@ -53,7 +57,7 @@ class Lattice:
         return round(east), round(north)
 
     def cell(self, room: Room) -> Cell:
-        """A room's cell in `maze`; for a room off the map, that of the nearest well on it."""
+        """A room's cell in `maze`; for a room outside it, that of the nearest well on it."""
         east, north = room
         if not ((self._low <= room) & (room <= self._high)).all():
             east, north = np.clip(room, self._low + 1, self._high - 1)
@@ -69,3 +73,14 @@ class Lattice:
         points = self.centres(room + self._shares * np.subtract(neighbour, room))
         rows, cols = self._grid.world_to_cells(points).T
         return bool((self._grid.occupancy[rows, cols] != UNKNOWN).all())
+
+
+def _known_corners(grid: Grid) -> list[Cell]:
+    """Roughly, the bottom left and top right cells of all that is known."""
+    known = grid.occupancy[::SAMPLED, ::SAMPLED] != UNKNOWN
+    (top, up), (left, back) = (
+        (int(seen.argmax()), int(seen[::-1].argmax()))
+        for seen in (known.any(axis=1), known.any(axis=0))
+    )
+    rows, cols = grid.shape
+    return [(rows - up * SAMPLED, left * SAMPLED), (top * SAMPLED, cols - back * SAMPLED)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +17,8 @@ from gridpilot.grid.scale import at_scale
 from gridpilot.motion.robot import Robot, load_robot
 from gridpilot.sim.settings import ScenarioSettings
 
+FARTHEST = 1e8  # m; more than any map's coordinates
+
 
 class Scenario(NamedTuple):
     grid: Grid
@@ -32,7 +33,7 @@ def parse_goal(text: str) -> Goal:
         values = [float(part) for part in text.strip("()[] ").split(",")]
     except ValueError:
         values = []
-    if len(values) not in (2, 3) or not all(map(math.isfinite, values)):
+    if len(values) not in (2, 3) or not all(abs(value) < FARTHEST for value in values):
         raise BadInput(f"{text!r} is not X,Y or X,Y,YAW in metres and radians, such as 1.5,-2,0")
     return Goal(*values)
 
