@@ -85,10 +85,7 @@ class _Painter:
             for x, y in self._centres(np.array(cells)):
                 draw.rectangle((x - half, y - half, x + half - 1, y + half - 1), COLOURS[ink])
                 font = pictures.font(round(half * 1.4))
-                left, top, right, bottom = font.getbbox(ink.name[0])
-                draw.text(
-                    (x - (left + right) / 2, y - (top + bottom) / 2), ink.name[0], "white", font
-                )
+                draw.text((x, y), ink.name[0], "white", font, anchor="mm")
 
     def _centres(self, cells: np.ndarray) -> list[tuple[float, float]]:
         rows, cols = self.canvas.pixels(cells + 0.5).astype(np.intp).T
