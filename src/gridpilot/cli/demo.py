@@ -6,23 +6,15 @@ from typing import Any
 
 import click
 
+from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
-from gridpilot.cli.options import options_of
 from gridpilot.cli.ros_options import require_ros
-from gridpilot.exploring.settings import ExploreSettings
-from gridpilot.navigation.settings import DriverSettings, RouterSettings
 from gridpilot.ros.settings import NodeSearchSettings, PaceSettings, known_settings
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
 
 
 @click.command()
 @click.argument("map_file", metavar="[MAP]", default="demo")
-@options_of(ScenarioSettings)
-@options_of(NodeSearchSettings, "algorithm", "moves", "order")
-@options_of(RouterSettings)
-@options_of(DriverSettings)
-@options_of(ExploreSettings, "race", "explore")
-@options_of(SimSettings)
+@drive_options(NodeSearchSettings)
 @click.option(
     "--speed",
     type=click.FloatRange(0.01, 100),

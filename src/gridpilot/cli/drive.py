@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
+from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
-from gridpilot.cli.options import options_of, settings_from
+from gridpilot.cli.options import settings_from
 from gridpilot.exploring.settings import ExploreSettings, aims_for
 from gridpilot.geometry import Goal
 from gridpilot.navigation.settings import DriverSettings, RouterSettings
@@ -24,12 +25,7 @@ from gridpilot.sim.settings import ScenarioSettings, SimSettings
 
 @click.command(context_settings={"default_map": {"algorithm": "jps"}})
 @click.argument("map_file", metavar="MAP")
-@options_of(ScenarioSettings)
-@options_of(SearchSettings, "algorithm", "moves", "order")
-@options_of(RouterSettings)
-@options_of(DriverSettings)
-@options_of(ExploreSettings, "race", "explore")
-@options_of(SimSettings)
+@drive_options(SearchSettings)
 @click.option("--animate", is_flag=True, help="Show the drive in the terminal.")
 @click.option(
     "--speed",

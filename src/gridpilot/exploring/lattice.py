@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridpilot.geometry import Goal, Pose
-from gridpilot.grid.grid import OCCUPIED, UNKNOWN, Cell, Grid
+from gridpilot.grid.grid import OCCUPIED, UNKNOWN, Cell, Grid, box_of
 from gridpilot.motion.lines import Line
 from gridpilot.motion.robot import Robot
 from gridpilot.navigation.chart import Chart
@@ -78,9 +78,7 @@ class Lattice:
 def _known_corners(grid: Grid) -> list[Cell]:
     """Roughly, the bottom left and top right cells of all that is known."""
     known = grid.occupancy[::SAMPLED, ::SAMPLED] != UNKNOWN
-    (top, up), (left, back) = (
-        (int(seen.argmax()), int(seen[::-1].argmax()))
-        for seen in (known.any(axis=1), known.any(axis=0))
-    )
-    rows, cols = grid.shape
-    return [(rows - up * SAMPLED, left * SAMPLED), (top * SAMPLED, cols - back * SAMPLED)]
+    down, across = box_of(known) or (slice(0, known.shape[0]), slice(0, known.shape[1]))
+    bottom = grid.shape[0] - (known.shape[0] - down.stop) * SAMPLED
+    right = grid.shape[1] - (known.shape[1] - across.stop) * SAMPLED
+    return [(bottom, across.start * SAMPLED), (down.start * SAMPLED, right)]

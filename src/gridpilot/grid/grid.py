@@ -27,6 +27,16 @@ def check_size(rows: int, cols: int) -> None:
         raise BadInput(f"{rows} x {cols} cells is over the limit of {MAX_SIDE} x {MAX_SIDE}")
 
 
+def box_of(mask: NDArray[np.bool_]) -> Box | None:
+    """The smallest rectangle that holds every true cell, if there is one."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    if not rows.size:
+        return None
+    band = slice(int(rows[0]), int(rows[-1]) + 1)
+    cols = np.flatnonzero(mask[band].any(axis=0))
+    return band, slice(int(cols[0]), int(cols[-1]) + 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A map. A cell is (row, col), with row 0 at the top; its position is its centre.
@@ -134,10 +144,4 @@ class Grid:
 
     def changed_box(self, old: Grid) -> Box | None:
         """The rectangle that holds every difference from a map of the same layout, if any."""
-        differs = self.occupancy != old.occupancy
-        rows = np.flatnonzero(differs.any(axis=1))
-        if not rows.size:
-            return None
-        band = slice(int(rows[0]), int(rows[-1]) + 1)
-        cols = np.flatnonzero(differs[band].any(axis=0))
-        return band, slice(int(cols[0]), int(cols[-1]) + 1)
+        return box_of(self.occupancy != old.occupancy)

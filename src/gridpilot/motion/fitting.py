@@ -54,6 +54,8 @@ def fit(task: Task, motion: Motion, shaper: Shaper, latency: float) -> Trajector
         points = shaper.blend(_stub(backwards, shaper), best.points[::-1], task.keep_shape)
         return best if points is None else quickest([best, timed(points[::-1])])
 
+    if motion.lead is not None and not task.smooth:
+        return _after_lead(task, motion, shaper, latency)
     curve = _shaped(task, (motion.pose.x, motion.pose.y), shaper)
     if motion.lead is None:
         if curve is None:
@@ -64,7 +66,7 @@ def fit(task: Task, motion: Motion, shaper: Shaper, latency: float) -> Trajector
             options += [] if points is None else [timed(points)]
         return quickest(options)
 
-    if task.smooth and curve is not None:
+    if curve is not None:
         curve = with_best_ending(timed(curve)).points
         # Leave the old line as early as the robot's speed allows.
         for count in sorted(

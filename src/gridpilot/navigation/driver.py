@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridpilot.errors import BadInput, GridpilotError, NotLocated
 from gridpilot.geometry import Pose, Velocity
-from gridpilot.grid.clearance import as_points
+from gridpilot.grid.clearance import Clearance, as_points
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.motion.fitting import Task
 from gridpilot.motion.lines import Line, lengths
@@ -31,6 +31,13 @@ FIRST_POSE_WAIT = 1.0  # s for which a path may arrive before the robot's pose i
 NEW_PATH_WAIT = 3.0  # s to wait for a planner, when no obstacle could clear by itself
 PARTING_ZEROS = 3
 LONGEST_PATH = 2_000_000  # robot radii
+
+
+def _open_ground(line: Line, pose: Pose) -> Clearance:
+    """Stands in for a map that has not come: one free cell, larger than the path."""
+    points = np.vstack((line, pose[:2]))
+    corner = points.min(axis=0) - 100
+    return Clearance(Grid.from_array([[0]], float((points - corner).max()) + 100, Pose(*corner)))
 
 
 class Driver:
@@ -88,7 +95,7 @@ class Driver:
                 self._end(IDLE, "")
         elif not (np.isfinite(points).all() and math.isfinite(path.yaw or 0)):
             self.fail("the path holds a pose that is not a number")
-        elif lengths(points).sum() > LONGEST_PATH * self.robot.radius:
+        elif (length := float(lengths(points).sum())) > LONGEST_PATH * self.robot.radius:
             self.fail(f"the path is longer than {LONGEST_PATH * self.robot.radius:.0f} m")
         else:
             if not self.status.active:
@@ -96,7 +103,7 @@ class Driver:
                 self.wheels.robot = replace(self.robot, max_speed=max(top, 0.01))
                 self._watchdog = Watchdog(now, self.wheels.robot.max_speed)
             self._pending, self._asked_at = replace(path, points=points), now
-            self.status = Status(DRIVING, "", float(lengths(points).sum()))
+            self.status = Status(DRIVING, "", length)
 
     def cancel(self, reason: str = "") -> None:
         self._end(CANCELLED, reason)
@@ -188,20 +195,14 @@ class Driver:
 
     def _take(self, path: CellPath, pose: Pose) -> None:
         self._pending = None
-        chart = self._chart or self._open_ground(np.vstack((path.points, pose[:2])))
+        clearance = self._chart.clearance if self._chart else _open_ground(path.points, pose)
         if not self._follower:
-            self._follower = Follower(self.wheels, chart.clearance)
+            self._follower = Follower(self.wheels, clearance)
             self._follower.on_sight(self.senses.seen)
         smooth = self.settings.follow == "smooth" and not path.exact
         keep_shape = not (path.loose and self._chart)
-        self._follower.take(Task(path.points, path.yaw, smooth, keep_shape), pose, chart.clearance)
+        self._follower.take(Task(path.points, path.yaw, smooth, keep_shape), pose, clearance)
         self._final = path.final
-
-    def _open_ground(self, points: Line) -> Chart:
-        """Stands in for a map that has not come: one free cell, larger than the path."""
-        corner = points.min(axis=0) - 100
-        ground = Grid.from_array([[0]], float((points - corner).max()) + 100, Pose(*corner))
-        return Chart(ground, self.robot, False, self._on_walls)
 
     def _report(self, follower: Follower, pose: Pose, now: float, obstacles: bool) -> None:
         """Set the status. Raises GridpilotError when the drive is getting nowhere."""

@@ -11,7 +11,7 @@ import numpy as np
 from gridpilot.errors import BadInput, NoPath
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.clearance import Clearance
-from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid
+from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid, box_of
 from gridpilot.grid.inflation import inflate
 from gridpilot.motion.lines import Line
 from gridpilot.motion.robot import Robot
@@ -33,7 +33,7 @@ class Finder:
     ) -> None:
         self._grid, self._clearance, self._robot, self._search = grid, clearance, robot, search
         self._planners: dict[float, Planner] = {}
-        self._halved: tuple[Grid, Planner] | None = None
+        self._halved: Planner | None = None
         self._wanted = wanted
         self._planner(wanted)
 
@@ -50,8 +50,8 @@ class Finder:
             raise BadInput(f"the robot at {self._place(start)}")
         goal, note = self._usable(goal, tolerance)
         failure = NoPath()
-        for grid, planner in self._searches():
-            first, last = self._entry(grid, planner, start), self._entry(grid, planner, goal)
+        for planner in self._searches():
+            first, last = self._entry(planner, start), self._entry(planner, goal)
             if first is None or last is None:
                 continue
             try:
@@ -59,18 +59,18 @@ class Finder:
             except NoPath as error:
                 failure = failure if failure.args else error
                 continue
-            points = grid.cells_to_world(route.corners)
+            points = planner.grid.cells_to_world(route.corners)
             if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
                 points = points[:-1]
             return CellPath(np.vstack((points, goal[:2])), goal.yaw, note, route, loose=True)
         failure.args = (f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across",)
         raise failure
 
-    def _searches(self) -> Iterator[tuple[Grid, Planner]]:
-        yield self._grid, self._planner(self._wanted)
-        yield self._grid, self._planner(self._robot.tight)
+    def _searches(self) -> Iterator[Planner]:
+        yield self._planner(self._wanted)
+        yield self._planner(self._robot.tight)
         if self._halved is None and (halved := self._halve()):
-            self._halved = halved, Planner(halved, **asdict(self._search))
+            self._halved = Planner(halved, **asdict(self._search))
         if self._halved:
             yield self._halved
 
@@ -86,20 +86,20 @@ class Finder:
         """
         grid = self._grid
         blocked = grid.blocked(self._search.allow_unknown)
-        rows, cols = (np.flatnonzero(~blocked.all(axis=axis)) for axis in (1, 0))
-        floor = blocked[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
-        if floor.size > MOST_HALVED_CELLS:
+        box = box_of(~blocked)
+        if box is None or (floor := blocked[box]).size > MOST_HALVED_CELLS:
             return None
         walls = np.pad(floor.repeat(2, axis=0).repeat(2, axis=1), 1, constant_values=True)
         walls = walls[1:] | walls[:-1]
         walls = walls[:, 1:] | walls[:, :-1]
         half = grid.resolution / 2
-        corner = grid.cell_to_world(rows[-1] + 0.75, cols[0] - 0.75)
+        corner = grid.cell_to_world(box[0].stop - 0.25, box[1].start - 0.75)
         too_near = inflate(walls, self._robot.tight / half, to_edge=False)
         return Grid.from_array(too_near, half, (*corner, grid.origin.yaw))
 
-    def _entry(self, grid: Grid, planner: Planner, place: Pose | Goal) -> Cell | None:
+    def _entry(self, planner: Planner, place: Pose | Goal) -> Cell | None:
         """The nearest passable cell that can be reached from a place in a straight line."""
+        grid = planner.grid
         for reach in (0, 2 * self._robot.comfortable + grid.resolution):
             cells, centres = _around(grid, place, reach)
             for i in np.flatnonzero(planner.passable(cells))[:ENTRIES_TRIED]:

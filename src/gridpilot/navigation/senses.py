@@ -110,7 +110,7 @@ class Senses:
     def _extend_map(self, scan: Scan, pose: Pose) -> Box | None:
         first = self.mapper is None
         mapper = self.mapper = self.mapper or Mapper(self._robot, pose)
-        _, walls = mapper.update(Sweep(scan, pose, mapper.reach, self._robot.radius), pose)
+        walls = mapper.update(Sweep(scan, pose, mapper.reach, self._robot.radius), pose)
         return (slice(0, 1), slice(0, 1)) if first else walls
 
     def _find_obstacles(self, scan: Scan, pose: Pose, now: float, driving: bool) -> None:

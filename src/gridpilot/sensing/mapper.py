@@ -9,7 +9,7 @@ import numpy as np
 from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
-from gridpilot.grid.grid import FREE, UNKNOWN, Box, Grid
+from gridpilot.grid.grid import FREE, UNKNOWN, Box, Grid, box_of
 from gridpilot.motion.robot import Robot
 from gridpilot.sensing.sweep import Sweep
 
@@ -33,8 +33,8 @@ class Mapper:
         origin = Pose(*(size * (round(value / size) - side // 2) for value in pose[:2]))
         self._use(Grid(np.full((side, side), UNKNOWN, np.int8), size, origin))
 
-    def update(self, sweep: Sweep, pose: Pose) -> tuple[Box | None, Box | None]:
-        """Enter a scan. Returns the boxes that hold all changes, and those to the walls."""
+    def update(self, sweep: Sweep, pose: Pose) -> Box | None:
+        """Enter a scan. Returns the box that holds every change to the walls, if any."""
         old = self.grid
         self._grow(sweep, pose)
         grid, size = self.grid, self.grid.resolution
@@ -45,9 +45,7 @@ class Mapper:
         if anything:
             self.seen.update(grid, anything)
         self._free_footprint(pose)
-        if grid is not old:
-            anything = walls = slice(0, grid.shape[0]), slice(0, grid.shape[1])
-        return anything, walls
+        return walls if grid is old else (slice(0, grid.shape[0]), slice(0, grid.shape[1]))
 
     def _use(self, grid: Grid) -> None:
         self.grid, self.seen = grid, Clearance(grid)
@@ -89,9 +87,8 @@ class Mapper:
 
 def known_part(grid: Grid) -> Grid:
     """A copy of a built map without the unknown ground round it."""
-    known = grid.occupancy != UNKNOWN
-    rows, cols = (np.flatnonzero(known.any(axis=axis)) for axis in (1, 0))
-    if not rows.size:
+    box = box_of(grid.occupancy != UNKNOWN)
+    if box is None:
         return grid
-    cells = grid.occupancy[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1].copy()
-    return Grid(cells, grid.resolution, Pose(*grid.cell_to_world(rows[-1] + 0.5, cols[0] - 0.5)))
+    corner = grid.cell_to_world(box[0].stop - 0.5, box[1].start - 0.5)
+    return Grid(grid.occupancy[box].copy(), grid.resolution, Pose(*corner))

@@ -53,7 +53,6 @@ class Loop:
         self._frame = "odom" if self.simulator.drifts else "map"
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
-        self._ticks = 0
         self._next_scan = 0.0 if sim.lidar or driver.unknown else math.inf
         self._obstacles: tuple[Line, float] = self.driver.obstacles
         self._news = self._silent = False
@@ -92,7 +91,7 @@ class Loop:
     def tick(self) -> Velocity | None:
         """One control step; returns the command that was sent."""
         simulator, now = self.simulator, self.simulator.time
-        if self._ticks % self._ticks_per_odometry == 0:
+        if len(self.log) % self._ticks_per_odometry == 0:
             self._sense()
         if now >= self._next_scan - 1e-9:
             self._next_scan += 1 / simulator.robot.lidar_rate
@@ -107,7 +106,6 @@ class Loop:
             simulator.command(command)
         self.log.append((now, *simulator.pose, simulator.velocity.speed, *(command or STILL)))
         simulator.advance(self.dt)
-        self._ticks += 1
         return command
 
     def _sense(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridpilot.grid.grid import UNKNOWN, Box, Grid
+from gridpilot.grid.grid import UNKNOWN, Box, Grid, box_of
 from gridpilot.view.palette import Ink
 
 Inks = NDArray[np.uint8]
@@ -28,11 +28,11 @@ def exact_cells(grid: Grid, points: ArrayLike) -> NDArray[np.float64]:
 
 def known_corners(grid: Grid) -> NDArray[np.int64]:
     """The first and last (row, col) of the rectangle that holds all that is known."""
-    known = grid.occupancy != UNKNOWN
-    rows, cols = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
-    if not rows.size:
+    box = box_of(grid.occupancy != UNKNOWN)
+    if box is None:
         return np.empty((0, 2), np.int64)
-    return np.array([(rows[0], cols[0]), (rows[-1], cols[-1])])
+    rows, cols = box
+    return np.array([(rows.start, cols.start), (rows.stop - 1, cols.stop - 1)])
 
 
 def box_round(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
