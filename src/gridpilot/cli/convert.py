@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from gridpilot.cli.input_files import input_files
 from gridpilot.cli.question import legend_option, tell_notes
 from gridpilot.errors import BadInput
-from gridpilot.formats.files import whole_file
-from gridpilot.formats.maps import YAML, load_map, save_map
+from gridpilot.formats.files import check_outputs, whole_file
+from gridpilot.formats.maps import YAML, files_written, load_map, save_map
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.scale import at_scale
+from gridpilot.motion.robot import load_robot
 from gridpilot.view.scene import maze_cell
 
 SUFFIXES = (*YAML, ".png", ".txt", ".sdf")
@@ -50,22 +53,27 @@ def command(
     The name OUTPUT sets the format: .yaml (map_server, with a .pgm beside it), .png, .txt, or
     .sdf (a Gazebo world).
     """
+    path = checked_output(output, input_files(robot, file), force)
     grid = load_map(file, legend)
     tell_notes(file, grid)
     if grid.scaled and cell_size not in (None, grid.pitch or grid.resolution):
         raise BadInput(f"{file} has its own scale, so --cell-size does not apply")
-    write(grid, output, cell_size, robot, force)
+    write(grid, path, cell_size, robot, force)
 
 
-def write(grid: Grid, output: str, cell_size: float | None, robot: str, force: bool) -> None:
-    """Save a map, in metres if the format or the user asks for that, and say so."""
-    path = Path(output).expanduser()
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+def checked_output(output: str, inputs: list[Path], force: bool) -> Path:
+    """The path for OUTPUT. Raises BadInput unless a map can be written there."""
+    path = Path(os.path.expanduser(output))
+    if path.suffix.lower() not in SUFFIXES:
         raise BadInput(f"{output}: the name must end in .yaml, .png, .txt or .sdf")
-    if cell_size is not None or suffix in (*YAML, ".sdf"):
-        from gridpilot.motion.robot import load_robot
+    check_outputs(files_written(path), inputs, force)
+    return path
 
+
+def write(grid: Grid, path: Path, cell_size: float | None, robot: str, force: bool) -> None:
+    """Save a map, in metres if the format or the user asks for that, and say so."""
+    suffix = path.suffix.lower()
+    if cell_size is not None or suffix in (*YAML, ".sdf"):
         grid = at_scale(grid, load_robot(robot).radius, cell_size)
     if suffix == ".sdf":
         from gridpilot.sim.gazebo.world import world_sdf
@@ -74,7 +82,7 @@ def write(grid: Grid, output: str, cell_size: float | None, robot: str, force: b
             draft.write_text(world_sdf(grid), encoding="utf-8")
     else:
         save_map(grid, path, force)
-    names = f"{output} and {path.with_suffix('.pgm')}" if suffix in YAML else output
+    names = " and ".join(map(click.format_filename, files_written(path)))
     scale = f" of {grid.resolution:g} m" if grid.scaled else ""
     rows, cols = maze_cell(grid, grid.shape)
     click.echo(f"wrote {names}: {rows} x {cols} cells{scale}")

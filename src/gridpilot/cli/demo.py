@@ -38,7 +38,7 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     if gazebo:
         parameters["speed"] = speed = speed or 1.0
     demo = Demo(parameters, speed, GazeboNode) if gazebo else Demo(parameters, speed)
-    output = Output(options, demo.scenario)
+    output = Output(options, demo.scenario, map_file)
     click.echo(f"The nodes' topics are under {demo.namespace}, on this computer only.", err=True)
     with LiveView(Console(stderr=options["as_json"])) as view:
         report = demo.run(view.update, output.add_frame)

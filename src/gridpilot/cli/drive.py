@@ -38,7 +38,7 @@ def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
     """Drive a simulated robot over MAP, without ROS and faster than real time."""
     options["unknown"] |= options["race"] or options["explore"]
     scenario = load_scenario(map_file, settings_from(ScenarioSettings, options))
-    output = Output(options, scenario)
+    output = Output(options, scenario, map_file)
     loop = Loop(
         scenario,
         settings_from(SimSettings, options),

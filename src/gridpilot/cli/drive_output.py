@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,16 +14,19 @@ from typing import Any, NoReturn
 import click
 import numpy as np
 
+from gridpilot.cli.input_files import input_files
 from gridpilot.errors import BadInput
-from gridpilot.formats.files import check_target
-from gridpilot.formats.maps import save_map
+from gridpilot.formats.destination import Destination
+from gridpilot.formats.files import check_outputs
+from gridpilot.formats.maps import YAML, files_written, save_map
+from gridpilot.formats.signal_guard import restore_default_handlers
 from gridpilot.grid.grid import Grid
 from gridpilot.motion.lines import Line
 from gridpilot.sensing.mapper import known_part
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
 
-FILE = click.Path(path_type=Path)
+FILE = click.Path(readable=False, path_type=Path)
 MOST_FRAMES = 120
 
 
@@ -38,12 +42,16 @@ def output_options(command: Any) -> Any:
 
 
 class Output:
-    """Takes the options of `output_options`, and refuses a bad file name before the run."""
+    """Takes the options of `output_options`, and refuses a bad output before the run.
 
-    def __init__(self, options: Mapping[str, Any], scenario: Scenario) -> None:
-        self._log: Path | None = options["log"]
-        self._picture: Path | None = options["picture"]
-        self._map_file: Path | None = options["save_map"]
+    `maps` names each map that the command reads, so that no output can replace it.
+    """
+
+    def __init__(self, options: Mapping[str, Any], scenario: Scenario, *maps: str) -> None:
+        self._log, self._picture, self._map_file = (
+            Path(os.path.expanduser(options[name])) if options[name] else None
+            for name in ("log", "picture", "save_map")
+        )
         self._as_json, self._scenario = options["as_json"], scenario
         self._frames: list[tuple[Grid, int]] = []
         self._offered, self._stride = 0, 1
@@ -51,23 +59,26 @@ class Output:
             raise BadInput("the map marks no goal; give one with --goal X,Y")
         if self._map_file and not options["unknown"]:
             raise BadInput("--save-map needs --unknown; to copy a map, use convert")
-        if self._map_file:
-            if self._map_file.suffix.lower() not in (".yaml", ".yml", ".png"):
-                raise BadInput(f"{self._map_file}: the map's name must end in .yaml or .png")
-            check_target(self._map_file, overwrite=False)
-            if self._map_file.suffix.lower() != ".png":
-                check_target(self._map_file.with_suffix(".pgm"), overwrite=False)
-        elif scenario.goal is None:
+        if self._map_file and self._map_file.suffix.lower() not in (*YAML, ".png"):
+            raise BadInput(f"{self._map_file}: the map's name must end in .yaml or .png")
+        if not self._map_file and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
-        if self._log:
-            check_target(self._log, overwrite=True)
+        self._check_files(input_files(options["robot"], *maps))
+        for note in scenario.grid.notes:
+            click.echo(note, err=True)
+
+    def _check_files(self, inputs: list[Path]) -> None:
         if self._picture:
             from gridpilot.view.pictures import check_picture
 
             check_picture(self._picture)
-        for note in scenario.grid.notes:
-            click.echo(note, err=True)
+        map_files = files_written(self._map_file) if self._map_file else []
+        outputs = [*map_files, *filter(None, (self._log, self._picture))]
+        check_outputs(outputs, inputs, overwrite=True)
+        for path in map_files:
+            if Destination(path).holds_data:
+                raise BadInput(f"{path} exists, and --save-map replaces no file; give another name")
 
     def add_frame(self, built: Grid | None, steps: int) -> None:
         """Offer a moment for a GIF: the map built so far, if any, after so many logged steps."""
@@ -78,6 +89,8 @@ class Output:
                 self._frames, self._stride = self._frames[1::2], 2 * self._stride
 
     def finish(self, report: Report, built: Grid | None) -> NoReturn:
+        """Write the files, print the report and exit. Any nodes must have been shut down."""
+        restore_default_handlers()  # the nodes' handlers would ignore Ctrl-C from here on
         built = built and known_part(built)
         if built and self._map_file:
             save_map(built, self._map_file)
@@ -86,7 +99,8 @@ class Output:
             report.save_log(self._log)
         if self._picture:
             self._draw(self._picture, np.array(report.log), built or self._scenario.grid)
-        click.echo(json.dumps(report.as_dict()) if self._as_json else report.summary())
+        summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
+        click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
         sys.exit(0 if report.arrived else 1)
 
     @property

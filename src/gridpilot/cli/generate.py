@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from gridpilot.cli.convert import output_options, write
+from gridpilot.cli.convert import checked_output, output_options, write
+from gridpilot.cli.input_files import input_files
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import text_of
 from gridpilot.grid.generate import generate_maze
@@ -38,8 +39,9 @@ def command(
     """
     if output is None and cell_size is not None:
         raise BadInput("--cell-size needs a file to write")
+    path = None if output is None else checked_output(output, input_files(robot), force)
     maze = generate_maze(rows, cols, seed, loops)
-    if output is None:
+    if path is None:
         click.echo(text_of(maze), nl=False)
     else:
-        write(maze, output, cell_size, robot, force)
+        write(maze, path, cell_size, robot, force)

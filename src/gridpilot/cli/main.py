@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import gc
 import importlib
+import os
 import sys
+from typing import Any
 
 import click
 
 from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.formats.signal_guard import WriteInterrupted
 
 COMMANDS = (
     "demo",
@@ -35,6 +38,12 @@ class LazyGroup(click.Group):
             return None
         return importlib.import_module(f"gridpilot.cli.{cmd_name}").command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WriteInterrupted as error:  # click would take it for a plain Ctrl-C
+            raise BadInput(str(error)) from None
+
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="gridpilot")
@@ -52,3 +61,7 @@ def main() -> None:
     except GridpilotError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, BadInput) else 1)
+    except OSError as error:  # such as stdout redirected to a full disk
+        click.echo(f"Error: {error}", err=True)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush would fail again
+        sys.exit(2)

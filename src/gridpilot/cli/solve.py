@@ -19,7 +19,8 @@ from gridpilot.cli.question import (
     written_actions,
 )
 from gridpilot.errors import BadInput, GoingInCircles, OutOfTries, SearchFailed
-from gridpilot.formats.maps import find_map
+from gridpilot.formats.files import check_outputs
+from gridpilot.formats.maps import files_read, find_map
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
@@ -69,8 +70,7 @@ def command(
     if picture:
         from gridpilot.view.pictures import check_picture
 
-        if check_picture(picture).resolve() == path.resolve():
-            raise BadInput(f"the picture would replace the map {file}; give it another name")
+        check_outputs([check_picture(picture)], files_read(path), overwrite=True)
     question = ask(file, start, goal, legend, settings.allow_unknown)
     outcome = search(question, settings, trace=bool(animate or step or picture))
     scene = question.scene(outcome, settings.algorithm)

@@ -1,26 +1,27 @@
-"""What every reader and writer needs: text in, and whole files out."""
+"""Reads text files and writes files atomically, with errors that name the file."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.destination import Destination, file_identity
+from gridpilot.formats.signal_guard import SignalGuard
 
 MAX_TEXT_BYTES = 2**30
 
 
 class BadLine(BadInput):
-    """A fault on one line of a file. Lines count from 1."""
+    """An error on one line of a file. Lines count from 1."""
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
     """Turn what goes wrong with a file into a BadInput that starts with its name."""
     try:
         yield
@@ -41,26 +42,72 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def check_target(path: Path, overwrite: bool) -> None:
-    """Raise BadInput unless a file may be written at `path`."""
-    if path.is_dir():
-        raise BadInput(f"{path} is a folder")
-    if not path.parent.is_dir():
-        raise BadInput(f"{path}: there is no folder {path.parent}")
-    if not overwrite and os.path.lexists(path):
+    """Raise BadInput unless a file can be written at `path`."""
+    with naming(path):
+        destination = Destination(path)
+        destination.check()
+    if destination.holds_data and not overwrite:
         raise BadInput(f"{path} exists; give another name, or ask to overwrite it (--force)")
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
+    """Raise BadInput unless each output can be written, and is no input and no other output.
+
+    Call it before the work starts. `overwrite` lets an output replace any other file.
+    """
+    taken = {file_identity(path): f"the input {path}" for path in inputs}
+    outputs = list(outputs)
+    for path in outputs:
+        identity = file_identity(path)
+        with naming(path):
+            if identity in taken and not path.is_char_device():  # /dev/null can be shared
+                raise BadInput(f"it would replace {taken[identity]}; give another name")
+        taken[identity] = f"the other output {path}"
+    for path in outputs:
+        check_target(path, overwrite)
+
+
+@contextmanager
+def whole_files(paths: Sequence[Path], overwrite: bool) -> Iterator[list[Path]]:
+    """Temporary files to write, which all take the place of `paths` if the block succeeds.
+
+    Otherwise nothing changes and nothing is left. Symlinks, FIFOs and devices are written
+    through, and a file that is replaced keeps its mode.
+
+    Raises:
+        BadInput: if a file cannot be written, or exists and `overwrite` is not set.
+        WriteInterrupted: on a signal that would have ended the program.
+    """
+    check_outputs(paths, (), overwrite)
+    names = " and ".join(map(str, paths))
+    with SignalGuard(names) as guard, naming(names), ExitStack() as cleanup:
+        destinations = [Destination(path) for path in paths]
+        for each in destinations:
+            each.create_draft()
+            cleanup.callback(each.draft.unlink, missing_ok=True)
+        with guard.interruptible():
+            yield [each.draft for each in destinations]
+            for each in destinations:
+                each.finish_draft()
+        _rename_all([each for each in destinations if not each.is_stream], cleanup)
 
 
 @contextmanager
 def whole_file(path: Path, overwrite: bool) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if the block succeeds."""
-    check_target(path, overwrite)
-    draft = path.with_name(f".{os.urandom(6).hex()}{path.suffix}")
-    try:
+    """`whole_files` for one file."""
+    with whole_files([path], overwrite) as (draft,):
         yield draft
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror or error}") from None
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def _rename_all(files: Sequence[Destination], cleanup: ExitStack) -> None:
+    """Rename each draft to its target. If one rename fails, undo those before it."""
+    with ExitStack() as undo:
+        for each in files:
+            if not each.target.exists():
+                undo.callback(each.target.unlink, missing_ok=True)
+            elif each is not files[-1]:
+                backup = each.target.replace(f"{each.draft}.old")
+                cleanup.callback(backup.unlink, missing_ok=True)
+                undo.callback(backup.replace, each.target)
+            each.draft.replace(each.target)
+        undo.pop_all()

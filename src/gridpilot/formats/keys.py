@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -20,6 +21,7 @@ class Keys:
     """The top-level entries of a YAML file, as typed, each with its line."""
 
     def __init__(self, text: str, required: Sequence[str]) -> None:
+        self._source = text
         try:
             root = yaml.compose(text.translate(SPACES), yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
@@ -49,6 +51,14 @@ class Keys:
         if not isinstance(self.nodes[key], yaml.ScalarNode) or not self.nodes[key].value:
             raise self.fault(key, "a single value")
         return self.nodes[key].value
+
+    def verbatim(self, key: str) -> str:
+        """Like `text`, but non-breaking spaces inside the value are kept, as a file name needs."""
+        plain, node = self.text(key), self.nodes[key]
+        typed = self._source[node.start_mark.index : node.end_mark.index]
+        with suppress(yaml.YAMLError):
+            return str(yaml.load(typed, yaml.BaseLoader))
+        return plain
 
     def number(self, key: str, default: float = math.nan) -> float:
         try:

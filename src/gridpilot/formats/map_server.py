@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from pathlib import Path, PureWindowsPath
 
 import yaml
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.details import KEY, details_of, with_details
-from gridpilot.formats.files import naming, read_text, whole_file
+from gridpilot.formats.files import naming, read_text, whole_files
 from gridpilot.formats.image import Shading, image_of, occupancy_of, opened
 from gridpilot.formats.keys import Keys
 from gridpilot.geometry import Pose
@@ -69,23 +70,26 @@ def _shading(keys: Keys, notes: list[str]) -> Shading:
 
 
 def _find_image(path: Path, keys: Keys, notes: list[str]) -> Path:
-    name = keys.text("image")
-    named = path.parent / name
-    if named.is_file():
-        return named
-    beside = path.parent / PureWindowsPath(name).name  # splits at either kind of slash
-    if not beside.is_file():
-        raise keys.fault("image", "a file that exists")
-    notes.append(f"there is no {name}, so {beside.name} beside the YAML file is used")
-    return beside
+    for name in (keys.verbatim("image"), keys.text("image")):
+        named = path.parent / name
+        if named.is_file():
+            return named
+        beside = path.parent / PureWindowsPath(name).name  # splits at either kind of slash
+        if beside.is_file():
+            notes.append(f"there is no {name}, so {beside.name} beside the YAML file is used")
+            return beside
+    raise keys.fault("image", "a file that exists")
 
 
-def write_map_server(grid: Grid, path: Path, overwrite: bool) -> None:
-    """Write the YAML file and a PGM image of the same name."""
+def image_path(path: Path) -> Path:
+    """The image that a map's YAML file names."""
+    return _find_image(path, Keys(read_text(path, MAX_YAML_BYTES), REQUIRED), [])
+
+
+def write_map_server(grid: Grid, path: Path, picture: Path, overwrite: bool) -> None:
+    """Write the YAML file at `path`, and its PGM image at `picture`, in the same folder."""
     image, mode = image_of(grid)
-    picture = path.with_suffix(".pgm")
     values = {
-        "image": picture.name,
         "mode": mode,
         "resolution": float(grid.resolution),
         "origin": list(grid.origin),
@@ -98,10 +102,18 @@ def write_map_server(grid: Grid, path: Path, overwrite: bool) -> None:
         details["scaled"] = False
     if details:
         values[KEY] = json.dumps(details)
-    text = yaml.safe_dump(
-        values, sort_keys=False, default_flow_style=None, allow_unicode=True, width=math.inf
-    )
-    # The image lands first, so the YAML file never names one that is not there.
-    with whole_file(path, overwrite) as yaml_draft, whole_file(picture, overwrite) as image_draft:
-        yaml_draft.write_text(text, encoding="utf-8")
+    text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=math.inf)
+    # The image comes first, so that the YAML file never names one that is not there.
+    with whole_files([picture, path], overwrite) as (image_draft, yaml_draft):
+        yaml_draft.write_text(_image_line(path, picture) + text, encoding="utf-8")
         image.save(image_draft, "PPM")
+
+
+def _image_line(path: Path, picture: Path) -> str:
+    name = picture.name
+    # If `path` is a symlink into another folder, the image must be found from there too.
+    if path.resolve().with_name(name).resolve() != picture.resolve():
+        name = str(picture.resolve())
+    if re.fullmatch(r"\w[\w.-]*", name):
+        return f"image: {name}\n"
+    return "image: " + yaml.safe_dump(name, default_style='"', allow_unicode=True, width=math.inf)

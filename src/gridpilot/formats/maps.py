@@ -38,6 +38,26 @@ def find_map(name: str | os.PathLike[str]) -> Path:
     raise BadInput(f"{name}: {problem}. The shipped maps are {', '.join(shipped)}")
 
 
+def files_read(name: str | os.PathLike[str]) -> list[Path]:
+    """The files that `load_map` reads for a map: its own, and the image that a YAML file names."""
+    file = find_map(name)
+    if file.suffix.lower() not in YAML or not file.is_file():  # a pipe can be read only once
+        return [file]
+    from gridpilot.formats.map_server import image_path
+
+    with naming(file):
+        return [file, image_path(file)]
+
+
+def files_written(path: Path) -> list[Path]:
+    """The files that `save_map` writes for `path`."""
+    return [path, _image_beside(path)] if path.suffix.lower() in YAML else [path]
+
+
+def _image_beside(path: Path) -> Path:
+    return path.with_suffix(".pgm")
+
+
 def load_map(
     path: str | os.PathLike[str],
     legend: Legend | None = None,
@@ -96,7 +116,7 @@ def save_map(grid: Grid, path: str | os.PathLike[str], overwrite: bool = False) 
     if suffix in YAML:
         from gridpilot.formats.map_server import write_map_server
 
-        write_map_server(grid, file, overwrite)
+        write_map_server(grid, file, _image_beside(file), overwrite)
     elif suffix == ".png":
         from gridpilot.formats.image import write_png
 

@@ -46,7 +46,7 @@ def with_strip(image: Image.Image, lines: int) -> Image.Image:
 
 
 def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Path:
-    """Raise BadInput unless a picture can be saved there. Call it before a long run."""
+    """The path for a picture. Raises BadInput unless one can be saved there."""
     path = Path(os.path.expanduser(file))
     if path.suffix.lower() not in suffixes:
         raise BadInput(f"{file}: the picture's name must end in {' or '.join(suffixes)}")
