@@ -101,7 +101,7 @@ class Output:
             self._draw(self._picture, np.array(report.log), built or self._scenario.grid)
         summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
         click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
-        sys.exit(0 if report.arrived else 1)
+        sys.exit(0 if report.arrived and not report.contacts else 1)
 
     @property
     def _is_animated(self) -> bool:

@@ -50,7 +50,7 @@ class LazyGroup(click.Group):
 def group() -> None:
     """Plan a path on a map or maze, and drive a robot along it.
 
-    Exit status: 0 done, 1 no route or did not arrive, 2 bad input.
+    Exit status: 0 done, 1 no route, did not arrive or touched a wall, 2 bad input.
     """
     gc.freeze()  # the collector need never look through what has been imported
 
