@@ -215,3 +215,32 @@ def test_any_text_gives_a_map_or_a_clear_error(load):
         except BadInput:
             outcomes.add("refused")
     assert outcomes == {"Grid", "refused"}
+
+
+@pytest.mark.parametrize("stray", ["#DIV/0!", "NaN", "inf", "n/a", "about 0"])
+@pytest.mark.parametrize("options", [{}, {"legend": "wall=1"}, {"start": (0, 0), "goal": (2, 2)}])
+def test_a_stray_value_in_a_number_grid_is_refused_by_its_cell(load, stray, options):
+    with pytest.raises(BadInput, match=r"line 2: cell \(1, 2\) holds .* not a number"):
+        load(f"0,1,0\n0,1,{stray}\n0,0,9", **options)
+
+
+def test_a_word_in_a_number_grid_can_be_the_wall(load):
+    assert picture(load("0,1,0\n0,NaN,0", "wall=1,wall=nan")) == [".#.", ".#."]
+    assert picture(load("0,inf,0\n0,inf,0", start=(0, 0))) == [".#.", ".#."]
+
+
+def test_full_width_digits_are_digits(load):
+    assert picture(load("0,\uff11,0\n\uff10,0,1", start=(0, 0))) == [".#.", "..#"]
+
+
+@pytest.mark.parametrize(
+    "layout", ["\n{}\n{}", "  {}\n  {}", "My maze\n{}\n{}", "```\n{}\n{}\n```"]
+)
+def test_the_scale_survives_a_title_a_blank_line_or_indentation(load, layout):
+    grid = load(layout.format('gridpilot {"resolution": 0.5}', "S.#.G"))
+    assert (grid.shape, grid.goals, grid.resolution) == ((1, 5), ((0, 4),), 0.5)
+
+
+def test_a_scale_that_a_spreadsheet_has_mangled_is_not_dropped_silently(load):
+    with pytest.raises(BadInput, match="gridpilot entry is damaged"):
+        load('"gridpilot {""resolution"": 0.5}"\nS.#.G')

@@ -20,6 +20,7 @@ LIST_END = re.compile(r"(?:[\s,]|(?:#|//).*\n)*[\]})]")
 QUOTED_ROW = re.compile(r"""(["'])(.+?)\1""")
 LOOK_ALIKES = {"\u00a0": " ", "\u3000": " ", "\u2212": "-"}
 LOOK_ALIKES |= {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
+LOOK_ALIKES |= {chr(0xFF10 + digit): str(digit) for digit in range(10)}  # full-width digits
 LOOK_ALIKES |= dict.fromkeys("\ufe0f\u200b\ufeff\x1a", "")
 
 

@@ -50,6 +50,7 @@ def read_notation(
     given = {role: s for role, cell in ((START, start), (GOAL, goal)) if (s := table.at(cell))}
     ends = list(given.values())
     options, doubts = _options(table, counts, legend, ends)
+    _check_numbers(table, counts, doubts, ends)
     readings = []
     if len(doubts) <= MAX_DOUBTS:
         readings = [dict(zip(options, roles, strict=True)) for roles in product(*options.values())]
@@ -123,6 +124,25 @@ def _options(
             raise BadLine(table.line_of(symbol, 1), f"a second start {name!r}; a maze has one")
         options[symbol] = roles
     return options, doubts
+
+
+def _check_numbers(
+    table: Table, counts: dict[str, int], doubts: list[str], ends: list[str]
+) -> None:
+    """Refuse a stray value, such as #DIV/0! or NaN, in a grid of numbers."""
+    numbers = [symbol for symbol in counts if NUMBER.fullmatch(table.name(symbol))]
+    if 2 * sum(counts[symbol] for symbol in numbers) <= sum(counts.values()):
+        return
+    for symbol in doubts:
+        name = table.name(symbol)
+        if symbol in numbers or name in CUSTOMS or (symbol in ends and name.isalpha()):
+            continue
+        if len(numbers) > 1 or counts[symbol] == 1:  # otherwise it may well be the wall
+            raise BadLine(
+                table.line_of(symbol),
+                f"cell {table.find(symbol)[0]} holds {name!r}, which is not a number; "
+                f"correct it, or say what it means, as in {legend_option({name: WALL})}",
+            )
 
 
 def _outer_wall(table: Table, counts: dict[str, int], ends: list[str]) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.details import KEY, details_of, with_details
 from gridpilot.formats.files import BadLine
 from gridpilot.formats.legend import GOAL, START, UNSEEN, WALL, in_words
-from gridpilot.formats.lines import Line
+from gridpilot.formats.lines import SAMPLE, Line
 from gridpilot.formats.notation import read_notation
 from gridpilot.formats.table import read_table
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid
 
-HEADER = f"{KEY} "
+HEADER = re.compile(KEY + r"\s*(?=\{)", re.IGNORECASE)
 # Unknown passes through ASCII as 1, which keeps `str.translate` on its fast path.
 CODES = {WALL: OCCUPIED, UNSEEN: 1}
 SYMBOLS = {FREE: ".", OCCUPIED: "#", UNKNOWN: "?"}
@@ -25,8 +26,10 @@ def read_maze(
     lines: list[Line], legend: dict[str, str], start: Cell | None, goal: Cell | None
 ) -> Grid:
     details = None
-    if lines[0].text.startswith(HEADER + "{"):
-        details, lines = lines[0].text.removeprefix(HEADER), lines[1:]
+    for index, line in enumerate(lines[:SAMPLE]):
+        if header := HEADER.search(line.text[:200]):
+            details, lines = line.text[header.end() :], lines[:index] + lines[index + 1 :]
+            break
     table = read_table(lines)
     roles = read_notation(table, legend, start, goal)
     codes = {ord(symbol): CODES.get(role, FREE) for symbol, role in roles.items()}
@@ -64,5 +67,5 @@ def maze_text(grid: Grid) -> bytes:
             del details[key]
             for cell in cells:
                 text[cell] = ord(symbol)
-    header = f"{HEADER}{json.dumps(details)}\n" if details else ""
+    header = f"{KEY} {json.dumps(details)}\n" if details else ""
     return header.encode() + text.tobytes()
