@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from gridpilot.cli.input_files import input_files
-from gridpilot.cli.question import legend_option, tell_notes
+from gridpilot.cli.printing import print_notes
+from gridpilot.cli.problem import legend_option
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import check_outputs, whole_file
 from gridpilot.formats.maps import YAML, files_written, load_map, save_map
@@ -55,7 +56,7 @@ def command(
     """
     path = checked_output(output, input_files(robot, file), force)
     grid = load_map(file, legend)
-    tell_notes(file, grid)
+    print_notes(file, grid)
     if grid.scaled and cell_size not in (None, grid.pitch or grid.resolution):
         raise BadInput(f"{file} has its own scale, so --cell-size does not apply")
     write(grid, path, cell_size, robot, force)
@@ -71,7 +72,7 @@ def checked_output(output: str, inputs: list[Path], force: bool) -> Path:
 
 
 def write(grid: Grid, path: Path, cell_size: float | None, robot: str, force: bool) -> None:
-    """Save a map, in metres if the format or the user asks for that, and say so."""
+    """Save a map, in metres if the format or the user asks for that, and print what was saved."""
     suffix = path.suffix.lower()
     if cell_size is not None or suffix in (*YAML, ".sdf"):
         grid = at_scale(grid, load_robot(robot).radius, cell_size)

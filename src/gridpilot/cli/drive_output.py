@@ -27,7 +27,7 @@ from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
 
 FILE = click.Path(readable=False, path_type=Path)
-MOST_FRAMES = 120
+MAX_FRAMES = 120
 
 
 def output_options(command: Any) -> Any:
@@ -54,7 +54,7 @@ class Output:
         )
         self._as_json, self._scenario = options["as_json"], scenario
         self._frames: list[tuple[Grid, int]] = []
-        self._offered, self._stride = 0, 1
+        self._frames_seen, self._stride = 0, 1
         if scenario.goal is None and not options["unknown"]:
             raise BadInput("the map marks no goal; give one with --goal X,Y")
         if self._map_file and not options["unknown"]:
@@ -81,11 +81,14 @@ class Output:
                 raise BadInput(f"{path} exists, and --save-map replaces no file; give another name")
 
     def add_frame(self, built: Grid | None, steps: int) -> None:
-        """Offer a moment for a GIF: the map built so far, if any, after so many logged steps."""
-        self._offered += 1
-        if self._is_animated and self._offered % self._stride == 0:
+        """Record a GIF frame: the map built so far, if any, and the length of the log.
+
+        When there are too many, every second frame is dropped and the sampling rate is halved.
+        """
+        self._frames_seen += 1
+        if self._is_animated and self._frames_seen % self._stride == 0:
             self._frames.append((known_part(built) if built else self._scenario.grid, steps))
-            if len(self._frames) > MOST_FRAMES:
+            if len(self._frames) > MAX_FRAMES:
                 self._frames, self._stride = self._frames[1::2], 2 * self._stride
 
     def finish(self, report: Report, built: Grid | None) -> NoReturn:

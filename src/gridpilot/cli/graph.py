@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.question import print_json
+from gridpilot.cli.printing import print_json
 from gridpilot.errors import BadInput, NoPath
 from gridpilot.search.graph import find_path, read_edges, traverse
 

@@ -52,7 +52,7 @@ def group() -> None:
 
     Exit status: 0 done, 1 no route, did not arrive or touched a wall, 2 bad input.
     """
-    gc.freeze()  # the collector need never look through what has been imported
+    gc.freeze()  # spares the garbage collector from scanning the imported modules
 
 
 def main() -> None:

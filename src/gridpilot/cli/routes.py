@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.question import ask, print_json, print_scene, question_options
+from gridpilot.cli.printing import print_json, print_scene
+from gridpilot.cli.problem import load_problem, problem_options
 from gridpilot.search.routes import DEFAULT_BUDGET, RouteSearch
 from gridpilot.search.settings import SearchSettings
 
@@ -19,7 +20,7 @@ PROGRESS_SECONDS = 1.0
 
 
 @click.command("routes")
-@question_options
+@problem_options
 @options_of(SearchSettings, "moves", "order", "seed", "allow_unknown")
 @click.option(
     "--limit",
@@ -47,15 +48,15 @@ def command(
     **options: Any,
 ) -> None:
     """Count and list all routes that visit no cell twice."""
-    question = ask(file, start, goal, legend, options["allow_unknown"])
-    search = RouteSearch(question.grid, question.start, question.goals, **options)
+    problem = load_problem(file, start, goal, legend, options["allow_unknown"])
+    search = RouteSearch(problem.grid, problem.start, problem.goals, **options)
     listed = []
     for number, route in enumerate(islice(search, limit), 1):
         if as_json:
-            listed.append(question.listed(route.stops))
+            listed.append(problem.user_cells(route.stops))
         else:
             click.echo(f"route {number}: {route.moves} moves")
-            print_scene(question.scene(route))
+            print_scene(problem.scene(route))
             click.echo()
     count, shortest = search.count_all(progress=_progress()), search.shortest
     if shortest:
@@ -66,16 +67,16 @@ def command(
                 "count": count,
                 "lower_bound": not search.complete,
                 "shortest": shortest and shortest.moves,
-                "shortest_cells": question.listed(shortest.stops) if shortest else [],
+                "shortest_cells": problem.user_cells(shortest.stops) if shortest else [],
                 "routes": listed,
-                "notes": question.grid.notes,
+                "notes": problem.grid.notes,
             }
         )
     elif shortest is None:
         click.echo("no route")
     else:
         click.echo(f"shortest: {shortest.moves} moves")
-        print_scene(question.scene(shortest))
+        print_scene(problem.scene(shortest))
         click.echo(_total(search, count, limit))
     sys.exit(0 if shortest else 1)
 

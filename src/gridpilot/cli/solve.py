@@ -10,14 +10,8 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of, settings_from
-from gridpilot.cli.question import (
-    Question,
-    ask,
-    print_json,
-    print_scene,
-    question_options,
-    written_actions,
-)
+from gridpilot.cli.printing import format_actions, print_json, print_scene
+from gridpilot.cli.problem import SearchProblem, load_problem, problem_options
 from gridpilot.errors import BadInput, GoingInCircles, OutOfTries, SearchFailed
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_read, find_map
@@ -28,7 +22,7 @@ from gridpilot.view.scene import Scene
 
 
 @click.command("solve")
-@question_options
+@problem_options
 @options_of(SearchSettings)
 @click.option("--animate", is_flag=True, help="Replay the search in the terminal.")
 @click.option("--step", is_flag=True, help="Replay it a step for each key press.")
@@ -71,9 +65,9 @@ def command(
         from gridpilot.view.pictures import check_picture
 
         check_outputs([check_picture(picture)], files_read(path), overwrite=True)
-    question = ask(file, start, goal, legend, settings.allow_unknown)
-    outcome = search(question, settings, trace=bool(animate or step or picture))
-    scene = question.scene(outcome, settings.algorithm)
+    problem = load_problem(file, start, goal, legend, settings.allow_unknown)
+    outcome = search(problem, settings, trace=bool(animate or step or picture))
+    scene = problem.scene(outcome, settings.algorithm)
     if picture:
         from gridpilot.view.search_picture import save_search_picture
 
@@ -81,33 +75,34 @@ def command(
     if animate or step:
         _replay(scene, speed or 0, step, as_json)
     if as_json:
-        print_json(facts(outcome) | _lists(question, outcome))
+        print_json(summary_of(outcome) | _json_lists(problem, outcome))
     else:
         print_scene(scene)
-        _report(question, outcome, settings.algorithm)
+        _print_result(problem, outcome, settings.algorithm)
     sys.exit(0 if isinstance(outcome, Route) else 1)
 
 
 def search(
-    question: Question, settings: SearchSettings, trace: bool = False
+    problem: SearchProblem, settings: SearchSettings, trace: bool = False
 ) -> Route | SearchFailed:
-    planner = Planner(question.grid, **dataclasses.asdict(settings))
+    planner = Planner(problem.grid, **dataclasses.asdict(settings))
     try:
-        return planner.plan(question.start, question.goals, trace)
+        return planner.plan(problem.start, problem.goals, trace)
     except SearchFailed as failure:
         return failure
 
 
-def verdict(outcome: Route | SearchFailed) -> str:
+def reason_of(outcome: Route | SearchFailed) -> str:
     words = {Route: "found", OutOfTries: "out of tries", GoingInCircles: "going in circles"}
     return words.get(type(outcome), "no route")
 
 
-def facts(outcome: Route | SearchFailed) -> dict[str, Any]:
+def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:
+    """The keys of `--json` that `solve` and `compare` share."""
     route = outcome if isinstance(outcome, Route) else None
     return {
         "found": route is not None,
-        "reason": verdict(outcome),
+        "reason": reason_of(outcome),
         "moves": route and route.moves,
         "length": route and _length(route),
         "explored": outcome.explored,
@@ -115,12 +110,12 @@ def facts(outcome: Route | SearchFailed) -> dict[str, Any]:
     }
 
 
-def _lists(question: Question, outcome: Route | SearchFailed) -> dict[str, Any]:
+def _json_lists(problem: SearchProblem, outcome: Route | SearchFailed) -> dict[str, Any]:
     return {
-        "cells": question.listed(outcome.stops) if isinstance(outcome, Route) else [],
+        "cells": problem.user_cells(outcome.stops) if isinstance(outcome, Route) else [],
         "actions": outcome.actions if isinstance(outcome, Route) else [],
-        "dead_ends": question.listed(outcome.backed_out()),
-        "notes": question.grid.notes,
+        "dead_ends": problem.user_cells(outcome.backed_out()),
+        "notes": problem.grid.notes,
     }
 
 
@@ -128,16 +123,16 @@ def _length(route: Route) -> float:
     return route.length / 2 if route.grid.thin_walls else route.length
 
 
-def _report(question: Question, outcome: Route | SearchFailed, algorithm: str) -> None:
-    start = question.written([question.start])
+def _print_result(problem: SearchProblem, outcome: Route | SearchFailed, algorithm: str) -> None:
+    start = problem.format_cells([problem.start])
     if isinstance(outcome, Route):
-        line = f"{outcome.moves} moves from {start} to {question.written(outcome.cells[-1:])}"
+        line = f"{outcome.moves} moves from {start} to {problem.format_cells(outcome.cells[-1:])}"
         if _length(outcome) != outcome.moves:
             line += f", {_length(outcome):.2f} cells long"
-        click.echo(f"{algorithm}: {line}\npath: {question.written(outcome.stops)}")
-        click.echo(f"actions: {written_actions(outcome.actions)}")
-    elif verdict(outcome) == "no route":
-        goals = question.written(question.goals, gap=" or ")
+        click.echo(f"{algorithm}: {line}\npath: {problem.format_cells(outcome.stops)}")
+        click.echo(f"actions: {format_actions(outcome.actions)}")
+    elif reason_of(outcome) == "no route":
+        goals = problem.format_cells(problem.goals, gap=" or ")
         click.echo(f"{algorithm}: no route from {start} to {goals}")
     else:
         click.echo(f"{algorithm}: {outcome}")
@@ -145,7 +140,7 @@ def _report(question: Question, outcome: Route | SearchFailed, algorithm: str) -
         f"explored: {outcome.explored:,} cells; largest frontier: {outcome.largest_frontier:,}"
     )
     if len(dead_ends := outcome.backed_out()):
-        click.echo(f"dead ends: {question.written(dead_ends, 'back from ', ', ')}")
+        click.echo(f"dead ends: {problem.format_cells(dead_ends, 'back from ', ', ')}")
 
 
 def _replay(scene: Scene, speed: float, step: bool, to_stderr: bool) -> None:

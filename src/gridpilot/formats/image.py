@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.details import KEY, details_of, with_details
+from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
 
 SAVED_SHADES = {OCCUPIED: 0, UNKNOWN: 205, FREE: 254}  # what ROS map savers write
@@ -46,7 +46,7 @@ class Shading:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
-    """A decoded image, whose size was checked from its header."""
+    """Decode an image, after checking the size that its header states."""
     # Our size limit takes the place of Pillow's, which is lower.
     pillow_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
@@ -74,12 +74,12 @@ def occupancy_of(image: Image.Image, shading: Shading) -> tuple[NDArray[np.int8]
         alpha = image.getchannel("A")
     grey = image if image.mode == "L" else image.convert("L")
     table, notes = shading.table(), []
-    unseen = SAVED_SHADES[UNKNOWN]
-    if shading.mode == "trinary" and not shading.negate and table[unseen] != UNKNOWN:
+    unknown_shade = SAVED_SHADES[UNKNOWN]
+    if shading.mode == "trinary" and not shading.negate and table[unknown_shade] != UNKNOWN:
         used = set(np.flatnonzero(grey.histogram()).tolist())
-        if unseen in used and used <= set(SAVED_SHADES.values()):
-            table[unseen] = UNKNOWN
-            notes.append(f"grey {unseen} is read as unknown, as the map saver meant it")
+        if unknown_shade in used and used <= set(SAVED_SHADES.values()):
+            table[unknown_shade] = UNKNOWN
+            notes.append(f"grey {unknown_shade} is read as unknown, as the map saver meant it")
     cells = np.array(grey.point(table.view(np.uint8).tolist())).view(np.int8)
     if alpha is not None and shading.mode != "raw":
         cells[np.asarray(alpha) < 255] = UNKNOWN
@@ -87,7 +87,7 @@ def occupancy_of(image: Image.Image, shading: Shading) -> tuple[NDArray[np.int8]
 
 
 def image_of(grid: Grid) -> tuple[Image.Image, str]:
-    """A picture that holds every cell exactly, and the mode in which to read it."""
+    """A lossless picture of the map, and its map_server mode: trinary or raw."""
     raw = Image.fromarray(np.ascontiguousarray(grid.occupancy).view(np.uint8))
     shades = {value % 256: shade for value, shade in SAVED_SHADES.items()}
     if set(np.flatnonzero(raw.histogram()).tolist()) <= set(shades):
@@ -101,7 +101,7 @@ def read_image(path: Path) -> Grid:
         raw = image.info.get(MODE_KEY) == "raw"
         cells, _ = occupancy_of(image, Shading("raw" if raw else "trinary"))
         if KEY in image.info:
-            return with_details(Grid(cells, scaled=False), image.info[KEY])
+            return with_metadata(Grid(cells, scaled=False), image.info[KEY])
     notes = ["read as a picture: a pixel is a cell, dark is wall, white is floor, grey is unknown"]
     if path.with_suffix(".yaml").is_file():
         notes.append(f"it has no scale; {path.with_suffix('.yaml').name} beside it may give one")
@@ -111,6 +111,6 @@ def read_image(path: Path) -> Grid:
 def write_png(grid: Grid, path: Path) -> None:
     image, mode = image_of(grid)
     text = PngImagePlugin.PngInfo()
-    text.add_text(KEY, json.dumps(details_of(grid)))
+    text.add_text(KEY, json.dumps(metadata_of(grid)))
     text.add_text(MODE_KEY, mode)
     image.save(path, "PNG", pnginfo=text)

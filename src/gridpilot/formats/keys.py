@@ -18,7 +18,7 @@ SWITCHES |= {"1": True, "true": True, "yes": True, "on": True}
 
 
 class Keys:
-    """The top-level entries of a YAML file, as typed, each with its line."""
+    """The top-level entries of a YAML file, kept as text so that errors can quote them."""
 
     def __init__(self, text: str, required: Sequence[str]) -> None:
         self._source = text
@@ -41,6 +41,7 @@ class Keys:
             raise BadInput(f"{', '.join(missing)} must be given")
 
     def fault(self, key: str, rule: str) -> BadLine:
+        """The error to raise: "line N: `key` must be `rule`"."""
         node = self.nodes[key]
         typed = f", not {node.value!r}" if isinstance(node, yaml.ScalarNode) else ""
         return BadLine(node.start_mark.line + 1, f"{key} must be {rule}{typed}")

@@ -1,4 +1,4 @@
-"""The user's word on what a maze's symbols mean, such as `wall=1,floor=0,goal=9`."""
+"""Parses and prints a legend, which gives symbols their roles: `wall=1,floor=0,goal=9`."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ import shlex
 from collections.abc import Mapping
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.table import plain_symbol
+from gridpilot.formats.table import normalise_symbol
 
 Legend = str | Mapping[object, object]
 
-WALL, FLOOR, START, GOAL, UNSEEN = ROLES = ("wall", "floor", "start", "goal", "unknown")
+WALL, FLOOR, START, GOAL, UNKNOWN_ROLE = ROLES = ("wall", "floor", "start", "goal", "unknown")
 ROLE_NAMES = {role: role for role in ROLES}
 ROLE_NAMES |= {"walls": WALL, "blocked": WALL, "obstacle": WALL, "open": FLOOR, "free": FLOOR}
 ROLE_NAMES |= {"path": FLOOR, "goals": GOAL, "target": GOAL, "end": GOAL, "exit": GOAL}
-SPELLED = {" ": "space", ",": "comma", ";": "semicolon"}
+SYMBOL_NAMES = {" ": "space", ",": "comma", ";": "semicolon"}
 
 
 def parse_legend(legend: Legend | None) -> dict[str, str]:
@@ -38,19 +38,19 @@ def parse_legend(legend: Legend | None) -> dict[str, str]:
         role = ROLE_NAMES.get(name.strip().lower())
         if role is None:
             raise BadInput(f"the legend entry {'='.join(pair)} needs one of {', '.join(ROLES)}")
-        symbol = plain_symbol(symbol)
-        symbol = next((key for key, word in SPELLED.items() if word == symbol.lower()), symbol)
+        symbol = normalise_symbol(symbol)
+        symbol = next((key for key, word in SYMBOL_NAMES.items() if word == symbol.lower()), symbol)
         if roles.setdefault(symbol, role) != role:
             raise BadInput(f"the legend makes {symbol!r} both {roles[symbol]} and {role}")
     return roles
 
 
 def legend_option(roles: Mapping[str, str]) -> str:
-    """The `--legend` option that says this, ready to paste into a shell."""
+    """The `--legend` option for these roles, ready to paste into a shell."""
     pairs = sorted(roles.items(), key=lambda pair: ROLES.index(pair[1]))
-    return "--legend " + shlex.quote(",".join(f"{r}={SPELLED.get(s, s)}" for s, r in pairs))
+    return "--legend " + shlex.quote(",".join(f"{r}={SYMBOL_NAMES.get(s, s)}" for s, r in pairs))
 
 
-def in_words(roles: Mapping[str, str]) -> str:
+def describe_roles(roles: Mapping[str, str]) -> str:
     pairs = sorted(roles.items(), key=lambda pair: ROLES.index(pair[1]))
-    return ", ".join(f"{SPELLED.get(symbol, symbol)} {role}" for symbol, role in pairs)
+    return ", ".join(f"{SYMBOL_NAMES.get(symbol, symbol)} {role}" for symbol, role in pairs)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gridpilot.formats.files import BadLine
 from gridpilot.grid.grid import check_size
 
-SAMPLE = 50  # lines enough to tell what the rest look like
+SAMPLE_LINES = 50  # how many lines are examined to detect the layout
 SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
 WORD = re.compile(r"[^\W\d_]{3,}")
 UNDERLINE = re.compile(r"\s*(={3,}|-{3,})\s*")
@@ -30,13 +30,13 @@ class Line(NamedTuple):
 
 
 class Size(NamedTuple):
-    """A size line's one or two numbers. Courses differ on which comes first."""
+    """A line such as `5 9` above a maze. Rows and columns may come in either order."""
 
     line: int
     numbers: list[int]
 
     def fits(self, shape: tuple[int, int]) -> bool:
-        """Whether it is that shape, with or without an outer wall."""
+        """Whether the numbers match `shape`, with or without counting an outer wall."""
         if len(self.numbers) == 1:
             return self.numbers[0] in shape
         return sorted(self.numbers) in (sorted(shape), sorted(side - 2 for side in shape))
@@ -57,8 +57,8 @@ def check_size_line(head: str) -> None:
 
 
 def list_rows(lines: list[Line]) -> list[Line]:
-    """The insides of the inner lists, if this is a list of lists pasted from a program."""
-    if not (start := LIST_START.search("\n".join(text[:500] for _, text in lines[:SAMPLE]))):
+    """The rows of a list of lists such as `[[0, 1], [1, 0]]`; empty if it is not one."""
+    if not (start := LIST_START.search("\n".join(text[:500] for _, text in lines[:SAMPLE_LINES]))):
         return []
     text = "\n".join(line.text for line in lines)
     start = LIST_START.search(text) or start
@@ -75,8 +75,8 @@ def list_rows(lines: list[Line]) -> list[Line]:
 
 
 def string_rows(lines: list[Line]) -> list[Line]:
-    """The strings, if this is a list of strings pasted from a program."""
-    if not any('"' in text or "'" in text for _, text in lines[:SAMPLE]):
+    """The rows of a list of strings such as `["S.#", "..G"]`; empty if it is not one."""
+    if not any('"' in text or "'" in text for _, text in lines[:SAMPLE_LINES]):
         return []
     rows = [Line(n, found[2]) for n, text in lines for found in QUOTED_ROW.finditer(text)]
     if len(rows) < 2 or any(len(text) < 2 or "," in text for _, text in rows):
@@ -86,7 +86,7 @@ def string_rows(lines: list[Line]) -> list[Line]:
 
 
 def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
-    """Drop titles above the maze and remarks below it, and note that."""
+    """Drop titles above the maze and remarks below it, and list their lines in `notes`."""
     filled = [line for line in lines if line.text.strip()]
     widths = Counter(len(text.rstrip()) for _, text in filled)
 
@@ -95,7 +95,9 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
         words = {word for word in WORD.findall(text[:500]) if len(set(word) - {"X"}) > 2}
         if not words:
             return False
-        others = [other.text.rstrip().upper() for other in filled[:SAMPLE] if other is not line]
+        others = [
+            other.text.rstrip().upper() for other in filled[:SAMPLE_LINES] if other is not line
+        ]
         if len(others) > 1 and all(2 * sum(w in o for o in others) > len(others) for w in words):
             return False  # the cells are words, such as True and False
         middle = filled[len(filled) // 2]
@@ -106,17 +108,18 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
             and 2 * sum(cell in known for cell in cells) > len(cells)
         ):
             return False  # a row with a word in one cell
-        # A row as long as the others has at most two symbols of its own: the start and the goal.
+        # A title may be as long as the rows. A real row has at most two symbols that no other
+        # row has, the start and the goal, so a line made mostly of such symbols is prose.
         own = set(text).difference(*(other for other in others if len(other) == len(text)))
         foreign = len(own) > 2 and 2 * sum(map(text.count, own)) > len(text.replace(" ", ""))
         return 2 * widths[len(text)] <= len(filled) or foreign
 
     first, last = 0, len(filled)
-    while first < min(last, SAMPLE) and is_prose(filled[first]):
+    while first < min(last, SAMPLE_LINES) and is_prose(filled[first]):
         first += 1
         if first + 1 < last and (underline := UNDERLINE.fullmatch(filled[first].text)):
             first += not any(underline[1][0] in text for _, text in filled[first + 1 :])
-    while last > max(first, len(filled) - SAMPLE) and is_prose(filled[last - 1]):
+    while last > max(first, len(filled) - SAMPLE_LINES) and is_prose(filled[last - 1]):
         last -= 1
     skipped = [line.number for line in (*filled[:first], *filled[last:])]
     if skipped:
@@ -125,7 +128,7 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
 
 
 def take_size(lines: list[Line]) -> tuple[Size | None, list[Line]]:
-    """Split off a size, on one line or two, from the lines below it."""
+    """The size stated on the first line or two, if there is one, and the lines below it."""
     filled = [line for line in lines if line.text.strip(" \t,;")]
     numbers: list[int] = []
     taken = 0

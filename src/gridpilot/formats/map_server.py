@@ -10,10 +10,10 @@ from pathlib import Path, PureWindowsPath
 import yaml
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.details import KEY, details_of, with_details
 from gridpilot.formats.files import naming, read_text, whole_files
 from gridpilot.formats.image import Shading, image_of, occupancy_of, opened
 from gridpilot.formats.keys import Keys
+from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 
@@ -34,7 +34,7 @@ def read_map_server(path: Path) -> Grid:
     with naming(picture), opened(picture) as image:
         cells, remarks = occupancy_of(image, shading)
     grid = Grid(cells, resolution, origin, notes=(*notes, *remarks))
-    return with_details(grid, keys.text(KEY)) if KEY in keys.nodes else grid
+    return with_metadata(grid, keys.text(KEY)) if KEY in keys.nodes else grid
 
 
 def _origin(keys: Keys, notes: list[str]) -> Pose:
@@ -97,11 +97,11 @@ def write_map_server(grid: Grid, path: Path, picture: Path, overwrite: bool) -> 
         "occupied_thresh": Shading.occupied_thresh,
         "free_thresh": Shading.free_thresh,
     }
-    details = {name: value for name, value in details_of(grid).items() if name not in values}
+    metadata = {name: value for name, value in metadata_of(grid).items() if name not in values}
     if not grid.scaled:
-        details["scaled"] = False
-    if details:
-        values[KEY] = json.dumps(details)
+        metadata["scaled"] = False
+    if metadata:
+        values[KEY] = json.dumps(metadata)
     text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=math.inf)
     # The image comes first, so that the YAML file never names one that is not there.
     with whole_files([picture, path], overwrite) as (image_draft, yaml_draft):

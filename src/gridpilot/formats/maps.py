@@ -16,7 +16,7 @@ from gridpilot.share import share_dir
 
 YAML = (".yaml", ".yml")
 IMAGES = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff")
-HEAD = 1000  # characters in which a header must state the size
+HEADER_CHARS = 1000  # characters in which a header must state the size
 
 
 def shipped_maps() -> dict[str, Path]:
@@ -90,11 +90,11 @@ def load_map(
             return read_image(file)
         if file.is_file():  # a pipe can be read only once
             with file.open(encoding="utf-8-sig") as stream:
-                head = stream.read(HEAD)
+                head = stream.read(HEADER_CHARS)
             movingai.declared_size(head)
             check_size_line(head)
         text = read_text(file)
-        size, lines = movingai.declared_size(text[:HEAD]), split_lines(text)
+        size, lines = movingai.declared_size(text[:HEADER_CHARS]), split_lines(text)
         del text
         if size:
             return movingai.read_movingai(lines, *size)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.lines import SAMPLE, Line
+from gridpilot.formats.lines import SAMPLE_LINES, Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Cell, Grid, check_size
 
 POSTS = re.compile(r" *([oO+.])(-+| +)\1(?:(?:-+| +)\1)*\s*")
@@ -23,8 +23,8 @@ SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # N, E, S, W, as `.num` orders them
 
 
 def is_drawn(lines: list[Line]) -> bool:
-    """Whether the text has rows of posts joined by dashes, and none next to each other."""
-    top = [line.text for line in lines[:SAMPLE] if line.text.strip()]
+    """Whether the text is drawn with rows of posts such as `o---o   o`, and `|` walls."""
+    top = [line.text for line in lines[:SAMPLE_LINES] if line.text.strip()]
     posts = [bool(POSTS.fullmatch(text)) for text in top]
     dashes = any("-" in text for text, post in zip(top, posts, strict=True) if post)
     return dashes and sum(posts) >= 2 and any("|" in text for text in top)
@@ -45,7 +45,7 @@ def read_drawn(lines: list[Line]) -> Grid:
     for number, text in (*lines[:first], *lines[post_rows[-1] + 1 :]):
         if text.count("|") > 1:
             raise BadLine(number, "a row of cells needs a row of posts above and below it")
-    cells = _closed(len(post_rows) - 1, len(columns) - 1)
+    cells = _all_walls(len(post_rows) - 1, len(columns) - 1)
     marks: dict[str, list[Cell]] = {"S": [], "G": []}
     for row, (above, below) in enumerate(pairwise([*post_rows, 0])):
         number, text = lines[above]
@@ -84,40 +84,45 @@ def _read_marks(line: Line, row: int, columns: list[int], marks: dict[str, list[
 
 
 def is_num(lines: list[Line]) -> bool:
-    """Whether the lines list more different places than a grid of 0 and 1 could."""
-    top = [text.strip() for _, text in lines[:SAMPLE] if text.strip()]
+    """Whether the lines are `X Y N E S W`, and not a six-column grid of 0 and 1.
+
+    Such a grid has at most four different `X Y` pairs, so five or more tell them apart.
+    """
+    top = [text.strip() for _, text in lines[:SAMPLE_LINES] if text.strip()]
     return all(map(NUM_LINE.fullmatch, top)) and 4 < len(top) == len({text[:-8] for text in top})
 
 
 def read_num(lines: list[Line]) -> Grid:
     """Lines of `X Y N E S W`, with y upwards and 1 for a wall."""
-    rooms: dict[Cell, tuple[int, list[str]]] = {}
+    maze_cells: dict[Cell, tuple[int, list[str]]] = {}
     for number, text in lines:
         fields = text.replace(",", " ").replace(";", " ").split()
-        if not fields or (not rooms and not (len(fields) > 2 and fields[0].isdecimal())):
+        if not fields or (not maze_cells and not (len(fields) > 2 and fields[0].isdecimal())):
             continue  # blank, or a title or size line
         if not NUM_LINE.fullmatch(" ".join(fields)):
             raise BadLine(number, "expected X Y N E S W, with 0 or 1 for each wall")
         x, y = int(fields[0]), int(fields[1])
-        if rooms.setdefault((x, y), (number, fields[2:]))[1] != fields[2:]:
-            raise BadLine(number, f"x {x}, y {y} was given other walls on line {rooms[x, y][0]}")
-    if not rooms:
+        if maze_cells.setdefault((x, y), (number, fields[2:]))[1] != fields[2:]:
+            raise BadLine(
+                number, f"x {x}, y {y} was given other walls on line {maze_cells[x, y][0]}"
+            )
+    if not maze_cells:
         raise BadInput("there are no lines of the form X Y N E S W")
-    cols, rows = (max(axis) + 1 for axis in zip(*rooms, strict=True))
-    if len(rooms) < rows * cols:
-        x, y = next((x, y) for x in range(cols) for y in range(rows) if (x, y) not in rooms)
+    cols, rows = (max(axis) + 1 for axis in zip(*maze_cells, strict=True))
+    if len(maze_cells) < rows * cols:
+        x, y = next((x, y) for x in range(cols) for y in range(rows) if (x, y) not in maze_cells)
         raise BadInput(f"there is no line for x {x}, y {y} of this {rows} x {cols} maze")
-    cells = _closed(rows, cols)
-    for (x, y), (number, walls) in rooms.items():
+    cells = _all_walls(rows, cols)
+    for (x, y), (number, walls) in maze_cells.items():
         for side, (down, across) in enumerate(SIDES):
-            other = rooms.get((x + across, y - down))
+            other = maze_cells.get((x + across, y - down))
             if other and other[1][side - 2] != walls[side]:
                 raise BadLine(number, f"line {other[0]} disagrees about the {'NESW'[side]} wall")
             cells[2 * (rows - y) - 1 + down, 2 * x + 1 + across] = OCCUPIED * int(walls[side])
     return _maze(cells, [], [])
 
 
-def _closed(rows: int, cols: int) -> NDArray[np.int8]:
+def _all_walls(rows: int, cols: int) -> NDArray[np.int8]:
     check_size(rows, cols)
     check_size(2 * rows + 1, 2 * cols + 1)
     cells = np.full((2 * rows + 1, 2 * cols + 1), OCCUPIED, np.int8)
@@ -126,6 +131,7 @@ def _closed(rows: int, cols: int) -> NDArray[np.int8]:
 
 
 def _maze(cells: NDArray[np.int8], starts: list[Cell], goals: list[Cell]) -> Grid:
+    """Close the outer wall, and use the contest's start and goals where none are marked."""
     cells[[0, -1]] = cells[:, [0, -1]] = OCCUPIED
     rows, cols = (side // 2 for side in cells.shape)
     note = f"read as a micromouse maze of {rows} x {cols} cells"

@@ -11,7 +11,7 @@ from gridpilot.formats.files import BadLine
 from gridpilot.formats.lines import Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Grid, check_size
 
-PASSABLE, BLOCKED = ".GS", "@OTW"  # ground and swamp; out of bounds, trees and water
+PASSABLE, BLOCKED = ".GS", "@OTW"  # ground, ground, swamp; out of bounds (two), trees, water
 CELLS = {ord(s): FREE if s in PASSABLE else OCCUPIED for s in PASSABLE + BLOCKED}
 
 
@@ -43,7 +43,7 @@ def read_movingai(lines: list[Line], rows: int, cols: int) -> Grid:
     for row, (number, text) in zip(cells, lines[first:], strict=True):
         if len(text) != cols:
             raise BadLine(number, f"the header says {cols} columns, but there are {len(text)}")
-        if strange := text.translate(known):
-            raise BadLine(number, f"{strange[0]!r} is not a Moving AI terrain")
+        if unrecognised := text.translate(known):
+            raise BadLine(number, f"{unrecognised[0]!r} is not a Moving AI terrain")
         row[:] = np.frombuffer(text.translate(CELLS).encode(), np.int8)
     return Grid(cells, notes=("read as a Moving AI map",), scaled=False)

@@ -1,4 +1,4 @@
-"""Cuts a maze's lines into a table of cells, whatever stands between them."""
+"""Splits a maze's lines into a table of cells, and detects the separator between them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
 from gridpilot.formats.lines import (
-    SAMPLE,
+    SAMPLE_LINES,
     TOKEN,
     Line,
     Size,
@@ -21,7 +21,7 @@ from gridpilot.formats.lines import (
 )
 from gridpilot.grid.grid import Cell, check_size
 
-Rows = Sequence[tuple[int, Sequence[str]]]  # the cells of each row, after its line's number
+Rows = Sequence[tuple[int, Sequence[str]]]  # each row as (line number, cells)
 
 MAX_SYMBOLS = 64
 NUMBER = re.compile(r"[-+]?\d+(\.\d*)?(E[-+]?\d+)?")
@@ -31,7 +31,8 @@ NUMBER = re.compile(r"[-+]?\d+(\.\d*)?(E[-+]?\d+)?")
 class Table:
     """Equally long rows, with one character for each cell, and the lines they came from.
 
-    A symbol of several characters, such as -1, has a stand-in, which `names` spells out.
+    A symbol of several characters, such as -1, is stored as one private-use character.
+    `names` maps that character back to the symbol.
     """
 
     rows: list[Line]
@@ -60,7 +61,7 @@ class Table:
         ]
 
     def line_of(self, symbol: str, nth: int = 0) -> int:
-        """The line on which a symbol appears for the first time, or for the `nth` after that."""
+        """The line number of a symbol's `nth` occurrence, counted from 0."""
         return next(n for n, text in self.rows if (nth := nth - text.count(symbol)) < 0)
 
     def counts(self) -> dict[str, int]:
@@ -75,7 +76,7 @@ class Table:
         return dict(sorted(counts.items()))
 
 
-def plain_symbol(token: str) -> str:
+def normalise_symbol(token: str) -> str:
     """One spelling for each symbol: upper case, unquoted, and 1 for 1.0."""
     token = token.strip()
     if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
@@ -88,16 +89,16 @@ def read_table(lines: list[Line]) -> Table:
     notes: list[str] = []
     lines = [line for line in lines if line.text and not line.text.startswith("```")]
     if listed := list_rows(lines):
-        return _separated([(number, TOKEN.findall(text)) for number, text in listed], notes)
+        return _table_of_tokens([(number, TOKEN.findall(text)) for number, text in listed], notes)
     lines = string_rows(lines) or without_prose(lines, notes)
     size, lines = take_size(lines)
     if not any(line.text.strip(" \t,;") for line in lines):
         raise BadInput("there is no maze in the file")
     separator = _separator(lines)
     if separator is None:
-        table = _characters(lines, size, notes)
+        table = _table_of_characters(lines, size, notes)
     else:
-        table = _separated(_split(lines, separator, notes), notes)
+        table = _table_of_tokens(_split(lines, separator, notes), notes)
     if size and not size.fits(table.shape):
         said, found = (" x ".join(map(str, each)) for each in (size.numbers, table.shape))
         raise BadLine(size.line, f"the size is given as {said}, but the maze is {found}")
@@ -105,8 +106,8 @@ def read_table(lines: list[Line]) -> Table:
 
 
 def _separator(lines: list[Line]) -> str | None:
-    """What stands between cells: None for nothing, and a space for any white space."""
-    sample = [text for line in lines[:SAMPLE] if (text := line.text.strip())]
+    """The separator between cells: None if there is none, and " " for any white space."""
+    sample = [text for line in lines[:SAMPLE_LINES] if (text := line.text.strip())]
     for separator in ";,\t":
         if 2 * sum(separator in text for text in sample) > len(sample):
             return separator
@@ -115,7 +116,7 @@ def _separator(lines: list[Line]) -> str | None:
     if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
         return None
     numbers = sum(bool(NUMBER.fullmatch(token.upper())) for token in cells)
-    if 2 * numbers > len(cells) and len(set(map(plain_symbol, cells))) > 1:
+    if 2 * numbers > len(cells) and len(set(map(normalise_symbol, cells))) > 1:
         return " "
     singles = all(len(token) == 1 for token in cells)
     return " " if singles and len({len(text.split()) for text in sample}) == 1 < len(rows) else None
@@ -144,13 +145,13 @@ def _is_header(top: Sequence[str], below: Rows) -> bool:
     """Whether a row names the columns, as spreadsheets and data frames do."""
     if len(set(top)) < len(top):
         return False
-    unused = all(set(top).isdisjoint(row) for _, row in below[:SAMPLE])
+    unused = all(set(top).isdisjoint(row) for _, row in below[:SAMPLE_LINES])
     counting = list(top) == ["", *map(str, range(len(top) - 1))]
     return unused or counting or len(top) > 5
 
 
-def _separated(rows: Rows, notes: list[str]) -> Table:
-    stand_ins: dict[str, str] = {}
+def _table_of_tokens(rows: Rows, notes: list[str]) -> Table:
+    placeholders: dict[str, str] = {}
     symbols: dict[str, str] = {}
     lines = []
     for number, tokens in rows:
@@ -158,25 +159,25 @@ def _separated(rows: Rows, notes: list[str]) -> Table:
             lines.append(Line(number, _upper(tokens)))
             continue
         for token in set(tokens) - symbols.keys():
-            name = plain_symbol(token)
+            name = normalise_symbol(token)
             if len(name) > 1:
-                name = stand_ins.setdefault(name, chr(0xE000 + len(stand_ins)))
+                name = placeholders.setdefault(name, chr(0xE000 + len(placeholders)))
             symbols[token] = name
-            if len(stand_ins) > MAX_SYMBOLS:
+            if len(placeholders) > MAX_SYMBOLS:
                 raise BadLine(number, f"over {MAX_SYMBOLS} different symbols; this is not a maze")
         lines.append(Line(number, "".join(map(symbols.__getitem__, tokens))))
     filled = [line for line in lines if line.text.strip()]
     if not filled:
         raise BadInput("there is no maze in the file")
-    # Empty fields are cells, as in a spreadsheet, only if some lie between other cells.
+    # A spreadsheet may leave floor cells empty. One empty field among 0s or dots is a mistake.
     blanks = sum(line.text.strip().count(" ") for line in filled)
     if blanks == 1 and any(floor in text for _, text in filled for floor in "0."):
         raise BadLine(next(n for n, text in filled if " " in text.strip()), "a cell is empty")
     lines = _rectangle([line for line in lines if line.text] if blanks else filled, None, notes)
-    return Table(lines, {symbol: name for name, symbol in stand_ins.items()}, notes)
+    return Table(lines, {symbol: name for name, symbol in placeholders.items()}, notes)
 
 
-def _characters(lines: list[Line], size: Size | None, notes: list[str]) -> Table:
+def _table_of_characters(lines: list[Line], size: Size | None, notes: list[str]) -> Table:
     lines = [Line(number, _upper(text.rstrip("\t"))) for number, text in lines]
     for number, text in lines:
         if "\t" in text.strip():
@@ -203,13 +204,13 @@ def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[L
     check_size(len(rows), width)
     spaces = any(" " in text.lstrip() for _, text in rows)
     if not spaces and any(floor in text for _, text in rows for floor in ".\u00b701"):
-        return _equal([Line(number, text.lstrip()) for number, text in rows])
+        return _check_equal_lengths([Line(number, text.lstrip()) for number, text in rows])
     if all(len(text) == width for _, text in rows):
         return rows
     top, bottom = rows[0].text, rows[-1].text
     walled = min(top.count(top[-1]), bottom.count(top[-1])) >= max(3, len(top) - 2)
     if walled:
-        _equal([row for row in rows if len(row.text) >= len(top)])
+        _check_equal_lengths([row for row in rows if len(row.text) >= len(top)])
     elif not (size and size.fits((len(rows), width))):
         typed = {len(text) for _, text in lines if text.strip()}
         if len(typed) == 1:  # the author filled every row to one width
@@ -221,7 +222,7 @@ def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[L
     return [Line(number, text.ljust(width)) for number, text in rows]
 
 
-def _equal(rows: list[Line]) -> list[Line]:
+def _check_equal_lengths(rows: list[Line]) -> list[Line]:
     usual = Counter(len(text) for _, text in rows).most_common(1)[0][0]
     for number, text in rows:
         if len(text) != usual:

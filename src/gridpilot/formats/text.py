@@ -8,27 +8,27 @@ import re
 import numpy as np
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.details import KEY, details_of, with_details
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.legend import GOAL, START, UNSEEN, WALL, in_words
-from gridpilot.formats.lines import SAMPLE, Line
+from gridpilot.formats.legend import GOAL, START, UNKNOWN_ROLE, WALL, describe_roles
+from gridpilot.formats.lines import SAMPLE_LINES, Line
+from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.formats.notation import read_notation
 from gridpilot.formats.table import read_table
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid
 
 HEADER = re.compile(KEY + r"\s*(?=\{)", re.IGNORECASE)
-# Unknown passes through ASCII as 1, which keeps `str.translate` on its fast path.
-CODES = {WALL: OCCUPIED, UNSEEN: 1}
+# Unknown is coded as 1 until the rows are read, because `str.translate` is fast only for ASCII.
+CODES = {WALL: OCCUPIED, UNKNOWN_ROLE: 1}
 SYMBOLS = {FREE: ".", OCCUPIED: "#", UNKNOWN: "?"}
 
 
 def read_maze(
     lines: list[Line], legend: dict[str, str], start: Cell | None, goal: Cell | None
 ) -> Grid:
-    details = None
-    for index, line in enumerate(lines[:SAMPLE]):
+    metadata = None
+    for index, line in enumerate(lines[:SAMPLE_LINES]):
         if header := HEADER.search(line.text[:200]):
-            details, lines = line.text[header.end() :], lines[:index] + lines[index + 1 :]
+            metadata, lines = line.text[header.end() :], lines[:index] + lines[index + 1 :]
             break
     table = read_table(lines)
     roles = read_notation(table, legend, start, goal)
@@ -36,24 +36,24 @@ def read_maze(
     cells = np.empty(table.shape, np.int8)
     for row, line in zip(cells, table.rows, strict=True):
         row[:] = np.frombuffer(line.text.translate(codes).encode(), np.int8)
-    if UNSEEN in roles.values():
-        cells[cells == CODES[UNSEEN]] = UNKNOWN
+    if UNKNOWN_ROLE in roles.values():
+        cells[cells == CODES[UNKNOWN_ROLE]] = UNKNOWN
     starts, goals = (
         sorted(cell for symbol in roles if roles[symbol] == role for cell in table.find(symbol))
         for role in (START, GOAL)
     )
     if len(starts) > 1:
         raise BadLine(table.rows[starts[1][0]].number, "a second start; a maze has one")
-    reading = in_words({table.name(symbol): role for symbol, role in roles.items()})
+    reading = describe_roles({table.name(symbol): role for symbol, role in roles.items()})
     notes = (f"read as {len(cells)} x {cells.shape[1]} cells: {reading}", *table.notes)
     grid = Grid(
         cells, start=next(iter(starts), None), goals=tuple(goals), notes=notes, scaled=False
     )
-    return with_details(grid, details) if details else grid
+    return with_metadata(grid, metadata) if metadata else grid
 
 
 def maze_text(grid: Grid) -> bytes:
-    """The map in `#`, `.`, `?`, `S` and `G`, under a line for whatever those cannot say."""
+    """The map in `#`, `.`, `?`, `S` and `G`, below a metadata line if it needs one."""
     symbols = np.zeros(256, np.uint8)
     symbols[list(SYMBOLS)] = list("".join(SYMBOLS.values()).encode())
     rows, cols = grid.shape
@@ -61,11 +61,11 @@ def maze_text(grid: Grid) -> bytes:
     text[:, :-1] = symbols[grid.occupancy.view(np.uint8)]
     if not text.all():
         raise BadInput("text cannot hold this map's shades of occupancy; use .yaml or .png")
-    details = details_of(grid)
+    metadata = metadata_of(grid)
     for key, symbol, cells in (("start", "S", [grid.start]), ("goals", "G", grid.goals)):
-        if key in details and all(text[cell] == ord(".") for cell in cells):
-            del details[key]
+        if key in metadata and all(text[cell] == ord(".") for cell in cells):
+            del metadata[key]
             for cell in cells:
                 text[cell] = ord(symbol)
-    header = f"{KEY} {json.dumps(details)}\n" if details else ""
+    header = f"{KEY} {json.dumps(metadata)}\n" if metadata else ""
     return header.encode() + text.tobytes()

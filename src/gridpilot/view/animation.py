@@ -1,4 +1,4 @@
-"""A scene in the terminal: at rest, or replayed."""
+"""Draws a search in the terminal: its result, or an animated replay."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from rich.text import Text
 from gridpilot.view import terminal
 from gridpilot.view.canvas import Canvas, Inks
 from gridpilot.view.plain import SCROLL_ROWS, plain_drawing
-from gridpilot.view.scene import SEARCH_KEY, Scene, replay_speed
+from gridpilot.view.scene import SEARCH_LEGEND, Scene, replay_speed
 
 FRAMES_A_SECOND = 25
 PIPED_FRAMES = 200
@@ -26,7 +26,10 @@ def painter(console: Console, scene: Scene, scroll: bool) -> Callable[[Inks], Re
     canvas = Canvas.fitting(scene.box, max(rows, SCROLL_ROWS * scroll), console.width // 2)
     draw = terminal.squares
     if canvas.step > 1:
-        canvas, draw = Canvas.fitting(scene.box, *terminal.room(console, 4)), terminal.pixels
+        canvas, draw = (
+            Canvas.fitting(scene.box, *terminal.available_size(console, 4)),
+            terminal.pixels,
+        )
     terrain = canvas.terrain(scene.grid)
     return lambda marks: draw(console, np.maximum(terrain, canvas.fitted(marks)))
 
@@ -47,7 +50,7 @@ def animate(
         return
     seconds = steps / replay_speed(steps, speed)
     frames = min(steps, math.ceil(seconds * FRAMES_A_SECOND))
-    paint, key = painter(console, scene, scroll=False), terminal.key(console, SEARCH_KEY)
+    paint, legend = painter(console, scene, scroll=False), terminal.legend(console, SEARCH_LEGEND)
     hint = "\nany key: next step; q: finish" if wait else ""
     began = time.monotonic()
     with Live(console=console, auto_refresh=False, transient=True) as live:
@@ -55,7 +58,7 @@ def animate(
             spare = began + seconds * number / frames - time.monotonic()
             if wait or spare > 0 or number % 5 == 0:  # a slow terminal skips frames
                 text = Text(caption + hint, no_wrap=True, overflow="ellipsis")
-                live.update(Group(paint(marks), key, text), refresh=True)
+                live.update(Group(paint(marks), legend, text), refresh=True)
             if wait is None:
                 time.sleep(max(0, began + seconds * number / frames - time.monotonic()))
             elif not wait():

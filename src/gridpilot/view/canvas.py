@@ -27,7 +27,7 @@ def exact_cells(grid: Grid, points: ArrayLike) -> NDArray[np.float64]:
 
 
 def known_corners(grid: Grid) -> NDArray[np.int64]:
-    """The first and last (row, col) of the rectangle that holds all that is known."""
+    """The first and last (row, col) of the rectangle that holds every known cell."""
     box = box_of(grid.occupancy != UNKNOWN)
     if box is None:
         return np.empty((0, 2), np.int64)
@@ -35,7 +35,7 @@ def known_corners(grid: Grid) -> NDArray[np.int64]:
     return np.array([(rows.start, cols.start), (rows.stop - 1, cols.stop - 1)])
 
 
-def box_round(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
+def box_around(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
     """The part of the map within `margin` cells of the rectangle that holds `cells`."""
     cells = np.asarray(cells, np.float64).reshape(-1, 2)
     cells = cells[np.isfinite(cells).all(axis=1)]
@@ -49,7 +49,11 @@ def box_round(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
 
 @dataclass(frozen=True)
 class Canvas:
-    """Shows `box`, with `step` x `step` cells in a block and `zoom` x `zoom` pixels to a block."""
+    """The part `box` of a map, scaled.
+
+    A large map is reduced: `step` x `step` cells make one block. A small one is enlarged: a
+    block is `zoom` x `zoom` pixels.
+    """
 
     box: Box
     step: int = 1
@@ -75,7 +79,7 @@ class Canvas:
         return self._zoomed(inks.astype(np.uint8))
 
     def fitted(self, inks: Inks) -> Inks:
-        """An ink for each cell of the map, as an ink for each pixel."""
+        """Crop and scale an array of one ink for each map cell to the canvas."""
         inks = inks[self.box]
         return self._zoomed(inks if self.step == 1 else self._blocks(np.maximum, inks))
 
@@ -95,14 +99,14 @@ class Canvas:
 
 
 def dot(inks: Inks, pixels: NDArray[np.float64], ink: Ink) -> None:
-    """Ink those of the (down, across) pixels that are on the canvas."""
+    """Set the (down, across) pixels to `ink`, skipping those off the canvas."""
     inside = ((pixels >= 0) & (pixels < inks.shape)).all(axis=1)
     rows, cols = pixels[inside].astype(np.intp).T
     inks[rows, cols] = ink
 
 
 def line(inks: Inks, pixels: NDArray[np.float64], ink: Ink) -> None:
-    """Ink the straight lines that join (down, across) pixels."""
+    """Draw a polyline through (down, across) pixels."""
     pixels = pixels[np.isfinite(pixels).all(axis=1)].clip(-1e4, 1e4)
     if len(pixels):
         along = np.r_[0, np.abs(np.diff(pixels, axis=0)).max(axis=1).cumsum()]

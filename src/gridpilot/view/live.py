@@ -14,11 +14,11 @@ from rich.text import Text
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.view import terminal
-from gridpilot.view.canvas import Canvas, Inks, box_round, dot, exact_cells, known_corners, line
+from gridpilot.view.canvas import Canvas, Inks, box_around, dot, exact_cells, known_corners, line
 from gridpilot.view.palette import Ink
 
 FRAME_SECONDS = 0.08
-LINE_SECONDS = 1.0  # between progress lines, and between looks at a map that may have changed
+LINE_SECONDS = 1.0  # between progress lines, and between redraws of the map
 MAX_ZOOM = 5
 
 
@@ -35,7 +35,7 @@ class LiveView:
         self._animated = self._console.is_terminal and not self._console.is_dumb_terminal
         self._trail: list[tuple[float, float]] = []
         self._pending: tuple[Grid, Pose, ArrayLike | None, str] | None = None
-        self._shown = self._mapped = -math.inf
+        self._frame_time = self._terrain_time = -math.inf
         self._background: tuple[Grid, Canvas, Inks] | None = None
 
     def __enter__(self) -> LiveView:
@@ -45,7 +45,7 @@ class LiveView:
 
     def __exit__(self, *error: object) -> None:
         try:
-            self._mapped = -math.inf
+            self._terrain_time = -math.inf
             self._show()
         finally:
             self._live.stop()
@@ -57,7 +57,9 @@ class LiveView:
         if not self._trail or math.dist(self._trail[-1], pose[:2]) > grid.resolution / MAX_ZOOM:
             self._trail.append((pose.x, pose.y))
         self._pending = grid, pose, path, caption
-        if time.monotonic() - self._shown >= (FRAME_SECONDS if self._animated else LINE_SECONDS):
+        if time.monotonic() - self._frame_time >= (
+            FRAME_SECONDS if self._animated else LINE_SECONDS
+        ):
             self._show()
 
     def _show(self) -> None:
@@ -68,7 +70,7 @@ class LiveView:
             self._live.update(self._frame(grid, pose, path, caption), refresh=True)
         else:
             self._console.out(f"({pose.x:.2f}, {pose.y:.2f}) {caption}".rstrip(), highlight=False)
-        self._shown = time.monotonic()
+        self._frame_time = time.monotonic()
 
     def _frame(self, grid: Grid, pose: Pose, path: ArrayLike | None, caption: str) -> Group:
         ahead = np.empty((0, 2)) if path is None else np.asarray(path, np.float64)
@@ -83,15 +85,15 @@ class LiveView:
         dot(inks, canvas.pixels(robot) + body, Ink.ROBOT)
         return Group(
             terminal.pixels(self._console, inks),
-            terminal.key(self._console, (Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL)),
+            terminal.legend(self._console, (Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL)),
             Text(caption, no_wrap=True, overflow="ellipsis"),
         )
 
     def _terrain(self, grid: Grid, wanted: ArrayLike) -> tuple[Canvas, Inks]:
         now = time.monotonic()
-        fresh = now - self._mapped < LINE_SECONDS
+        fresh = now - self._terrain_time < LINE_SECONDS
         if not (self._background and self._background[0] is grid and fresh):
-            box = box_round(grid, np.vstack((known_corners(grid), wanted)))
-            canvas = Canvas.fitting(box, *terminal.room(self._console, 4), MAX_ZOOM)
-            self._background, self._mapped = (grid, canvas, canvas.terrain(grid)), now
+            box = box_around(grid, np.vstack((known_corners(grid), wanted)))
+            canvas = Canvas.fitting(box, *terminal.available_size(self._console, 4), MAX_ZOOM)
+            self._background, self._terrain_time = (grid, canvas, canvas.terrain(grid)), now
         return self._background[1:]

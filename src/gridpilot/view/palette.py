@@ -12,7 +12,7 @@ import numpy as np
 
 
 class Ink(IntEnum):
-    """Where several cells share a pixel, the highest ink shows."""
+    """A palette index: what a cell shows. Where cells share a pixel, the highest wins."""
 
     FLOOR = 0
     UNKNOWN = 1
@@ -29,7 +29,7 @@ class Ink(IntEnum):
     ROBOT = 12
 
 
-LOOKS = {
+STYLES = {
     Ink.FLOOR: ("#ffffff", "."),
     Ink.UNKNOWN: ("#d0d0d0", "?"),
     Ink.FEW_WALLS: ("#767676", "+"),
@@ -44,6 +44,6 @@ LOOKS = {
     Ink.GOAL: ("#0072b2", "G"),
     Ink.ROBOT: ("#d55e00", "@"),
 }
-COLOURS = [LOOKS[ink][0] for ink in Ink]
+COLOURS = [STYLES[ink][0] for ink in Ink]
 RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in COLOURS], np.uint8)
-CHARACTERS = "".join(LOOKS[ink][1] for ink in Ink)
+CHARACTERS = "".join(STYLES[ink][1] for ink in Ink)

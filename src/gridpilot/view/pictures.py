@@ -1,4 +1,4 @@
-"""What all pictures share: a strip for the key, and saving."""
+"""What all pictures share: the font, a footer for the legend, and saving."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ File = str | os.PathLike[str]
 
 TEXT = COLOURS[Ink.WALL]
 LINE_HEIGHT = 24
-MIN_WIDTH = 480  # room for the key
+MIN_WIDTH = 480  # room for the legend
 LAST_FRAME_MS = 2000
 
 
@@ -37,8 +37,8 @@ def coloured(inks: Inks) -> Image.Image:
     return image.convert("RGB")
 
 
-def with_strip(image: Image.Image, lines: int) -> Image.Image:
-    """The picture, centred above an empty strip for some lines of text."""
+def with_footer(image: Image.Image, lines: int) -> Image.Image:
+    """The picture, centred above an empty footer for some lines of text."""
     size = max(image.width, MIN_WIDTH), image.height + lines * LINE_HEIGHT + 8
     sheet = Image.new("RGB", size, "white")
     sheet.paste(image, ((sheet.width - image.width) // 2, 0))
@@ -54,20 +54,20 @@ def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Pat
     return path
 
 
-def save_still(file: File, image: Image.Image) -> None:
+def save_png(file: File, image: Image.Image) -> None:
     with whole_file(check_picture(file), overwrite=True) as draft:
         image.save(draft)
 
 
 def save_gif(file: File, frames: Sequence[Image.Image], frame_ms: int) -> None:
-    """Save frames that loop, with a rest on the last."""
+    """Save a looping GIF that pauses on its last frame."""
     times = [frame_ms] * (len(frames) - 1) + [LAST_FRAME_MS]
     with whole_file(check_picture(file, (".gif",)), overwrite=True) as draft:
         frames[0].save(draft, save_all=True, append_images=frames[1:], duration=times, loop=0)
 
 
-def as_frame(image: Image.Image) -> Image.Image:
-    """The picture in a byte a pixel, with the inks exact and the same in every frame."""
+def as_gif_frame(image: Image.Image) -> Image.Image:
+    """The picture quantised to one fixed palette, so that colours do not flicker in a GIF."""
     greys = bytes(level for level in range(64, 256, 32) for _ in "rgb")
     palette = Image.new("P", (1, 1))
     palette.putpalette(RGB.tobytes() + greys)

@@ -11,21 +11,21 @@ from PIL import Image, ImageDraw
 
 from gridpilot.errors import BadInput
 from gridpilot.grid.grid import Grid
-from gridpilot.view.canvas import Canvas, box_round, exact_cells, known_corners
+from gridpilot.view.canvas import Canvas, box_around, exact_cells, known_corners
 from gridpilot.view.palette import COLOURS, Ink
 from gridpilot.view.pictures import (
     TEXT,
     File,
-    as_frame,
+    as_gif_frame,
     coloured,
     font,
     save_gif,
-    save_still,
-    with_strip,
+    save_png,
+    with_footer,
 )
 
-SIDE, GIF_SIDE = 900, 600  # the most pixels across
-SMOOTH = 2  # a still is drawn this many times too large, then reduced
+PNG_SIDE, GIF_SIDE = 900, 600  # the most pixels across
+SUPERSAMPLING = 2  # a PNG is drawn at this multiple of its size, then reduced
 MAX_FRAMES, FRAME_MS = 150, 80
 SWEPT = "#dcebf5"
 VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
@@ -37,8 +37,10 @@ def save_run_picture(
     """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept."""
     cells, speeds = exact_cells(grid, positions), np.abs(np.asarray(speeds, np.float64))
     extent = np.ptp(cells, axis=0).max() if len(cells) else 0
-    box = box_round(grid, cells, max(extent / 4, max(1.5, 6 * radius) / grid.resolution))
-    canvas = Canvas.fitting(box, SIDE * SMOOTH, SIDE * SMOOTH, 80 * SMOOTH)
+    box = box_around(grid, cells, max(extent / 4, max(1.5, 6 * radius) / grid.resolution))
+    canvas = Canvas.fitting(
+        box, PNG_SIDE * SUPERSAMPLING, PNG_SIDE * SUPERSAMPLING, 80 * SUPERSAMPLING
+    )
     per_metre = canvas.zoom / canvas.step / grid.resolution
     terrain, points = canvas.terrain(grid), _points(canvas, cells)
     image = coloured(terrain)
@@ -46,46 +48,48 @@ def save_run_picture(
     for point in points:
         _disc(draw, point, radius * per_metre, SWEPT)
     draw.line(points, SWEPT, round(2 * radius * per_metre))
-    # Walls go back on top, so that a contact shows as one.
+    # Redraw the walls over the swept area, so that it cannot hide a wall that was touched.
     image.paste(coloured(terrain), mask=Image.fromarray(terrain > Ink.UNKNOWN))
-    draw.rectangle((0, 0, image.width - 1, image.height - 1), None, COLOURS[Ink.WALL], SMOOTH)
+    draw.rectangle(
+        (0, 0, image.width - 1, image.height - 1), None, COLOURS[Ink.WALL], SUPERSAMPLING
+    )
     top = float(speeds.max(initial=0)) or 1.0
     shades = _viridis(speeds / top)
     for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
-        draw.line((start, end), shade, 4 * SMOOTH)
-        _disc(draw, end, 2 * SMOOTH - 0.5, shade)
+        draw.line((start, end), shade, 4 * SUPERSAMPLING)
+        _disc(draw, end, 2 * SUPERSAMPLING - 0.5, shade)
     for ends, ink in ((points[:1], Ink.START), (points[-1:], Ink.ROBOT)):
         for point in ends:
-            _disc(draw, point, 6 * SMOOTH, COLOURS[ink])
-    image = image.reduce(SMOOTH)
-    sheet = with_strip(image, 2)
-    _key(ImageDraw.Draw(sheet), image.height + 10, top, per_metre / SMOOTH)
-    save_still(file, sheet)
+            _disc(draw, point, 6 * SUPERSAMPLING, COLOURS[ink])
+    image = image.reduce(SUPERSAMPLING)
+    sheet = with_footer(image, 2)
+    _draw_legend(ImageDraw.Draw(sheet), image.height + 10, top, per_metre / SUPERSAMPLING)
+    save_png(file, sheet)
 
 
 def save_run_animation(file: File, frames: Iterable[tuple[Grid, ArrayLike]]) -> None:
-    """A GIF of a map that grows. A frame is the map then, and the positions so far."""
+    """A GIF of a map that grows. Each frame is the map and the positions up to that time."""
     frames = list(frames)
     if not frames:
         raise BadInput("an animation needs at least one frame")
     last, whole_run = frames[-1]
-    box = box_round(last, np.vstack((known_corners(last), exact_cells(last, whole_run))), 2)
+    box = box_around(last, np.vstack((known_corners(last), exact_cells(last, whole_run))), 2)
     canvas = Canvas.fitting(box, GIF_SIDE, GIF_SIDE, 40)
     images = []
     for index in np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int)):
         grid, positions = frames[index]
-        image = coloured(canvas.terrain(_laid_out_as(grid, last)))
+        image = coloured(canvas.terrain(_aligned_to(grid, last)))
         points = _points(canvas, exact_cells(last, positions))
         draw = ImageDraw.Draw(image)
         draw.line(points, COLOURS[Ink.GOAL], 3)
         for point in points[-1:]:
             _disc(draw, point, 6, COLOURS[Ink.ROBOT])
-        images.append(as_frame(image))
+        images.append(as_gif_frame(image))
     save_gif(file, images, FRAME_MS)
 
 
-def _laid_out_as(grid: Grid, final: Grid) -> Grid:
-    """An earlier map in the cells of the final one, which has the same resolution and yaw."""
+def _aligned_to(grid: Grid, final: Grid) -> Grid:
+    """An earlier map padded to the extent of the final one, of the same resolution and yaw."""
     if grid.same_layout(final):
         return grid
     top, left = final.world_to_cell(*grid.cell_to_world(0, 0))
@@ -114,7 +118,7 @@ def _viridis(shares: NDArray[np.float64]) -> list[tuple[int, ...]]:
     return list(zip(*channels, strict=True))
 
 
-def _key(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre: float) -> None:
+def _draw_legend(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre: float) -> None:
     for x, shade in enumerate(_viridis(np.linspace(0, 1, 160)), 12):
         draw.line((x, y, x, y + 14), shade)
     draw.text((12, y + 20), "0", TEXT, font())

@@ -1,4 +1,4 @@
-"""A search and its outcome, as inks on the map. Every kind of output draws these."""
+"""A search and its outcome as an `Ink` for each cell, which text and pictures both draw."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.grid.grid import Box, Cell, Grid
 from gridpilot.search.route import Route
 from gridpilot.search.trace import State
-from gridpilot.view.canvas import Inks, box_round, known_corners
+from gridpilot.view.canvas import Inks, box_around, known_corners
 from gridpilot.view.palette import Ink
 
 Cells = Sequence[Cell] | np.ndarray
 
 STATE_INKS = np.array([Ink.__members__.get(state.name, Ink.FLOOR) for state in State], np.uint8)
-SEARCH_KEY = (Ink.FRONTIER, Ink.EXPLORED, Ink.PATH, Ink.BACKTRACKED)
-EASY_SPEED, LONGEST_REPLAY = 8, 10  # steps a second, and seconds
+SEARCH_LEGEND = (Ink.FRONTIER, Ink.EXPLORED, Ink.PATH, Ink.BACKTRACKED)
+MIN_REPLAY_SPEED, MAX_REPLAY_SECONDS = 8, 10  # steps a second, and seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,9 @@ class Scene:
 
     @cached_property
     def box(self) -> Box:
-        """The part of the map that is worth showing."""
+        """The part of the map that holds the known cells, the start, the goals and the path."""
         corners = known_corners(self.grid)
-        return box_round(self.grid, np.vstack((corners, [self.start, *self.goals], self.path)))
+        return box_around(self.grid, np.vstack((corners, [self.start, *self.goals], self.path)))
 
     def result(self) -> Inks:
         """The route and the dead ends; with a trace, also all that was explored."""
@@ -63,23 +63,23 @@ class Scene:
             inks = np.zeros(self.grid.shape, np.uint8)
             _paint(inks, self.outcome.backed_out(), Ink.BACKTRACKED)
         _paint(inks, self.path, Ink.PATH)
-        return self._with_ends(inks)
+        return self._with_start_and_goals(inks)
 
     def replay(self, frames: int | None = None) -> Iterator[tuple[Inks, str]]:
-        """Each step of a traced search, or so many evenly spaced, with a caption."""
+        """Each step of a traced search, or `frames` evenly spaced steps, with a caption."""
         trace = self.outcome.trace
         if trace is None:
             raise BadInput("only a traced search can be replayed: plan with trace=True")
-        stacked = self.title.startswith("dfs")
+        is_dfs = self.title.startswith("dfs")
         for frame in trace.replay(frames):
             inks = STATE_INKS[frame.states]
             caption = f"{self.title}: step {frame.step:,} of {trace.steps:,}"
             caption += f", {'backing up to' if frame.backtracking else 'at'} "
             caption += f"{maze_cell(self.grid, frame.cell)}, "
-            caption += f"{'stack depth' if stacked else 'cells on the path'} {frame.depth:,}"
-            yield self._with_ends(inks), caption
+            caption += f"{'stack depth' if is_dfs else 'cells on the path'} {frame.depth:,}"
+            yield self._with_start_and_goals(inks), caption
 
-    def _with_ends(self, inks: Inks) -> Inks:
+    def _with_start_and_goals(self, inks: Inks) -> Inks:
         _paint(inks, self.goals, Ink.GOAL)
         _paint(inks, [self.start], Ink.START)
         return inks
@@ -87,7 +87,7 @@ class Scene:
 
 def replay_speed(steps: int, chosen: float = 0) -> float:
     """Steps a second: as chosen, or else slow enough to follow and over in a few seconds."""
-    return chosen or max(EASY_SPEED, steps / LONGEST_REPLAY)
+    return chosen or max(MIN_REPLAY_SPEED, steps / MAX_REPLAY_SECONDS)
 
 
 def maze_cell(grid: Grid, cell: Cell) -> Cell:

@@ -1,4 +1,4 @@
-"""Inks as coloured terminal text."""
+"""Draws an array of `Ink` values as coloured terminal text."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def has_half_blocks(console: Console) -> bool:
     return has_colour(console) and not console.options.ascii_only
 
 
-def room(console: Console, lines_of_text: int) -> tuple[int, int]:
+def available_size(console: Console, lines_of_text: int) -> tuple[int, int]:
     """The height and width, in square pixels, that `pixels` can show above some text."""
     height = max(console.height - lines_of_text, 2)
     if has_half_blocks(console):
@@ -35,7 +35,7 @@ def room(console: Console, lines_of_text: int) -> tuple[int, int]:
 
 
 def pixels(console: Console, inks: Inks) -> Segments:
-    """As many square pixels as the terminal allows."""
+    """Draw two pixels to a character with half blocks, or else as `squares` does."""
     if not has_half_blocks(console):
         return squares(console, inks)
     rows = inks.tolist()
@@ -53,8 +53,8 @@ def squares(console: Console, inks: Inks) -> Segments:
     return _lines((looks[ink] for ink in row) for row in inks.tolist())
 
 
-def key(console: Console, inks: Iterable[Ink]) -> Text:
-    """A line that names the inks."""
+def legend(console: Console, inks: Iterable[Ink]) -> Text:
+    """A line with each ink's colour and name."""
     text = Text(no_wrap=True)
     for ink in inks:
         square, style = _square(console, ink)

@@ -1,4 +1,4 @@
-"""What a format has no place for, kept beside the cells so that saving loses nothing."""
+"""A map's scale, start and goals, saved in a `gridpilot` entry where a format lacks them."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from gridpilot.grid.grid import Cell, Grid
 KEY = "gridpilot"
 
 
-def details_of(grid: Grid) -> dict[str, Any]:
+def metadata_of(grid: Grid) -> dict[str, Any]:
     """The scale and marks of a map, as plain values. Those at their defaults are left out."""
-    details = {
+    metadata = {
         "resolution": grid.scaled and float(grid.resolution),
         "origin": grid.scaled and list(grid.origin),
         "start": grid.start and [int(index) for index in grid.start],
@@ -23,11 +23,11 @@ def details_of(grid: Grid) -> dict[str, Any]:
         "pitch": float(grid.pitch),
         "thin_walls": grid.thin_walls,
     }
-    return {name: value for name, value in details.items() if value}
+    return {name: value for name, value in metadata.items() if value}
 
 
-def with_details(grid: Grid, details: Any) -> Grid:
-    """`grid` with what `details_of` gave, or its JSON, put back."""
+def with_metadata(grid: Grid, metadata: Any) -> Grid:
+    """`grid` with the values of `metadata`: a dict from `metadata_of`, or its JSON."""
 
     def cell(pair: Any) -> Cell:
         row, col = map(int, pair)
@@ -36,16 +36,16 @@ def with_details(grid: Grid, details: Any) -> Grid:
         return row, col
 
     try:
-        details = {**(json.loads(details) if isinstance(details, str) else details)}
+        metadata = {**(json.loads(metadata) if isinstance(metadata, str) else metadata)}
         return replace(
             grid,
-            resolution=float(details.get("resolution", grid.resolution)),
-            origin=Pose(*map(float, details.get("origin", grid.origin))),
-            start=cell(details["start"]) if "start" in details else grid.start,
-            goals=tuple(map(cell, details.get("goals", grid.goals))),
-            pitch=float(details.get("pitch", 0)),
-            thin_walls=bool(details.get("thin_walls")),
-            scaled=bool(details.get("scaled", grid.scaled or "resolution" in details)),
+            resolution=float(metadata.get("resolution", grid.resolution)),
+            origin=Pose(*map(float, metadata.get("origin", grid.origin))),
+            start=cell(metadata["start"]) if "start" in metadata else grid.start,
+            goals=tuple(map(cell, metadata.get("goals", grid.goals))),
+            pitch=float(metadata.get("pitch", 0)),
+            thin_walls=bool(metadata.get("thin_walls")),
+            scaled=bool(metadata.get("scaled", grid.scaled or "resolution" in metadata)),
         )
     except (TypeError, ValueError, OverflowError) as error:
         raise BadInput(f"its {KEY} entry is damaged: {error}") from None
