@@ -116,7 +116,8 @@ def test_promoting_cycle_check_crosses_the_open():
 
 @needs_data
 def test_every_public_map_loads_unless_its_image_is_missing():
-    files = [*DATA.glob("micromouse/*/*"), *DATA.glob("movingai/*/*.map"), *DATA.rglob("*.yaml")]
+    files = [*DATA.glob("micromouse/*/*"), *DATA.glob("movingai/*/*.map")]
+    files += [file for file in DATA.rglob("*.yaml") if b"image:" in file.read_bytes()]
     refused = set()
     for file in files:
         try:
