@@ -1,73 +1,75 @@
-"""Finds every simple route by backtracking, a slice of the work at a time.
+"""Finds every route that visits no cell twice, by backtracking. It can stop and resume.
 
-A cell from which the goal could not be reached stays marked as hopeless, and is not tried again
-until the path that hemmed it in draws back (the idea of Johnson's search for cycles). So the
-work from one route to the next is at most in proportion to the map.
+A cell from which no goal could be reached stays VISITED, and is not tried again until the part of
+the path that cut it off is taken back. That is the "blocking" of Johnson's algorithm for cycles,
+and it keeps the work from one route to the next in proportion to the map.
 """
 
 from collections.abc import Sequence
 
 import cython
 import numpy as np
-from cython.cimports.gridpilot.search._board import Board, Ints
-from cython.cimports.gridpilot.search.marks import GOAL, MOVE_SHIFT, QUEUED, SEEN, WALL
+from cython.cimports.gridpilot.search._int_list import IntList
+from cython.cimports.gridpilot.search._kernel import SearchKernel
+from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, ON_PATH, VISITED, WALL
+from cython.cimports.gridpilot.search.neighbours import passes_wall
 
 
 @cython.final
 @cython.cclass
-class AllRoutes(Board):
-    """SEEN marks the cells of the path, and QUEUED the hopeless ones."""
+class AllRoutes(SearchKernel):
+    """The current path is `scratch[:depth]`."""
 
     count = cython.declare(cython.longlong, visibility="readonly")
     steps = cython.declare(cython.longlong, visibility="readonly")
     depth = cython.declare(cython.int, visibility="readonly")  # 0 once every route is found
-    fruitful: cython.int  # how many cells of the path, from the start, have led to a goal
-    next_move: cython.int
-    reopened: Ints
+    route_depth: cython.int  # so many cells of the path, from the start, are on a route found
+    next_move: cython.int  # the move to try from the end of the path on resuming
+    to_unvisit: IntList
 
     def __init__(self, shape: Sequence[int], moves: Sequence) -> None:
         super().__init__(shape, moves)
-        self.reopened = Ints()
+        self.to_unvisit = IntList()
 
     def begin(self, start: cython.int, goals: list) -> None:
         goal: cython.int
         for goal in goals:
-            self.cells[goal] |= GOAL
-        self.cells[start] |= SEEN
-        self.work[0], self.depth = start, 1
+            self.flags[goal] |= GOAL
+        self.flags[start] |= ON_PATH
+        self.scratch[0], self.depth = start, 1
 
     def last_route(self) -> np.ndarray:
         """The (n, 2) cells of the route that `advance` has just stopped at."""
-        return self.unpack(self.work, self.depth + 1)
+        return self.unpack(self.scratch, self.depth + 1)
 
     def advance(self, until_steps: cython.longlong, until_count: cython.longlong) -> None:
         """Search on until `steps` or `count` reaches its limit, or no route is left."""
-        cells: cython.p_uchar = self.cells
-        path: cython.p_int = self.work
+        flags: cython.p_uchar = self.flags
+        path: cython.p_int = self.scratch
         depth: cython.int = self.depth
         move: cython.int = self.next_move
         with cython.nogil:
             while depth and self.steps < until_steps and self.count < until_count:
                 cell: cython.int = path[depth - 1]
-                while move < self.move_count and not self.is_open(cell, move, SEEN | QUEUED, 0):
+                while move < self.move_count and not self.leads_to(cell, move, 0):
                     move += 1
-                if move == self.move_count:  # nothing is left to try: step back
-                    move = (cells[cell] >> MOVE_SHIFT) + 1
-                    cells[cell] = QUEUED
+                if move == self.move_count:  # nothing is left to try: backtrack
+                    move = (flags[cell] >> MOVE_SHIFT) + 1
+                    flags[cell] = VISITED
                     depth -= 1
-                    if depth < self.fruitful:
-                        self.fruitful = depth
-                        self.reopen(cell)
+                    if depth < self.route_depth:
+                        self.route_depth = depth
+                        self.unvisit(cell)
                     continue
                 self.steps += 1
-                near: cython.int = cell + self.step[move]
-                path[depth] = near
-                if cells[near] & GOAL:
+                neighbour: cython.int = cell + self.moves[move].offset
+                path[depth] = neighbour
+                if flags[neighbour] & GOAL:
                     self.count += 1
-                    self.fruitful = depth
+                    self.route_depth = depth
                     move += 1
                 else:
-                    cells[near] = SEEN | move << MOVE_SHIFT
+                    flags[neighbour] = ON_PATH | move << MOVE_SHIFT
                     depth += 1
                     move = 0
         self.depth, self.next_move = depth, move
@@ -76,27 +78,25 @@ class AllRoutes(Board):
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def is_open(
-        self, cell: cython.int, move: cython.int, marks: cython.int, wanted: cython.int
-    ) -> cython.bint:
-        """Whether a move is legal, and leads to a cell that has just the wanted of `marks`."""
-        here: cython.p_uchar = self.cells + cell
-        if here[self.step[move]] & (WALL | marks) != wanted:
+    def leads_to(self, cell: cython.int, move: cython.int, state: cython.int) -> cython.bint:
+        """Whether a move is legal and ends off the path, in a cell whose VISITED bit is `state`."""
+        if self.flags[cell + self.moves[move].offset] & (WALL | ON_PATH | VISITED) != state:
             return False
-        return not (here[self.side_a[move]] | here[self.side_b[move]]) & WALL
+        return self.simple_moves or not passes_wall(self.flags, cell, self.moves[move])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def reopen(self, cell: cython.int) -> cython.int:
-        """The goal can be reached from this cell, and so from all the hopeless cells it joins."""
+    def unvisit(self, cell: cython.int) -> cython.int:
+        """Free a cell that leads to a goal, and the VISITED cells joined to it, which now do."""
         move: cython.int
-        self.cells[cell] = 0
+        self.flags[cell] = 0
         while True:
             for move in range(self.move_count):
-                if self.is_open(cell, move, QUEUED, QUEUED):
-                    self.cells[cell + self.step[move]] = 0
-                    self.reopened.append(cell + self.step[move])
-            if not self.reopened.count:
+                if self.leads_to(cell, move, VISITED):
+                    neighbour: cython.int = cell + self.moves[move].offset
+                    self.flags[neighbour] = 0
+                    self.to_unvisit.append(neighbour)
+            if not self.to_unvisit.count:
                 return 0
-            cell = self.reopened.pop()
+            cell = self.to_unvisit.pop()

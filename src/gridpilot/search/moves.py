@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 import re
 from collections.abc import Sequence
 
@@ -39,6 +38,8 @@ def ordered_moves(moves: str, order: str, seed: int = 0) -> list[str]:
     """The names of a set of moves in the order that `order` asks for. Raises BadInput."""
     names = MOVE_SETS[moves]
     if order.strip().lower() == "random":
+        import random  # slow to import, and needed nowhere else
+
         return random.Random(seed).sample(names, len(names))
     words = re.findall(r"[^\s,]+", order.upper().translate(UP_RIGHT_DOWN_LEFT))
     given = list(words[0]) if len(words) == 1 else words

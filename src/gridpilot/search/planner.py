@@ -15,9 +15,13 @@ from numpy.typing import ArrayLike, NDArray
 from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, no_cells
 from gridpilot.grid.grid import UNKNOWN, Box, Grid
 from gridpilot.grid.inflation import inflate
-from gridpilot.search._best_first import AStar, JumpPoints
-from gridpilot.search._blind import BreadthFirst, DepthFirst, TreeSearch, WallFollower
-from gridpilot.search._board import Board
+from gridpilot.search._astar import AStar
+from gridpilot.search._bfs import BreadthFirstSearch
+from gridpilot.search._dfs import DepthFirstSearch
+from gridpilot.search._jps import JumpPointSearch
+from gridpilot.search._kernel import SearchKernel
+from gridpilot.search._tree_dfs import TreeDepthFirstSearch
+from gridpilot.search._wall_follower import WallFollower
 from gridpilot.search.margin import grown, ways_out
 from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
@@ -59,12 +63,14 @@ class Planner:
         self.grid, self.radius = grid, float(radius)
         self._radius_cells = min(self.radius / grid.resolution, sum(grid.shape))
         walls = self._walls(None)
-        self._board = board = _board_for(self.settings, grid)
-        board.set_walls(board.border, board.border, walls)
-        usual = TREE_SEARCH_TRIES + walls.size if isinstance(board, TreeSearch) else NO_LIMIT
+        self._kernel = kernel = _kernel_for(self.settings, grid)
+        kernel.set_walls(0, 0, walls)
+        usual = (
+            TREE_SEARCH_TRIES + walls.size if isinstance(kernel, TreeDepthFirstSearch) else NO_LIMIT
+        )
         self._max_tries = self.settings.max_tries or usual
-        self._marks = board.marks.ravel().data
-        self._regions = Regions(board)
+        self._flags = kernel.flag_array.ravel().data
+        self._regions = Regions(kernel)
         self._lock = threading.Lock()
 
     def plan(self, start: ArrayLike, goal: ArrayLike, trace: bool = False) -> Route:
@@ -77,15 +83,15 @@ class Planner:
             NoPath: nothing joins the two, or the goal is nearer to a wall than the radius.
             OutOfTries: the search reached `max_tries`.
         """
-        board = self._board
-        first, goals = board.index(start, "start"), board.goal_indexes(goal)
+        kernel = self._kernel
+        first, goals = kernel.index(start, "start"), kernel.goal_indexes(goal)
         if self.grid.thin_walls and not self._in_maze_cells([first, *goals]):
             plain = dataclasses.replace(self.grid, thin_walls=False)
             settings = dataclasses.asdict(self.settings)
             return Planner(plain, radius=self.radius, **settings).plan(start, goal, trace)
         with self._lock:
-            clear = board.free_of(goals)
-            if clear and not self._marks[first]:
+            clear = kernel.without_walls(goals)
+            if clear and not self._flags[first]:
                 return self._search(first, clear, trace)
             self._refuse_wall([first], "start")
             if clear:
@@ -96,9 +102,9 @@ class Planner:
     def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
         """For (n, 2) cells, whether a route may use each. Off the map it may not."""
         cells = np.asarray(cells, np.int64).reshape(-1, 2)
-        rows, cols = (cells.clip(-1, self.grid.shape) + self._board.border).T
+        rows, cols = (cells.clip(-1, self.grid.shape) + self._kernel.border).T
         with self._lock:
-            return self._board.marks[rows, cols] == 0
+            return self._kernel.flag_array[rows, cols] == 0
 
     def update(self, grid: Grid, box: Box) -> None:
         """Take a map that differs from the last only inside `box`, at a cost in proportion to it.
@@ -115,31 +121,31 @@ class Planner:
         (top, bottom), (left, right) = ((span.start, span.stop) for span in changed)
         up, across = around[0].start, around[1].start
         with self._lock:
-            self.grid, border = grid, self._board.border
+            self.grid, border = grid, self._kernel.border
             walls = self._walls(around)[top - up : bottom - up, left - across : right - across]
-            if (self._board.marks[border:, border:][changed] > walls).any():
+            if (self._kernel.flag_array[border:, border:][changed] > walls).any():
                 self._regions.forget()
-            self._board.set_walls(top + border, left + border, walls)
+            self._kernel.set_walls(top, left, walls)
 
     def _walls(self, box: Box | None) -> NDArray[np.bool_]:
         blocked = self.grid.blocked(self.settings.allow_unknown, box)
         return inflate(blocked, self._radius_cells) if self._radius_cells > 0.5 else blocked
 
     def _search(self, start: int, goals: list[int], trace: bool) -> Route:
-        board = self._board
+        kernel = self._kernel
         if not trace and self._regions.apart(start, goals):
             raise NoPath(self._no_path(start, goals))
-        cells = board.run(start, goals, self._max_tries, trace)
+        cells = kernel.run(start, goals, self._max_tries, trace)
         recorded = self._trace() if trace else None
         dead_ends: Callable[[], NDArray[np.intc]] = no_cells
-        if board.dead_ends:
-            dead_ends = partial(_cells_of, board.dead_ends, board.width, board.border)
-        effort = board.explored, board.largest_frontier, recorded, dead_ends
+        if kernel.packed_dead_ends:
+            dead_ends = partial(_cells_of, kernel.packed_dead_ends, kernel.width, kernel.border)
+        effort = kernel.explored, kernel.largest_frontier, recorded, dead_ends
         if cells is not None:
             return Route(
                 self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *effort
             )
-        if board.out_of_tries:
+        if kernel.out_of_tries:
             message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
             raise OutOfTries(message, *effort)
         if not self._regions.apart(start, goals):
@@ -155,11 +161,11 @@ class Planner:
             self.grid,
             self.settings.allow_unknown,
             self._radius_cells,
-            self._board.cell(start),
+            self._kernel.cell(start),
             offsets(self.settings.directions),
-            lambda cell: not self._marks[self._board.index(cell, "start")],
+            lambda cell: not self._flags[self._kernel.index(cell, "start")],
         ):
-            way_out = self._board.index(way[-1], "start")
+            way_out = self._kernel.index(way[-1], "start")
             if failure and self._regions.apart(way_out, goals):
                 continue
             try:
@@ -174,17 +180,17 @@ class Planner:
         raise failure or NoPath(f"no path: {self._too_near(start, 'start')}, with no way out")
 
     def _trace(self) -> Trace:
-        states, cells, parents = np.frombuffer(self._board.events, np.intc).reshape(-1, 3).T
-        cells, parents = (self._board.rows_and_cols(each.tobytes()) for each in (cells, parents))
+        states, cells, parents = np.frombuffer(self._kernel.packed_events, np.intc).reshape(-1, 3).T
+        cells, parents = (self._kernel.unpack_bytes(each.tobytes()) for each in (cells, parents))
         return Trace(self.grid.shape, states.astype(np.uint8), cells, parents, self.grid.thin_walls)
 
     def _in_maze_cells(self, indexes: list[int]) -> bool:
         """Whether no cell is a doorway, from which moves of a whole maze cell are of no use."""
-        return all(row & col & 1 for row, col in map(self._board.cell, indexes))
+        return all(row & col & 1 for row, col in map(self._kernel.cell, indexes))
 
     def _refuse_wall(self, indexes: list[int], name: str) -> None:
         """Raise BadInput if these cells are all blocked on the map itself, whatever the radius."""
-        cells = [self._board.cell(index) for index in indexes]
+        cells = [self._kernel.cell(index) for index in indexes]
         boxes = ((slice(row, row + 1), slice(col, col + 1)) for row, col in cells)
         if all(self.grid.blocked(self.settings.allow_unknown, box).item() for box in boxes):
             unknown = self.grid.occupancy[cells[0]] == UNKNOWN
@@ -193,17 +199,17 @@ class Planner:
 
     def _too_near(self, index: int, name: str) -> str:
         return (
-            f"the {name} {self._board.cell(index)} is in the safety margin, "
+            f"the {name} {self._kernel.cell(index)} is in the safety margin, "
             f"nearer to a wall than the radius of {self.radius:g} m"
         )
 
     def _no_path(self, start: int, goals: list[int]) -> str:
-        goal = self._board.cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
+        goal = self._kernel.cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
         size = f" for a radius of {self.radius:g} m" if self.radius else ""
-        return f"no path from {self._board.cell(start)} to {goal}{size}"
+        return f"no path from {self._kernel.cell(start)} to {goal}{size}"
 
 
-def _board_for(settings: SearchSettings, grid: Grid) -> Board:
+def _kernel_for(settings: SearchSettings, grid: Grid) -> SearchKernel:
     """The kernel that does the search."""
     algorithm, directions, shape = settings.algorithm, settings.directions, grid.shape
     if algorithm in HAND_RULES:
@@ -212,16 +218,16 @@ def _board_for(settings: SearchSettings, grid: Grid) -> Board:
         return WallFollower(shape, offsets(turns[facing : facing + 4], grid.thin_walls))
     moves = offsets(directions, grid.thin_walls)
     if algorithm == "bfs":
-        return BreadthFirst(shape, moves)
+        return BreadthFirstSearch(shape, moves)
     if algorithm == "dfs" and settings.cycle_check == "visited":
-        return DepthFirst(shape, moves)
+        return DepthFirstSearch(shape, moves)
     if algorithm == "dfs":
-        return TreeSearch(shape, moves, settings.cycle_check)
+        return TreeDepthFirstSearch(shape, moves, settings.cycle_check)
     if algorithm == "jps" and settings.move_set == "8" and not grid.thin_walls:
-        return JumpPoints(shape)
+        return JumpPointSearch(shape)
     return AStar(shape, moves)
 
 
 def _cells_of(packed: bytes, width: int, border: int) -> NDArray[np.intc]:
-    """Places on a board as cells, without keeping the board's memory alive until it is called."""
+    """Indexes as cells, without keeping the kernel's memory alive until it is called."""
     return np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border

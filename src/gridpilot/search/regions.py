@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from gridpilot.search._board import Board
+    from gridpilot.search._kernel import SearchKernel
 
 LAST_LABEL = 255
 
@@ -15,9 +15,9 @@ LAST_LABEL = 255
 class Regions:
     """A label on every cell of each region that a search has exhausted."""
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
-        self._labels = np.zeros(board.marks.size, np.uint8)
+    def __init__(self, kernel: SearchKernel) -> None:
+        self._kernel = kernel
+        self._labels = np.zeros(kernel.flag_array.size, np.uint8)
         self._first = self._next = 1  # labels below `_first` are out of date
 
     def apart(self, start: int, goals: list[int]) -> bool:
@@ -37,7 +37,7 @@ class Regions:
         if self._next > LAST_LABEL:
             self._labels.fill(0)
             self._first = self._next = 1
-        flood, labels = self._board.flood, self._labels
+        flood, labels = self._kernel.flood_fill, self._labels
         try_room = self._first == self._next and len(goals) == 1
         if not (try_room and flood(goals[0], labels, self._next, labels.size // 16)):
             flood(start, labels, self._next, labels.size)

@@ -53,26 +53,26 @@ class RouteSearch:
         except NoPath:
             pass
         self._grid = grid
-        self._board = board = AllRoutes(
+        self._kernel = kernel = AllRoutes(
             grid.shape, offsets(planner.settings.directions, grid.thin_walls)
         )
-        board.set_walls(board.border, board.border, grid.blocked(planner.settings.allow_unknown))
+        kernel.set_walls(0, 0, grid.blocked(planner.settings.allow_unknown))
         self._stays = 0  # 1 once the route of no moves, from a start on a goal, has been counted
         if self.shortest and self.shortest.moves:
-            board.begin(board.index(start, "start"), board.goal_indexes(goals))
+            kernel.begin(kernel.index(start, "start"), kernel.goal_indexes(goals))
 
     @property
     def count(self) -> int:
         """The routes found so far: a lower bound until the search is `complete`."""
-        return self._board.count + self._stays
+        return self._kernel.count + self._stays
 
     @property
     def steps(self) -> int:
-        return self._board.steps
+        return self._kernel.steps
 
     @property
     def complete(self) -> bool:
-        return not self._board.depth and (self.count > 0 or not self.shortest)
+        return not self._kernel.depth and (self.count > 0 or not self.shortest)
 
     def __iter__(self) -> Iterator[Route]:
         while self._unfinished():
@@ -81,7 +81,7 @@ class RouteSearch:
             if self._stays and self.shortest:
                 yield self.shortest
             elif self.count > before:
-                cells = self._board.last_route()
+                cells = self._kernel.last_route()
                 yield Route(self._grid, with_doorways(cells) if self._grid.thin_walls else cells)
 
     def count_all(
@@ -99,7 +99,7 @@ class RouteSearch:
         return not self.complete and self.steps < self.budget
 
     def _advance(self, until_count: int) -> None:
-        if self._board.depth:
-            self._board.advance(min(self.steps + STEPS_AT_A_TIME, self.budget), until_count)
+        if self._kernel.depth:
+            self._kernel.advance(min(self.steps + STEPS_AT_A_TIME, self.budget), until_count)
         else:
             self._stays = 1

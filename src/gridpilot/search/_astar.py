@@ -1,0 +1,179 @@
+# distutils: extra_compile_args = -falign-loops=64
+# mypy: disable-error-code="attr-defined, has-type"
+"""A*, which finds a shortest path and is guided towards the goal by a heuristic.
+
+With g the cost so far and h the heuristic, the textbook's version is:
+
+    frontier = a priority queue holding start
+    g[start] = 0
+    while frontier is not empty:
+        cell = take from frontier the cell of least f = g + h
+        if cell is a goal:
+            return the path, by following parent back from cell to start
+        for each neighbour of cell:
+            cost = g[cell] + the cost of the move
+            if cost < g[neighbour]:
+                g[neighbour] = cost
+                parent[neighbour] = cell
+                add neighbour to frontier
+
+`search` is the outer loop, and `expand` the inner one. Three things differ, for speed:
+
+- The frontier is a bucket queue, in which nearly equal values of f come out in any order. So on
+  reaching a goal the search first empties that bucket, in case it holds a shorter way.
+- Costs are whole numbers, so equal paths tie exactly. The low bits of each g are a tag that leads
+  to the parent; see constants.pxd.
+- g is never reset to infinity. Each query stores its costs above a `baseline` that is higher than
+  all that earlier queries stored, and takes a value below the baseline for infinity.
+"""
+
+from collections.abc import Sequence
+
+import cython
+from cython.cimports.gridpilot.search._kernel import SearchKernel
+from cython.cimports.gridpilot.search.bucket_queue import (
+    BUCKETS,
+    Entry,
+    bucket_is_empty,
+    clear,
+    pop,
+    release,
+)
+from cython.cimports.gridpilot.search.constants import (
+    DIAGONAL_COST,
+    EXPLORED,
+    FRONTIER,
+    GOAL,
+    LENGTH_SHIFT,
+    MOVE_MASK,
+    OPEN,
+    STRAIGHT_COST,
+    TAG_MASK,
+)
+from cython.cimports.gridpilot.search.neighbours import Move, hits_wall
+from cython.cimports.libc.string import memset
+
+# So far below zero that two other things in `costs` count as infinity too: the 0 of a cell that
+# was never reached, and the indexes that `flood_fill` leaves in the same memory.
+FIRST_BASELINE = cython.declare(cython.longlong, -(2**62))
+
+
+class AStar(SearchKernel):
+    """The fields, the heuristic and the smallest methods are in _astar.pxd."""
+
+    def __init__(self, shape: Sequence[int], moves: Sequence) -> None:
+        SearchKernel.__init__(self, shape, moves, 2)
+        self.costs = cython.cast(cython.p_longlong, self.scratch)
+        self.baseline = FIRST_BASELINE
+        # A bucket is 1.2 cells wide with 4 moves, where f goes up in twos, and otherwise 0.07.
+        self.frontier.shift = 25 if self.move_count == 4 else 21
+        for move, (rows, cols) in enumerate(moves):
+            self.move_cost[move] = DIAGONAL_COST if abs(rows) == abs(cols) else STRAIGHT_COST
+        # A move gains at most `border` cells on an axis. A knight's h uses the long axis alone.
+        self.long_axis_cost = STRAIGHT_COST // self.border
+        if self.move_count == 4:  # Manhattan distance
+            self.short_axis_cost = self.long_axis_cost
+        elif self.border == 1:  # octile distance
+            self.short_axis_cost = DIAGONAL_COST - STRAIGHT_COST
+
+    def __dealloc__(self) -> None:
+        release(cython.address(self.frontier))
+
+    def search(self, start: cython.int) -> cython.int:
+        frontier = cython.address(self.frontier)
+        goal: cython.int = 0  # the cheapest goal reached so far, if any
+        goal_cost: cython.longlong = 0
+
+        self.begin(start)
+        while frontier.count and not (goal and bucket_is_empty(frontier)):
+            self.largest_frontier = max(self.largest_frontier, self.frontier_size)
+            entry: Entry = pop(frontier)
+            cell: cython.int = entry.cell
+            if entry.tagged_cost != self.costs[cell] - self.baseline:
+                continue  # outdated: a cheaper way to this cell has been found since
+            cost: cython.longlong = entry.tagged_cost & ~TAG_MASK
+            row: cython.int = cython.cast(cython.int, (cell + 0.5) * self.inverse_width)
+            col: cython.int = cell - row * self.width
+            if goal and cost + self.heuristic(row, col) >= goal_cost:
+                continue
+            if self.explored >= self.max_tries:
+                self.out_of_tries = True
+                return 0
+            self.costs[cell] -= OPEN
+            self.frontier_size -= 1
+            self.explored += 1
+            if self.tracing:
+                self.record(EXPLORED, cell, self.parent(cell))
+            if self.flags[cell] & GOAL:
+                goal, goal_cost = cell, cost
+            else:
+                arrival: cython.int = -1 if cell == start else entry.tagged_cost & MOVE_MASK
+                self.expand(cell, row, col, cost, arrival)
+        return self.build_path(start, goal) if goal else 0
+
+    def expand(
+        self,
+        cell: cython.int,
+        row: cython.int,
+        col: cython.int,
+        cost: cython.longlong,
+        arrival: cython.int,
+    ) -> cython.int:
+        """Add to the frontier each neighbour to which this cell is the cheapest way so far.
+
+        `arrival` is the move that led here, or -1 at the start. Only jump point search needs it.
+        """
+        flags: cython.p_uchar = self.flags
+        i: cython.int
+        for i in range(self.move_count):
+            move: Move = self.moves[i]
+            neighbour: cython.Py_ssize_t = cell + move.offset
+            new_cost: cython.longlong = cost + self.move_cost[i]
+            # `|` in place of `or` leaves the processor one branch to predict, not two.
+            if hits_wall(flags, cell, move) | (not self.is_cheaper(neighbour, new_cost)):
+                continue
+            self.add_to_frontier(neighbour, row + move.rows, col + move.cols, new_cost, i, 1)
+            if self.tracing:
+                self.record(FRONTIER, neighbour, cell)
+        return 0
+
+    def begin(self, start: cython.int) -> cython.int:
+        """Make every g infinite, aim the heuristic, and leave only the start in the frontier."""
+        self.baseline += (self.frontier.current + BUCKETS) << self.frontier.shift
+        if self.baseline > FIRST_BASELINE // 2:  # after some hundred million queries
+            memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
+            self.baseline = FIRST_BASELINE
+
+        self.goal_top = self.goal_left = self.size
+        self.goal_bottom = self.goal_right = 0
+        i: cython.Py_ssize_t
+        for i in range(self.goals.count):
+            row: cython.int = self.goals.items[i] // self.width
+            col: cython.int = self.goals.items[i] % self.width
+            self.goal_top, self.goal_bottom = min(self.goal_top, row), max(self.goal_bottom, row)
+            self.goal_left, self.goal_right = min(self.goal_left, col), max(self.goal_right, col)
+
+        row, col = start // self.width, start % self.width
+        clear(cython.address(self.frontier), self.heuristic(row, col))
+        self.frontier_size = 0
+        return self.add_to_frontier(start, row, col, 0, 0, 0)
+
+    def parent(self, cell: cython.int) -> cython.int:
+        """The cell from which this one was reached. The start is its own parent."""
+        tag: cython.int = self.costs[cell] & TAG_MASK
+        return cell - (tag >> LENGTH_SHIFT) * self.moves[tag & MOVE_MASK].offset
+
+    def build_path(self, start: cython.int, cell: cython.int) -> cython.int:
+        """Follow the parents back to the start, filling in any cells that were jumped over."""
+        self.path.append(cell)
+        while cell != start:
+            tag: cython.int = self.costs[cell] & TAG_MASK
+            offset: cython.int = self.moves[tag & MOVE_MASK].offset
+            length: cython.int = tag >> LENGTH_SHIFT
+            added: cython.p_int = self.path.grow(length)
+            i: cython.int
+            for i in range(length):
+                cell -= offset
+                added[i] = cell
+        self.path.reverse()
+        return 0

@@ -1,0 +1,37 @@
+from gridpilot.search._int_list cimport IntList
+from gridpilot.search.neighbours cimport Move
+
+
+cdef class SearchKernel:
+    # The map with its border
+    cdef readonly object flag_array  # (rows, cols), for Python
+    cdef unsigned char* flags  # the same bytes, by cell
+    cdef readonly int border, width
+    cdef int size
+    cdef double inverse_width
+    cdef int map_rows, map_cols  # without the border
+
+    cdef Move[8] moves
+    cdef int move_count
+    cdef bint simple_moves  # the moves are N, E, S and W by one cell, so they pass no other cell
+
+    # Memory that each search uses in its own way
+    cdef object scratch_array
+    cdef int* scratch
+
+    # The query
+    cdef IntList goals
+    cdef long long max_tries
+    cdef bint tracing
+
+    # Its results
+    cdef IntList path, dead_ends, events
+    cdef readonly bytes packed_dead_ends, packed_events  # those lists, for Python
+    cdef readonly long long explored, largest_frontier
+    cdef readonly bint out_of_tries
+
+    cpdef int index(self, cell, str name) except -1
+    cdef object unpack(self, int* cells, Py_ssize_t count)
+    cdef int search(self, int start) except -1 nogil
+    cdef int record(self, int event, int cell, int parent) except -1 nogil
+    cdef void clear_flags(self, int* touched, int count) noexcept nogil

@@ -1,0 +1,205 @@
+# mypy: disable-error-code="attr-defined, has-type"
+"""What every search shares: the map, the moves, and buffers that are kept between queries.
+
+The map is one flat array with a byte of flags for each cell: WALL, VISITED, GOAL and so on. Inside
+a search a cell is its index in that array, and a neighbour is that index plus a move's offset: -1
+for west, or `width` for south. A border of walls round the map makes bounds tests needless.
+"""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.cpython.buffer import (
+    Py_buffer,
+    PyBUF_WRITABLE,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
+from cython.cimports.gridpilot.search._int_list import IntList
+from cython.cimports.gridpilot.search.constants import GOAL, VISITED, WALL
+from cython.cimports.gridpilot.search.neighbours import Move, passes_wall
+
+from gridpilot.errors import BadInput
+
+INT = np.dtype(np.intc)
+
+
+class SearchKernel:
+    """Base of the searches, which override `search`. The fields are listed in _kernel.pxd.
+
+    The caller must get every index from `index`, which checks it, and use one thread at a time.
+
+    Args:
+        shape: the map's rows and columns. All cells are walls until `set_walls`.
+        moves: up to eight (rows, columns) steps, in the order to try them.
+        scratch_ints: how many ints of `scratch` memory the search needs for each cell.
+    """
+
+    def __init__(self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1) -> None:
+        self.map_rows, self.map_cols = shape
+        self.border = max([max(abs(rows), abs(cols)) for rows, cols in moves])
+        self.flag_array = np.full(np.add(shape, 2 * self.border), WALL, np.uint8)
+        self.width, self.size = self.flag_array.shape[1], self.flag_array.size
+        self.inverse_width = 1.0 / self.width
+        self.scratch_array = np.zeros((self.size + 1) * scratch_ints, np.intc)
+        flags: cython.uchar[:, ::1] = self.flag_array
+        scratch: cython.int[::1] = self.scratch_array
+        self.flags, self.scratch = cython.address(flags[0, 0]), cython.address(scratch[0])
+        self.goals, self.path = IntList(), IntList()
+        self.dead_ends, self.events = IntList(), IntList()
+        self.move_count = len(moves)
+        self.simple_moves = self.move_count == 4 and self.border == 1
+        for i, (rows, cols) in enumerate(moves):
+            move: Move = Move(rows * self.width + cols, rows, cols, 0, 0)
+            if abs(rows) == abs(cols):  # a diagonal
+                move.passes_a, move.passes_b = rows * self.width, cols
+            elif rows * cols == 0 and abs(rows + cols) == 2:  # through a thin wall's doorway
+                move.passes_a = move.offset // 2
+            self.moves[i] = move
+
+    def index(self, cell: Any, name: str) -> cython.int:
+        """The index of a (row, col). Raises BadInput, calling it `name`, if it is off the map."""
+        try:
+            row, col = cell
+            row, col = operator.index(row), operator.index(col)
+        except (TypeError, ValueError):
+            raise BadInput(f"the {name} must be (row, col) in whole numbers: {cell!r}") from None
+        if not (0 <= row < self.map_rows and 0 <= col < self.map_cols):
+            size = f"{self.map_rows} rows and {self.map_cols} columns"
+            raise BadInput(f"the {name} ({row}, {col}) is off the map, which has {size}")
+        c_row: cython.int = row
+        c_col: cython.int = col
+        return (c_row + self.border) * self.width + c_col + self.border
+
+    def goal_indexes(self, goal: Any) -> list:
+        """The indexes of one goal (row, col), or of several."""
+        if type(goal) is tuple and len(goal) == 2 and type(goal[0]) is int:
+            return [self.index(goal, "goal")]
+        try:
+            several = hasattr(next(iter(goal)), "__len__") and not isinstance(goal, str)
+        except (TypeError, StopIteration):
+            several = False
+        return [self.index(each, "goal") for each in (goal if several else (goal,))]
+
+    def without_walls(self, indexes: list) -> list:
+        """Those of these cells that are not walls."""
+        return [each for each in indexes if not self.flags[cython.cast(cython.int, each)]]
+
+    def cell(self, index: int) -> tuple:
+        """The (row, col) of an index."""
+        return index // self.width - self.border, index % self.width - self.border
+
+    def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
+        """Replace the rectangle of the map whose first cell is (top, left)."""
+        top, left = top + self.border, left + self.border
+        rows, cols = walls.shape
+        self.flag_array[top : top + rows, left : left + cols] = walls.view(np.uint8)
+
+    def run(
+        self, start: cython.int, goals: list, max_tries: cython.longlong, trace: cython.bint
+    ) -> Any:
+        """Search without the GIL. Returns the (n, 2) cells of a path to a goal, or None."""
+        self.max_tries, self.tracing = max_tries, trace
+        self.explored = self.largest_frontier = self.out_of_tries = 0
+        self.goals.count = self.path.count = self.dead_ends.count = self.events.count = 0
+        goal: cython.int
+        for goal in goals:
+            self.goals.append(goal)
+            self.flags[goal] |= GOAL
+        try:
+            with cython.nogil:
+                self.search(start)
+        except MemoryError:
+            self.clear_flags(cython.NULL, self.size)
+            raise
+        finally:
+            self.clear_flags(self.goals.items, self.goals.count)
+        self.packed_dead_ends = self.dead_ends.take_bytes()
+        self.packed_events = self.events.take_bytes()
+        if trace:
+            self.events = IntList()  # frees the buffer, which can be far larger than the map
+        return self.unpack(self.path.items, self.path.count) if self.path.count else None
+
+    def search(self, start: cython.int) -> cython.int:
+        """Fill `path` from `start` to a GOAL cell, if there is a way, and clear the flags it set.
+
+        Like every method declared `except -1`, it returns 0 unless it raises.
+        """
+        with cython.gil:
+            raise NotImplementedError
+
+    def record(self, event: cython.int, cell: cython.int, parent: cython.int) -> cython.int:
+        """Add an event to the trace."""
+        entry: cython.p_int = self.events.grow(3)
+        entry[0], entry[1], entry[2] = event, cell, parent
+        return 0
+
+    def clear_flags(self, touched: cython.p_int, count: cython.int) -> cython.void:
+        """Clear all flags but WALL from the `touched` cells, in time proportional to `count`."""
+        flags: cython.p_uchar = self.flags
+        size: cython.int = self.size
+        i: cython.int
+        if count > size // 32:  # one pass over the whole map is then quicker than random access
+            for i in range(size):
+                flags[i] &= WALL
+        else:
+            for i in range(count):
+                flags[touched[i]] &= WALL
+
+    def flood_fill(
+        self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar, limit: cython.int
+    ) -> bool:
+        """Give `label` to every cell that can be reached from `start`, and return True.
+
+        If there are more than `limit` of them, label none and return False.
+        """
+        flags: cython.p_uchar = self.flags
+        queue: cython.p_int = self.scratch
+        head: cython.int = 0
+        tail: cython.int = 1
+        move: cython.int
+        with cython.nogil:
+            queue[0] = start
+            flags[start] = VISITED
+            while head < tail <= limit:
+                cell: cython.Py_ssize_t = queue[head]
+                head += 1
+                for move in range(self.move_count):
+                    neighbour: cython.Py_ssize_t = cell + self.moves[move].offset
+                    # Diagonals cut no corner, so they reach nothing that straight moves do not.
+                    if self.moves[move].passes_b or flags[neighbour]:
+                        continue
+                    if not passes_wall(flags, cell, self.moves[move]):
+                        flags[neighbour] = VISITED
+                        queue[tail] = neighbour
+                        tail += 1
+            self.clear_flags(queue, tail)
+            if tail <= limit:
+                for head in range(tail):
+                    labels[queue[head]] = label
+        return tail <= limit
+
+    def unpack_bytes(self, packed: bytes) -> np.ndarray:
+        """Like `unpack`, for the bytes of an array of C ints."""
+        cells: cython.p_int = cython.cast(cython.p_int, cython.cast(cython.p_char, packed))
+        return self.unpack(cells, len(packed) // cython.sizeof(cython.int))
+
+    def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t) -> Any:
+        """Indexes as an (n, 2) array of the map's rows and columns."""
+        result = np.empty((count, 2), INT)
+        view = cython.declare(Py_buffer)  # a typed memoryview costs a microsecond to make
+        PyObject_GetBuffer(result, cython.address(view), PyBUF_WRITABLE)
+        out: cython.p_int = cython.cast(cython.p_int, view.buf)
+        width: cython.int = self.width
+        border: cython.int = self.border
+        inverse_width: cython.double = self.inverse_width  # multiplying is quicker than dividing
+        i: cython.Py_ssize_t
+        for i in range(count):
+            row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * inverse_width)
+            out[2 * i] = row - border
+            out[2 * i + 1] = cells[i] - row * width - border
+        PyBuffer_Release(cython.address(view))
+        return result

@@ -1,0 +1,30 @@
+# The constants that the search kernels share.
+
+cdef enum:  # the bits of a cell's byte in `SearchKernel.flags`
+    WALL = 1
+    VISITED = 2
+    GOAL = 4
+    ON_PATH = 8  # on the way from the start to the cell where the search now is
+    IN_FRONTIER = 16
+    MOVE_SHIFT = 5  # the top three bits hold the move from the cell's parent
+
+cdef enum:  # the events of a trace, numbered as in trace.State
+    FRONTIER = 1
+    EXPLORED = 2
+    PATH = 3
+    BACKTRACKED = 4
+
+cdef enum:  # what a move costs in A*. Multiples of 2048 leave 11 bits free for a tag.
+    STRAIGHT_COST = 2048 * 13860
+    DIAGONAL_COST = 2048 * 19601  # 19601 / 13860 is the square root of 2 to nine digits
+
+cdef enum:  # the tag in the low bits of a cell's cost
+    MOVE_MASK = 7  # bits 0 to 2: the move from the cell's parent
+    OPEN = 8  # bit 3: the cell is in the frontier, the textbook's "open list"
+    LENGTH_SHIFT = 4  # bits 4 to 10: how many times that move was made; 1 except in a jump
+    TAG_MASK = 2047
+
+cdef enum:  # jump point search
+    LONGEST_JUMP = 127  # cells; the most that a tag can hold
+    ENDS_AT_WALL = 128  # the top bit of an entry in the jump table
+    DIAGONAL_SLACK = 8 * STRAIGHT_COST  # a diagonal jump stops once f has risen by this much
