@@ -1,3 +1,5 @@
+cimport cython  # Cython 3.0 needs this to read the annotations in _kernel.py
+
 from gridpilot.search._int_list cimport IntList
 from gridpilot.search.neighbours cimport Move
 

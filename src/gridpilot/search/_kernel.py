@@ -60,10 +60,10 @@ class SearchKernel:
                 move.passes_a = move.offset // 2
             self.moves[i] = move
 
-    def index(self, cell: Any, name: str) -> cython.int:
+    def index(self, cell: object, name: str) -> cython.int:
         """The index of a (row, col). Raises BadInput, calling it `name`, if it is off the map."""
         try:
-            row, col = cell
+            row, col = cell  # type: ignore[misc]
             row, col = operator.index(row), operator.index(col)
         except (TypeError, ValueError):
             raise BadInput(f"the {name} must be (row, col) in whole numbers: {cell!r}") from None
