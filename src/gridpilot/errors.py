@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from gridpilot.search.trace import Trace
-
 
 def no_cells() -> NDArray[np.intc]:
+    """An empty (n, 2) array of cells: the dead ends of a search that had none."""
     return np.empty((0, 2), np.intc)
 
 
@@ -25,14 +23,18 @@ class BadInput(GridpilotError, ValueError):
 
 
 class SearchFailed(GridpilotError):
-    """A search ended without a route. Its attributes are those of a Route. Exit status 1."""
+    """A search ended without a route. Exit status 1.
+
+    `explored`, `largest_frontier`, `trace`, `backed_out` and `dead_ends` say what it did, as they
+    do for a Route. `trace` is a gridpilot.search.trace.Trace, or None if none was asked for.
+    """
 
     def __init__(
         self,
         message: str = "",
         explored: int = 0,
         largest_frontier: int = 0,
-        trace: Trace | None = None,
+        trace: Any = None,
         backed_out: Callable[[], NDArray[np.intc]] = no_cells,
     ) -> None:
         super().__init__(message)

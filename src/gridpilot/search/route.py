@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,9 @@ class Route:
     largest_frontier: int = 0
     trace: Trace | None = None
     backed_out: Callable[[], NDArray[np.intc]] = field(default=no_cells)
+
+    # Set by gridpilot/__init__.py, so that the searches need not import the drawing code.
+    png_renderer: ClassVar[Callable[[Route], bytes]]
 
     @property
     def stops(self) -> NDArray[np.intc]:
@@ -79,9 +83,7 @@ class Route:
 
     def _repr_png_(self) -> bytes:
         """The picture that Jupyter shows."""
-        from gridpilot.view.search_picture import route_png  # Pillow is slow to import
-
-        return route_png(self)
+        return Route.png_renderer(self)
 
     def __repr__(self) -> str:
         start, goal = map(tuple, self.cells[[0, -1]].tolist())
