@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridpilot.grid._walls import Walls
-from gridpilot.grid.grid import Box, Grid
+from gridpilot.grid.grid import Box, Grid, box_to_update
 
 
 def as_points(points: ArrayLike) -> NDArray[np.float64]:
@@ -22,14 +22,17 @@ class Clearance:
 
     def __init__(self, grid: Grid, allow_unknown: bool = False) -> None:
         rows, cols = grid.shape
-        self._allow_unknown = allow_unknown
+        self._allow_unknown, self._layout = allow_unknown, grid.layout
         self._bits = np.zeros((rows, -(-cols // 64)), dtype="<u8")
         self.walls = Walls(self._bits, cols, grid.resolution, *grid.origin)
         for top in range(0, rows, 256):  # in bands, which stay in the processor's cache
-            self.update(grid, (slice(top, min(top + 256, rows)), slice(0, cols)))
+            self.update(grid, slice(top, top + 256))
 
-    def update(self, grid: Grid, box: Box) -> None:
-        """Take in a map of the same layout that differs only inside `box`."""
+    def update(self, grid: Grid, box: Box | slice | None) -> None:
+        """Take a map that differs from the last only inside `box`; with None, not at all."""
+        box = box_to_update("Clearance", self._layout, grid, box)
+        if box is None:
+            return
         rows, cols = box
         first, last = cols.start // 8, -(-cols.stop // 8)
         blocked = grid.blocked(self._allow_unknown, (rows, slice(first * 8, last * 8)))

@@ -12,7 +12,8 @@ from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
 
 Cell = tuple[int, int]
-Box = tuple[slice, slice]  # rows and columns, each with an explicit start and stop
+Box = tuple[slice, slice]  # a rectangle of cells, as slices of the rows and of the columns
+Layout = tuple[tuple[int, int], float, Pose]  # a map's shape, resolution and origin
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 BLOCKED_FROM = 50  # occupancy at which a cell counts as a wall
@@ -35,6 +36,64 @@ def box_of(mask: NDArray[np.bool_]) -> Box | None:
     band = slice(int(rows[0]), int(rows[-1]) + 1)
     cols = np.flatnonzero(mask[band].any(axis=0))
     return band, slice(int(cols[0]), int(cols[-1]) + 1)
+
+
+def clip_box(box: Box | slice, shape: tuple[int, int]) -> Box:
+    """The cells that `array[box]` selects, with a start and a stop on the map for each slice.
+
+    As in NumPy, a bound may be left out, be negative or lie off the map, and one slice means
+    whole rows. Raises BadInput for anything else.
+    """
+    rows, cols = _two_slices(box)
+    try:
+        top, bottom, row_step = rows.indices(shape[0])
+        left, right, col_step = cols.indices(shape[1])
+    except TypeError:
+        raise BadInput(f"the bounds of a box must be whole numbers or None, not {box!r}") from None
+    except ValueError:  # a step of 0
+        row_step = col_step = 0
+    if row_step != 1 or col_step != 1:
+        raise BadInput(f"a box is a solid rectangle, so its slices cannot have a step: {box!r}")
+    return slice(top, max(top, bottom)), slice(left, max(left, right))
+
+
+def grow_box(box: Box, by: int, shape: tuple[int, int]) -> Box:
+    """A box from `clip_box` with `by` more cells on every side, as far as the map goes."""
+    rows, cols = box
+    return (
+        slice(max(rows.start - by, 0), min(rows.stop + by, shape[0])),
+        slice(max(cols.start - by, 0), min(cols.stop + by, shape[1])),
+    )
+
+
+def box_to_update(owner: str, layout: Layout, grid: Grid, box: Box | slice | None) -> Box | None:
+    """Check the arguments of an `update(grid, box)`, for the class `owner` with a map of `layout`.
+
+    Returns the clipped box, or None if it holds no cell. A slice such as -2:5 may also mean a
+    window that overhangs the map's first row or column, so it is taken as 0:5, which covers both.
+    """
+    if not isinstance(grid, Grid):
+        raise BadInput(f"a {owner} needs a Grid; see load_map and Grid.from_array")
+    if grid.layout != layout:
+        raise BadInput(f"a map of another size, resolution or origin needs a new {owner}")
+    if box is None:
+        return None
+    rows, cols = map(_with_overhang, _two_slices(box), clip_box(box, layout[0]), layout[0])
+    return (rows, cols) if rows.start < rows.stop and cols.start < cols.stop else None
+
+
+def _two_slices(box: Box | slice) -> Box:
+    match box:
+        case slice() as rows, slice() as cols:
+            return rows, cols
+        case slice():
+            return box, slice(None)
+    raise BadInput(f"a box must be two slices, rows and columns, as in np.s_[2:5, :9]; not {box!r}")
+
+
+def _with_overhang(given: slice, clipped: slice, size: int) -> slice:
+    overhangs = (given.start or 0) < 0 < (given.stop or 0)
+    return slice(0, min(int(given.stop), size)) if overhangs else clipped
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,13 +156,18 @@ class Grid:
         rows, cols = self.occupancy.shape
         return rows, cols
 
+    @property
+    def layout(self) -> Layout:
+        """What decides where the cells lie in the world."""
+        return self.shape, self.resolution, self.origin
+
     def contains(self, row: int, col: int) -> bool:
         rows, cols = self.shape
         return 0 <= row < rows and 0 <= col < cols
 
     def blocked(self, allow_unknown: bool = False, box: Box | None = None) -> NDArray[np.bool_]:
         """Which cells, of the whole map or of `box`, may not be entered."""
-        cells = self.occupancy if box is None else self.occupancy[box]
+        cells = self.occupancy if box is None else self.occupancy[clip_box(box, self.shape)]
         return (cells if allow_unknown else cells.view(np.uint8)) >= BLOCKED_FROM
 
     def cell_to_world(self, row: float, col: float) -> tuple[float, float]:
@@ -139,9 +203,10 @@ class Grid:
 
     def same_layout(self, other: Grid) -> bool:
         """Whether the two maps' cells lie in the same places."""
-        mine = self.shape, self.resolution, self.origin
-        return mine == (other.shape, other.resolution, other.origin)
+        return self.layout == other.layout
 
     def changed_box(self, old: Grid) -> Box | None:
         """The rectangle that holds every difference from a map of the same layout, if any."""
+        if not (isinstance(old, Grid) and self.same_layout(old)):
+            raise BadInput("changed_box needs a Grid of the same size, resolution and origin")
         return box_of(self.occupancy != old.occupancy)

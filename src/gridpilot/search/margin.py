@@ -9,16 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.grid.grid import Box, Cell, Grid
-
-
-def grown(box: Box, by: int, shape: tuple[int, int]) -> Box:
-    """A box with `by` more cells on every side, as far as the map goes."""
-    rows, cols = (
-        slice(max(span.start - by, 0), min(span.stop + by, size))
-        for span, size in zip(box, shape, strict=True)
-    )
-    return rows, cols
+from gridpilot.grid.grid import Cell, Grid, grow_box
 
 
 def squared_clearance(blocked: NDArray[np.bool_], reach: int) -> NDArray[np.float32]:
@@ -51,7 +42,7 @@ def ways_out(
     reach = math.ceil(radius_cells)
     stray = 3 * reach + 1
     cell_box = slice(start[0], start[0] + 1), slice(start[1], start[1] + 1)
-    box = grown(cell_box, stray + reach + 1, grid.shape)
+    box = grow_box(cell_box, stray + reach + 1, grid.shape)
     squares = squared_clearance(grid.blocked(allow_unknown, box), reach)
     top, left = box[0].start, box[1].start
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, no_cells
-from gridpilot.grid.grid import UNKNOWN, Box, Grid
+from gridpilot.grid.grid import UNKNOWN, Box, Grid, box_to_update, grow_box
 from gridpilot.grid.inflation import inflate
 from gridpilot.search._astar import AStar
 from gridpilot.search._bfs import BreadthFirstSearch
@@ -22,7 +22,7 @@ from gridpilot.search._jps import JumpPointSearch
 from gridpilot.search._kernel import SearchKernel
 from gridpilot.search._tree_dfs import TreeDepthFirstSearch
 from gridpilot.search._wall_follower import WallFollower
-from gridpilot.search.margin import grown, ways_out
+from gridpilot.search.margin import ways_out
 from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
 from gridpilot.search.route import Route, with_doorways
@@ -106,26 +106,31 @@ class Planner:
         with self._lock:
             return self._kernel.flag_array[rows, cols] == 0
 
-    def update(self, grid: Grid, box: Box) -> None:
-        """Take a map that differs from the last only inside `box`, at a cost in proportion to it.
+    def update(self, grid: Grid, box: Box | slice | None) -> None:
+        """Take a map that differs from the last only inside `box`, in time proportional to the box.
 
-        It may be the same array, changed in place.
+        Args:
+            grid: the new map. It may be the same array, changed in place.
+            box: slices of the rows and columns, such as `np.s_[3:, :5]`. None, which
+                `Grid.changed_box` gives for equal maps, means that no cell has changed.
         """
-        if not grid.same_layout(self.grid):
-            raise BadInput("a map of another size, resolution or origin needs a new Planner")
-        reach = math.ceil(self._radius_cells) + 1
-        changed = grown(box, reach, grid.shape)
-        if any(span.start >= span.stop for span in changed):
-            return
-        around = grown(changed, reach, grid.shape)
-        (top, bottom), (left, right) = ((span.start, span.stop) for span in changed)
-        up, across = around[0].start, around[1].start
+        box = box_to_update("Planner", self.grid.layout, grid, box)
         with self._lock:
-            self.grid, border = grid, self._kernel.border
-            walls = self._walls(around)[top - up : bottom - up, left - across : right - across]
-            if (self._kernel.flag_array[border:, border:][changed] > walls).any():
-                self._regions.forget()
-            self._kernel.set_walls(top, left, walls)
+            self.grid = grid
+            if box is not None:
+                self._update_walls(box)
+
+    def _update_walls(self, box: Box) -> None:
+        # Inflation spreads the change by the radius, and depends on walls a radius further out.
+        reach, shape = math.ceil(self._radius_cells) + 1, self.grid.shape
+        rows, cols = changed = grow_box(box, reach, shape)
+        around = grow_box(changed, reach, shape)
+        top, left, border = around[0].start, around[1].start, self._kernel.border
+        walls = self._walls(around)
+        walls = walls[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
+        if (self._kernel.flag_array[border:, border:][changed] > walls).any():  # a wall has gone
+            self._regions.forget()
+        self._kernel.set_walls(rows.start, cols.start, walls)
 
     def _walls(self, box: Box | None) -> NDArray[np.bool_]:
         blocked = self.grid.blocked(self.settings.allow_unknown, box)
