@@ -105,6 +105,30 @@ def test_bfs_counts_as_a_plain_queue_does():
         assert (result.explored, result.largest_frontier) == (explored, largest)
 
 
+def textbook_dfs(blocked, start, goal):
+    """The path, which is empty if there is none, and the dead ends."""
+    frontier, visited, dead_ends = [start], {start}, []
+    while frontier and frontier[-1] != goal:
+        unvisited = [near for near in neighbours(blocked, frontier[-1], 4) if near not in visited]
+        if unvisited:
+            visited.add(unvisited[0])
+            frontier.append(unvisited[0])
+        else:
+            dead_ends.append(frontier.pop())
+    return frontier, dead_ends
+
+
+@pytest.mark.parametrize("trace", [False, True])
+def test_dfs_matches_the_textbook_step_for_step(trace):
+    for blocked, free in random_maps(9):
+        try:
+            result = Planner(Grid.from_array(blocked), "dfs").plan(free[0], free[-1], trace)
+            path = list(map(tuple, result.cells.tolist()))
+        except NoPath as failure:
+            result, path = failure, []
+        assert (path, result.dead_ends) == textbook_dfs(blocked, free[0], free[-1])
+
+
 @pytest.mark.parametrize("check", ["path", "frontier", "promote"])
 def test_cycle_checks_match_the_textbook_try_for_try(check):
     for blocked, free in random_maps(5, [(1, 5), (4, 4), (6, 7), (9, 9)]):
