@@ -3,7 +3,7 @@ cdef extern from *:
     int leading_zeros "__builtin_clzll" (unsigned long long) noexcept nogil
 
 
-cdef struct Near:
+cdef struct Near:  # the nearest point of a wall
     double distance
     double dx  # from the point asked about to the nearest point of a wall
     double dy
@@ -12,7 +12,7 @@ cdef struct Near:
 cdef class Walls:
     cdef const unsigned long long[:, ::1] bits
     cdef Py_ssize_t rows, cols
-    cdef double size, x0, y0, cos, sin
+    cdef double resolution, x0, y0, cos, sin
 
     cdef void sides(
         self, double x, double y, double nx, double ny, double limit, Near* left, Near* right

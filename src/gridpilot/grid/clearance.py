@@ -15,7 +15,7 @@ def as_points(points: ArrayLike) -> NDArray[np.float64]:
 
 
 class Clearance:
-    """Answers on demand, from one bit a cell. Outside the map is blocked.
+    """Distances to walls, computed when asked for from one bit a cell. Off the map is blocked.
 
     A query costs in proportion to its `limit`, the distance beyond which it stops looking.
     """
@@ -34,10 +34,10 @@ class Clearance:
         if box is None:
             return
         rows, cols = box
-        first, last = cols.start // 8, -(-cols.stop // 8)
-        blocked = grid.blocked(self._allow_unknown, (rows, slice(first * 8, last * 8)))
+        first_byte, end_byte = cols.start // 8, -(-cols.stop // 8)
+        blocked = grid.blocked(self._allow_unknown, (rows, slice(first_byte * 8, end_byte * 8)))
         packed = np.packbits(blocked, axis=1, bitorder="little")
-        self._bits.view(np.uint8)[::-1][rows, first:last] = packed
+        self._bits.view(np.uint8)[::-1][rows, first_byte:end_byte] = packed
 
     def at(self, x: float, y: float, limit: float) -> float:
         """The clearance of a position in metres, or `limit` if it has more."""
@@ -50,7 +50,8 @@ class Clearance:
     def first_blocked(self, points: ArrayLike, need: float) -> int | None:
         """The first segment of a polyline that comes nearer to a wall than `need`, if any.
 
-        A line that starts too near may leave, as long as it comes no nearer on its way out.
+        A line may start nearer than `need`. It must then come no nearer than the best clearance
+        of its vertices so far. So a robot that is too close to a wall can move away.
         """
         index = self.walls.first_blocked(as_points(points), need)
         return None if index < 0 else index

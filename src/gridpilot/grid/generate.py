@@ -15,7 +15,8 @@ def generate_maze(rows: int, cols: int, seed: int = 0, loops: float = 0.0) -> Gr
     """A maze of `rows` x `cols` cells, walls included, from bottom left to top right.
 
     With `loops` at 0 it is perfect: one route joins any two cells. Otherwise that share of
-    the remaining walls between rooms is opened. An even size thickens the last wall.
+    the remaining walls between rooms is opened. With an even size, the bottom or right wall is two
+    cells thick.
     """
     if min(rows, cols) < 3 or max(rows, cols) < 5:
         raise BadInput(f"a maze needs at least 3 x 5 cells, not {rows} x {cols}")
@@ -33,7 +34,7 @@ def generate_maze(rows: int, cols: int, seed: int = 0, loops: float = 0.0) -> Gr
         inside = cells[1 : 2 * down, 1 : 2 * across]
         for doors in (inside[::2, 1::2], inside[1::2, ::2]):
             shut = np.flatnonzero(doors)
-            # One door from each of so many equal groups, which spreads the loops evenly.
+            # Stratified sampling spreads the loops evenly: open one door in each equal group.
             groups = np.linspace(0, len(shut), math.ceil(loops * len(shut)) + 1).round()
             chosen = groups[:-1] + random.random_sample(len(groups) - 1) * np.diff(groups)
             doors.flat[shut[chosen.astype(np.intp)]] = FREE

@@ -106,7 +106,7 @@ class Grid:
         origin: the pose of the outer corner of the bottom-left cell.
         start: the cell marked as the start, if the file has one.
         goals: the cells marked as goals.
-        notes: what a reader has to tell the user about how the file was read.
+        notes: remarks for the user on how the file was read, such as a guess at a symbol.
         scaled: False for a maze whose file gives no size in metres; see `at_scale`.
         pitch: metres from one maze cell to the next, once a maze has a scale; otherwise 0.
         thin_walls: the maze's cells are at odd rows and columns, and its walls between them.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,20 +21,26 @@ def inflate(
     """
     rows, cols = blocked.shape
     radius = min(radius_cells, rows + cols) - ROUNDING
-    # gaps[k] is the distance, along one axis, from a cell's centre to a wall k cells away.
-    gaps = np.maximum(np.arange(math.ceil(radius) + 2) - (0.5 if to_edge else 0.0), 0.0)
-    gaps = gaps[gaps < radius]
-    # Such a wall covers `half_widths[k]` cells to either side in the row k rows away from it.
-    half_widths = np.searchsorted(gaps**2, radius**2 - gaps**2) - 1
-    near = np.array(blocked, bool, order="C")
-    widened, width = near.copy(), 0
-    for k in reversed(range(min(len(gaps), rows))):
+    half_widths = _disc_half_widths(radius, to_edge)
+    # Stamp that disc on every wall at once, a row of the disc at a time, narrowest first.
+    inflated = np.array(blocked, bool, order="C")
+    widened, width = inflated.copy(), 0
+    for k in reversed(range(min(len(half_widths), rows))):
         while width < min(half_widths[k], cols):
             width += 1
             widened[:, width:] |= blocked[:, :-width]
             widened[:, :-width] |= blocked[:, width:]
-        near[k:] |= widened[: rows - k]
-        near[: rows - k] |= widened[k:]
-    if to_edge and (rim := len(gaps) - 1) > 0:
-        near[:rim] = near[-rim:] = near[:, :rim] = near[:, -rim:] = True
-    return near
+        inflated[k:] |= widened[: rows - k]
+        inflated[: rows - k] |= widened[k:]
+    if to_edge and (rim := len(half_widths) - 1) > 0:
+        inflated[:rim] = inflated[-rim:] = inflated[:, :rim] = inflated[:, -rim:] = True
+    return inflated
+
+
+@lru_cache(maxsize=16)
+def _disc_half_widths(radius: float, to_edge: bool) -> tuple[int, ...]:
+    """The disc round one wall cell: k rows away, it covers item k cells to either side."""
+    # gaps[k] is the distance, along one axis, from a cell's centre to a wall k cells away.
+    gaps = np.maximum(np.arange(math.ceil(radius) + 2) - (0.5 if to_edge else 0.0), 0.0)
+    gaps = gaps[gaps < radius]
+    return tuple((np.searchsorted(gaps**2, radius**2 - gaps**2) - 1).tolist())

@@ -11,7 +11,7 @@ from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Cell, Grid, check_size
 
-BODY_SHARE = 0.7  # of a corridor's width, which a robot fills when it fits comfortably
+BODY_SHARE = 0.7  # by default, the robot's diameter is at most this share of a corridor's width
 SIZE_STEP = 0.05  # default cell sizes are multiples of this, in metres
 CONTEST_PITCH = 0.18
 CORRIDOR = 14  # a contest corridor's width in wall thicknesses: 168 mm to 12 mm
@@ -50,7 +50,10 @@ def _round_up(size: float) -> float:
 
 
 def _raster(maze: Grid) -> Grid:
-    """Widen the rooms. A mark goes to the raster cell above and right of its room's centre."""
+    """A thin-walled maze as an ordinary grid, with rooms CORRIDOR cells wide and walls one.
+
+    A room then has no middle cell, so a start or goal goes just above and right of its centre.
+    """
     heights, widths = (np.where(np.arange(side) % 2, CORRIDOR, 1) for side in maze.shape)
     check_size(int(heights.sum()), int(widths.sum()))
 

@@ -1,1 +1,1 @@
-"""Searches on a grid."""
+"""Searches on a grid. planner.py is the way in, and each search has a file, such as _bfs.py."""

@@ -51,7 +51,7 @@ class BreadthFirstSearch(SearchKernel):
         flags: cython.p_uchar = self.flags
         moves: Move[8] = self.moves
         move: cython.int
-        max_tries: cython.Py_ssize_t = self.max_tries
+        max_tries: cython.longlong = self.max_tries
         largest_frontier: cython.Py_ssize_t = 1
 
         frontier: cython.p_int = self.scratch

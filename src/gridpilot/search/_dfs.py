@@ -50,7 +50,7 @@ class DepthFirstSearch(SearchKernel):
         flags: cython.p_uchar = self.flags
         moves: Move[8] = self.moves
         move: cython.int
-        max_tries: cython.Py_ssize_t = self.max_tries
+        max_tries: cython.longlong = self.max_tries
         deepest: cython.Py_ssize_t = 1
         # The stack grows from the front of `scratch`, and the list of dead ends from its back.
         dead_ends: cython.p_int = self.scratch + self.size

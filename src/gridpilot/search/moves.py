@@ -25,7 +25,7 @@ UP_RIGHT_DOWN_LEFT = str.maketrans("URDL", "NESW")
 
 
 def offsets(names: Sequence[str], thin_walls: bool = False) -> list[tuple[int, int]]:
-    """The (rows, columns) of each move. Between thin walls a move is a whole maze cell: two."""
+    """The (rows, columns) of each move. With thin walls, a move is two grid cells long."""
     if not thin_walls:
         return [OFFSETS[name] for name in names]
     if names[0] in KNIGHT:
@@ -46,8 +46,8 @@ def ordered_moves(moves: str, order: str, seed: int = 0) -> list[str]:
     if sorted(given) == sorted(names):
         return given
     if sorted(given) == sorted(STRAIGHT):
-        # Other moves take their place from their letters. Straight moves stay ahead of diagonal
-        # ones, so that of equally short paths the straightest is found.
+        # Sort by letters: ENSW gives E, N, S, W, NE, NW, SE, SW. Straight moves come before
+        # diagonal ones, so that of equally short paths the straightest is found.
         return sorted(names, key=lambda name: (len(name), [given.index(way) for way in name]))
     listed = "" if moves == "4" else f", list all of {','.join(names)}"
     raise BadInput(

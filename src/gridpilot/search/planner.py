@@ -22,7 +22,7 @@ from gridpilot.search._jps import JumpPointSearch
 from gridpilot.search._kernel import SearchKernel
 from gridpilot.search._tree_dfs import TreeDepthFirstSearch
 from gridpilot.search._wall_follower import WallFollower
-from gridpilot.search.margin import ways_out
+from gridpilot.search.margin import escape_paths
 from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
 from gridpilot.search.route import Route, with_doorways
@@ -33,7 +33,7 @@ NO_LIMIT = 2**62
 
 
 class Planner:
-    """Finds routes on one map. It may be called from several threads; they take turns.
+    """Finds routes on one map. It may be called from several threads; one search runs at a time.
 
     Args:
         grid: the map.
@@ -65,10 +65,9 @@ class Planner:
         walls = self._walls(None)
         self._kernel = kernel = _kernel_for(self.settings, grid)
         kernel.set_walls(0, 0, walls)
-        usual = (
-            TREE_SEARCH_TRIES + walls.size if isinstance(kernel, TreeDepthFirstSearch) else NO_LIMIT
-        )
-        self._max_tries = self.settings.max_tries or usual
+        may_never_end = isinstance(kernel, TreeDepthFirstSearch)
+        default_tries = TREE_SEARCH_TRIES + walls.size if may_never_end else NO_LIMIT
+        self._max_tries = self.settings.max_tries or default_tries
         self._flags = kernel.flag_array.ravel().data
         self._regions = Regions(kernel)
         self._lock = threading.Lock()
@@ -76,7 +75,8 @@ class Planner:
     def plan(self, start: ArrayLike, goal: ArrayLike, trace: bool = False) -> Route:
         """A route from the `start` cell to the `goal` cell, or to any one of several.
 
-        A start nearer to a wall than the radius first moves away from it.
+        The cells nearer to a wall than the radius are the safety margin. A route that starts in
+        the margin first leaves it.
 
         Raises:
             BadInput: an end is off the map or in a wall.
@@ -84,20 +84,21 @@ class Planner:
             OutOfTries: the search reached `max_tries`.
         """
         kernel = self._kernel
-        first, goals = kernel.index(start, "start"), kernel.goal_indexes(goal)
-        if self.grid.thin_walls and not self._in_maze_cells([first, *goals]):
-            plain = dataclasses.replace(self.grid, thin_walls=False)
+        start_index, goals = kernel.index(start, "start"), kernel.goal_indexes(goal)
+        if self.grid.thin_walls and not self._in_maze_cells([start_index, *goals]):
+            # Moves of a whole maze cell are no use from a doorway: move by single grid cells.
+            plain_grid = dataclasses.replace(self.grid, thin_walls=False)
             settings = dataclasses.asdict(self.settings)
-            return Planner(plain, radius=self.radius, **settings).plan(start, goal, trace)
+            return Planner(plain_grid, radius=self.radius, **settings).plan(start, goal, trace)
         with self._lock:
-            clear = kernel.without_walls(goals)
-            if clear and not self._flags[first]:
-                return self._search(first, clear, trace)
-            self._refuse_wall([first], "start")
-            if clear:
-                return self._leave_margin(first, clear, trace)
+            free_goals = kernel.without_walls(goals)
+            if free_goals and not self._flags[start_index]:
+                return self._search(start_index, free_goals, trace)
+            self._refuse_wall([start_index], "start")
+            if free_goals:
+                return self._leave_margin(start_index, free_goals, trace)
             self._refuse_wall(goals, "goal")
-            raise NoPath(f"no path: {self._too_near(goals[0], 'goal')}")
+            raise NoPath(f"no path: {self._margin_message(goals[0], 'goal')}")
 
     def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
         """For (n, 2) cells, whether a route may use each. Off the map it may not."""
@@ -133,36 +134,39 @@ class Planner:
         self._kernel.set_walls(rows.start, cols.start, walls)
 
     def _walls(self, box: Box | None) -> NDArray[np.bool_]:
+        """The cells that a search must avoid: the blocked ones and the safety margin."""
         blocked = self.grid.blocked(self.settings.allow_unknown, box)
         return inflate(blocked, self._radius_cells) if self._radius_cells > 0.5 else blocked
 
     def _search(self, start: int, goals: list[int], trace: bool) -> Route:
+        """Run the search between cells outside the margin. Raises the reason if it fails."""
         kernel = self._kernel
-        if not trace and self._regions.apart(start, goals):
-            raise NoPath(self._no_path(start, goals))
+        if not trace and self._regions.known_disconnected(start, goals):
+            raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)
         recorded = self._trace() if trace else None
         dead_ends: Callable[[], NDArray[np.intc]] = no_cells
         if kernel.packed_dead_ends:
-            dead_ends = partial(_cells_of, kernel.packed_dead_ends, kernel.width, kernel.border)
-        effort = kernel.explored, kernel.largest_frontier, recorded, dead_ends
+            dead_ends = partial(_unpack, kernel.packed_dead_ends, kernel.width, kernel.border)
+        details = kernel.explored, kernel.largest_frontier, recorded, dead_ends
         if cells is not None:
             return Route(
-                self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *effort
+                self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *details
             )
         if kernel.out_of_tries:
             message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
-            raise OutOfTries(message, *effort)
-        if not self._regions.apart(start, goals):
-            self._regions.learn(start, goals)
-        if self._regions.apart(start, goals):
-            raise NoPath(self._no_path(start, goals), *effort)
+            raise OutOfTries(message, *details)
+        if not self._regions.known_disconnected(start, goals):
+            self._regions.label(start, goals)
+        if self._regions.known_disconnected(start, goals):
+            raise NoPath(self._no_path_message(start, goals), *details)
         message = f"the {self.settings.algorithm} rule goes round in a circle and misses the goal"
-        raise GoingInCircles(f"{message}, which another search would reach", *effort)
+        raise GoingInCircles(f"{message}, which another search would reach", *details)
 
     def _leave_margin(self, start: int, goals: list[int], trace: bool) -> Route:
+        """Search from each exit of the margin in turn, best first, until one leads to a goal."""
         failure: NoPath | None = None
-        for way in ways_out(
+        for escape in escape_paths(
             self.grid,
             self.settings.allow_unknown,
             self._radius_cells,
@@ -170,19 +174,19 @@ class Planner:
             offsets(self.settings.directions),
             lambda cell: not self._flags[self._kernel.index(cell, "start")],
         ):
-            way_out = self._kernel.index(way[-1], "start")
-            if failure and self._regions.apart(way_out, goals):
+            exit_index = self._kernel.index(escape[-1], "start")
+            if failure and self._regions.known_disconnected(exit_index, goals):
                 continue
             try:
-                route = self._search(way_out, goals, trace)
+                route = self._search(exit_index, goals, trace)
             except GoingInCircles:
                 raise
             except NoPath as error:
-                failure, error.args = error, (self._no_path(start, goals),)
+                failure, error.args = error, (self._no_path_message(start, goals),)
             else:
-                route.cells = np.concatenate((np.array(way[:-1], np.intc), route.cells))
+                route.cells = np.concatenate((np.array(escape[:-1], np.intc), route.cells))
                 return route
-        raise failure or NoPath(f"no path: {self._too_near(start, 'start')}, with no way out")
+        raise failure or NoPath(f"no path: {self._margin_message(start, 'start')}, with no way out")
 
     def _trace(self) -> Trace:
         states, cells, parents = np.frombuffer(self._kernel.packed_events, np.intc).reshape(-1, 3).T
@@ -190,7 +194,7 @@ class Planner:
         return Trace(self.grid.shape, states.astype(np.uint8), cells, parents, self.grid.thin_walls)
 
     def _in_maze_cells(self, indexes: list[int]) -> bool:
-        """Whether no cell is a doorway, from which moves of a whole maze cell are of no use."""
+        """Whether all are cells of a thin-walled maze (odd row and column), and not doorways."""
         return all(row & col & 1 for row, col in map(self._kernel.cell, indexes))
 
     def _refuse_wall(self, indexes: list[int], name: str) -> None:
@@ -202,13 +206,13 @@ class Planner:
             where = "unknown space, which allow_unknown would open" if unknown else "a wall"
             raise BadInput(f"the {name} {cells[0]} is in {where}")
 
-    def _too_near(self, index: int, name: str) -> str:
+    def _margin_message(self, index: int, name: str) -> str:
         return (
             f"the {name} {self._kernel.cell(index)} is in the safety margin, "
             f"nearer to a wall than the radius of {self.radius:g} m"
         )
 
-    def _no_path(self, start: int, goals: list[int]) -> str:
+    def _no_path_message(self, start: int, goals: list[int]) -> str:
         goal = self._kernel.cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
         size = f" for a radius of {self.radius:g} m" if self.radius else ""
         return f"no path from {self._kernel.cell(start)} to {goal}{size}"
@@ -218,9 +222,10 @@ def _kernel_for(settings: SearchSettings, grid: Grid) -> SearchKernel:
     """The kernel that does the search."""
     algorithm, directions, shape = settings.algorithm, settings.directions, grid.shape
     if algorithm in HAND_RULES:
-        turns = "NESWNES" if algorithm == "right-hand" else "NWSENWS"
-        facing = turns.index(directions[0])
-        return WallFollower(shape, offsets(turns[facing : facing + 4], grid.thin_walls))
+        # The four directions from the first, clockwise for the right hand.
+        compass = "NESWNES" if algorithm == "right-hand" else "NWSENWS"
+        facing = compass.index(directions[0])
+        return WallFollower(shape, offsets(compass[facing : facing + 4], grid.thin_walls))
     moves = offsets(directions, grid.thin_walls)
     if algorithm == "bfs":
         return BreadthFirstSearch(shape, moves)
@@ -233,6 +238,6 @@ def _kernel_for(settings: SearchSettings, grid: Grid) -> SearchKernel:
     return AStar(shape, moves)
 
 
-def _cells_of(packed: bytes, width: int, border: int) -> NDArray[np.intc]:
-    """Indexes as cells, without keeping the kernel's memory alive until it is called."""
+def _unpack(packed: bytes, width: int, border: int) -> NDArray[np.intc]:
+    """A kernel's indexes as (n, 2) cells. A Route keeps this, and so need not keep the kernel."""
     return np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border

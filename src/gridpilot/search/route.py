@@ -27,9 +27,9 @@ class Route:
         grid: the map.
         cells: (n, 2) rows and columns of every cell from the start to the goal.
         explored: how many cells the search took from its frontier.
-        largest_frontier: the most cells that waited at once; for backtracking, the deepest stack.
+        largest_frontier: the most cells that the frontier held; for dfs, the deepest stack.
         trace: what the search did, if that was asked for.
-        backed_out: makes `dead_ends` as an (n, 2) array, which is quicker for very many.
+        backed_out: a function that returns `dead_ends` as an (n, 2) array; quicker for many.
     """
 
     grid: Grid
@@ -91,6 +91,9 @@ class Route:
 
 
 def with_doorways(stops: NDArray[np.intc]) -> NDArray[np.intc]:
-    """A path through the cells of a thin-walled maze, with the doorways between them."""
+    """A path through the cells of a thin-walled maze, with the doorways between them.
+
+    For example, (1, 1), (1, 3) becomes (1, 1), (1, 2), (1, 3).
+    """
     cells = stops.repeat(2, axis=0)
     return (cells[:-1] + cells[1:]) // 2

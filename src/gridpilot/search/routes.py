@@ -19,9 +19,9 @@ STEPS_AT_A_TIME = 4_000_000  # between chances to report progress, or to be inte
 
 
 class RouteSearch:
-    """The simple routes from a start to the first goal that each meets, in depth-first order.
+    """The routes that visit no cell twice, in depth-first order. Each ends at its first goal.
 
-    Iterate over it for the routes one by one, or call `count_all`. Each goes on from where the
+    Iterate over it for the routes one by one, or call `count_all`. Both resume where the
     search last stopped, so a few routes can be shown and the rest only counted.
 
     Args:
@@ -57,14 +57,14 @@ class RouteSearch:
             grid.shape, offsets(planner.settings.directions, grid.thin_walls)
         )
         kernel.set_walls(0, 0, grid.blocked(planner.settings.allow_unknown))
-        self._stays = 0  # 1 once the route of no moves, from a start on a goal, has been counted
+        self._empty_routes = 0  # 1 once a start that is a goal has been counted as a route
         if self.shortest and self.shortest.moves:
             kernel.begin(kernel.index(start, "start"), kernel.goal_indexes(goals))
 
     @property
     def count(self) -> int:
         """The routes found so far: a lower bound until the search is `complete`."""
-        return self._kernel.count + self._stays
+        return self._kernel.count + self._empty_routes
 
     @property
     def steps(self) -> int:
@@ -72,13 +72,14 @@ class RouteSearch:
 
     @property
     def complete(self) -> bool:
+        """Whether every route has been found."""
         return not self._kernel.depth and (self.count > 0 or not self.shortest)
 
     def __iter__(self) -> Iterator[Route]:
         while self._unfinished():
             before = self.count
             self._advance(before + 1)
-            if self._stays and self.shortest:
+            if self._empty_routes and self.shortest:
                 yield self.shortest
             elif self.count > before:
                 cells = self._kernel.last_route()
@@ -102,4 +103,4 @@ class RouteSearch:
         if self._kernel.depth:
             self._kernel.advance(min(self.steps + STEPS_AT_A_TIME, self.budget), until_count)
         else:
-            self._stays = 1
+            self._empty_routes = 1

@@ -30,8 +30,8 @@ class Frame(NamedTuple):
     Attributes:
         states: uint8 (rows, cols), the State of every cell.
         cell: where the search now is.
-        depth: the cells on the path from the start to there: the depth of a backtracking stack.
-        backtracking: whether the step was one back.
+        depth: how many cells are on the path from the start to `cell`; for dfs, the stack's depth.
+        backtracking: whether the step backed out of a dead end.
     """
 
     step: int
@@ -45,14 +45,14 @@ class Frame(NamedTuple):
 class Trace:
     """The events that a search recorded. In each, a cell enters a new State.
 
-    A step takes a cell, or backs out of one, and includes what that adds to the frontier.
+    A step is one cell explored, or backed out of, with the FRONTIER events that follow it.
 
     Attributes:
         shape: the map's rows and columns.
         states: (n,) the State that the cell enters.
         cells: (n, 2) the cell.
         parents: (n, 2) the cell before it on the path; for the start, the start.
-        thin_walls: whether there is a doorway between the two, to be shown like the cell.
+        thin_walls: whether a doorway lies between a cell and its parent. It gets the cell's State.
     """
 
     shape: tuple[int, int]
@@ -71,7 +71,7 @@ class Trace:
         return as_cells(self.cells[self.states == State.BACKTRACKED])
 
     def final_states(self) -> NDArray[np.uint8]:
-        """The State of every cell when the search ended, without marking a best-first path."""
+        """The State of every cell when the search ended. BFS and A* leave no cell as PATH."""
         states = np.zeros(self.shape, np.uint8)
         self._apply(states, slice(None))
         return states
@@ -82,26 +82,26 @@ class Trace:
         cols = self.shape[1]
         cells, parents = (each[:, 0] * cols + each[:, 1] for each in (self.cells, self.parents))
         states = np.zeros(self.shape, np.uint8)
-        came_from = np.zeros(states.size, np.intc)
-        on_path = done = 0
+        parent_of = np.zeros(states.size, np.intc)
+        depth = done = 0
         for number in range(1, count + 1):
             step = number * self.steps // count
             last = self._step_starts[step - 1]
-            new = slice(done, self._step_starts[step] if step < self.steps else len(cells))
-            done = new.stop
-            self._apply(states, new)
+            batch = slice(done, self._step_starts[step] if step < self.steps else len(cells))
+            done = batch.stop
+            self._apply(states, batch)
             shown = states.copy()
-            back = bool(self.states[last] == State.BACKTRACKED)
-            if self.states[last] == State.EXPLORED:  # a search that hops about: trace its way back
-                came_from[cells[new]] = parents[new]
-                path = self._path(came_from, int(cells[last]), int(cells[0]))
+            backtracking = bool(self.states[last] == State.BACKTRACKED)
+            if self.states[last] == State.EXPLORED:  # BFS or A*: the parents give the path
+                parent_of[cells[batch]] = parents[batch]
+                path = self._path(parent_of, int(cells[last]), int(cells[0]))
                 shown.ravel()[path] = State.PATH
-                on_path = len(path) // 2 + 1 if self.thin_walls else len(path)
+                depth = len(path) // 2 + 1 if self.thin_walls else len(path)
             else:
-                events = np.bincount(self.states[new], minlength=len(State))
-                on_path += int(events[State.PATH] - events[State.BACKTRACKED])
-            row, col = (self.parents if back else self.cells)[last].tolist()
-            yield Frame(step, shown, (row, col), on_path, back)
+                events = np.bincount(self.states[batch], minlength=len(State))
+                depth += int(events[State.PATH] - events[State.BACKTRACKED])
+            row, col = (self.parents if backtracking else self.cells)[last].tolist()
+            yield Frame(step, shown, (row, col), depth, backtracking)
 
     def _apply(self, states: NDArray[np.uint8], events: slice) -> None:
         cells = self.cells[events]
@@ -109,14 +109,16 @@ class Trace:
             states[tuple((cells + self.parents[events]).T // 2)] = self.states[events]
         states[tuple(cells.T)] = self.states[events]
 
-    def _path(self, came_from: NDArray[np.intc], cell: int, start: int) -> list[int]:
-        """The cells from one back to the start, with those that were jumped over."""
-        cols, parent_of, path = self.shape[1], came_from.data, [start]
+    def _path(self, parent_of: NDArray[np.intc], cell: int, start: int) -> list[int]:
+        """The flat indexes of the path to `cell`, with any that were jumped over, in no order."""
+        cols, parents_view, path = self.shape[1], parent_of.data, [start]
         while cell != start:
-            parent = parent_of[cell]
-            down, across = abs(parent // cols - cell // cols), abs(parent % cols - cell % cols)
-            in_line = down == across or not down or not across
-            path += range(cell, parent, (parent - cell) // (max(down, across) if in_line else 1))
+            parent = parents_view[cell]
+            row_gap, col_gap = abs(parent // cols - cell // cols), abs(parent % cols - cell % cols)
+            in_line = row_gap == col_gap or not row_gap or not col_gap
+            path += range(
+                cell, parent, (parent - cell) // (max(row_gap, col_gap) if in_line else 1)
+            )
             cell = parent
         return path
 
