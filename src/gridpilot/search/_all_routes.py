@@ -5,11 +5,8 @@ the path that cut it off is taken back. That is the "blocking" of Johnson's algo
 and it keeps the work from one route to the next in proportion to the map.
 """
 
-from collections.abc import Sequence
-
 import cython
 import numpy as np
-from cython.cimports.gridpilot.search._int_list import IntList
 from cython.cimports.gridpilot.search._kernel import SearchKernel
 from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, ON_PATH, VISITED, WALL
 from cython.cimports.gridpilot.search.neighbours import passes_wall
@@ -25,11 +22,6 @@ class AllRoutes(SearchKernel):
     depth = cython.declare(cython.int, visibility="readonly")  # 0 once every route is found
     route_depth: cython.int  # so many cells of the path, from the start, are on a route found
     next_move: cython.int  # the move to try from the end of the path on resuming
-    to_unvisit: IntList
-
-    def __init__(self, shape: Sequence[int], moves: Sequence) -> None:
-        super().__init__(shape, moves)
-        self.to_unvisit = IntList()
 
     def begin(self, start: cython.int, goals: list) -> None:
         goal: cython.int
@@ -85,10 +77,14 @@ class AllRoutes(SearchKernel):
         return self.simple_moves or not passes_wall(self.flags, cell, self.moves[move])
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def unvisit(self, cell: cython.int) -> cython.int:
+    @cython.exceptval(check=False)
+    def unvisit(self, cell: cython.int) -> cython.void:
         """Free a cell that leads to a goal, and the VISITED cells joined to it, which now do."""
+        # None of them is on the path, so they fit in `scratch` behind it: a stack from the back.
+        stack: cython.p_int = self.scratch + self.size
+        waiting: cython.Py_ssize_t = 0
         move: cython.int
         self.flags[cell] = 0
         while True:
@@ -96,7 +92,9 @@ class AllRoutes(SearchKernel):
                 if self.leads_to(cell, move, VISITED):
                     neighbour: cython.int = cell + self.moves[move].offset
                     self.flags[neighbour] = 0
-                    self.to_unvisit.append(neighbour)
-            if not self.to_unvisit.count:
-                return 0
-            cell = self.to_unvisit.pop()
+                    waiting += 1
+                    stack[-waiting] = neighbour
+            if not waiting:
+                return
+            cell = stack[-waiting]
+            waiting -= 1
