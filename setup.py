@@ -29,7 +29,7 @@ SHARED = [
     for path in sorted(Path(folder).rglob("*"))
     if path.is_file() and path.suffix != ".pyc"
 ]
-NODES = ("planner_node", "driver_node", "map_node", "simulator_node")
+NODES = ("planner", "driver", "map", "simulator")
 
 
 def ros_wheels(distribution, rclpy, messages):
@@ -91,7 +91,7 @@ setup(
     entry_points={
         "console_scripts": [
             "gridpilot = gridpilot.cli.main:main",
-            *(f"{node} = gridpilot.ros.{node}:main" for node in NODES),
+            *(f"{node}_node = gridpilot.ros.nodes.{node}:main" for node in NODES),
         ]
     },
 )

@@ -15,9 +15,9 @@ from driving_cases import Case, cases, scenario
 from scipy.spatial import KDTree
 
 from gridpilot.geometry import STILL, Pose, Velocity, wrap
-from gridpilot.motion.limits import approach, within_limits
-from gridpilot.motion.lines import subdivide
 from gridpilot.navigation.settings import DriverSettings
+from gridpilot.planning.polyline import subdivide
+from gridpilot.robot.limits import approach, within_limits
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.settings import SimSettings
 
@@ -44,7 +44,9 @@ class Outcome(NamedTuple):
 def pure_pursuit(loop, goal):
     """Top speed towards a point a fixed distance ahead on the cell path, braking for the goal."""
     world, robot, dt = loop.simulator, loop.simulator.robot, 0.02
-    line = subdivide(np.vstack((world.pose[:2], loop.router.plan(world.pose, goal).points)), 0.01)
+    line = subdivide(
+        np.vstack((world.pose[:2], loop.planner.plan(world.pose, goal, 0).points)), 0.01
+    )
     ahead = max(1.5 * robot.radius, 0.25 * robot.max_speed)
     target, command, there = 0, STILL, False
     for tick in range(int((len(line) * 0.03 / robot.max_speed + 20) / dt)):
@@ -81,7 +83,8 @@ def drive(case, follower="smooth", degraded=False):
     else:
         loop.go(goal)
         loop.tick()
-        line = np.array([run.start[:2]] * 2) if loop.driver.line is None else loop.driver.line
+        trajectory = loop.navigator.trajectory
+        line = trajectory.points if trajectory else np.array([run.start[:2]] * 2)
         arrived = loop.run(3600).state == "arrived"
     cpu = time.process_time() - began
 

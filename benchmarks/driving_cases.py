@@ -11,7 +11,7 @@ import gridpilot
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.inflation import inflate
 from gridpilot.grid.scale import at_scale
-from gridpilot.motion.robot import load_robot, presets
+from gridpilot.robot.model import load_robot, presets
 from gridpilot.sim.scenario import Scenario, scenario_on
 from gridpilot.sim.settings import ScenarioSettings
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 import gridpilot
-from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.geometry import Goal, Pose
-from gridpilot.motion.robot import load_robot
+from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings
+from gridpilot.robot.model import load_robot
+from gridpilot.sim.drive import drive
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.outing import drive
 from gridpilot.sim.scenario import Scenario, load_scenario
 from gridpilot.sim.settings import ScenarioSettings
 
@@ -31,25 +31,25 @@ class TimedLoop(Loop):
         super().__init__(*args, **options)
         self.costs = []  # rows: explored m2, ms to map and replan, ms with the driver's step too
         self._began = None
-        scan, step = self.simulator.scan, self.driver.step
+        scan, step = self.simulator.scan, self.navigator.step
 
         def timed_scan():
             taken, self._began = scan(), time.thread_time()
             return taken
 
-        def timed_step(now):
-            planned, command, stepped = time.thread_time(), step(now), time.thread_time()
+        def timed_step(*times):
+            planned, command, stepped = time.thread_time(), step(*times), time.thread_time()
             if began := self._began:
                 self.costs.append((self._area(), 1e3 * (planned - began), 1e3 * (stepped - began)))
             self._began = None
             return command
 
-        self.simulator.scan, self.driver.step = timed_scan, timed_step
+        self.simulator.scan, self.navigator.step = timed_scan, timed_step
 
     def _area(self):
         if len(self.costs) % 50:
             return self.costs[-1][0]
-        grid = self.driver.built_map()
+        grid = self.navigator.perception.built_map
         return np.count_nonzero(grid.occupancy == 0) * grid.resolution**2
 
 
@@ -93,7 +93,7 @@ def barn(data, pool):
 def race_maze(file):
     scenario = load_scenario(file, ScenarioSettings(robot="micromouse"))
     loop = TimedLoop(
-        scenario, driver=UNKNOWN, aims=ExploreSettings(race=True, pitch=scenario.grid.pitch)
+        scenario, driver=UNKNOWN, mission=MissionSettings(race=True, pitch=scenario.grid.pitch)
     )
     facts = drive(loop, scenario.goal).as_dict()
     shortest = drive(Loop(scenario), scenario.goal).as_dict()["time_s"]

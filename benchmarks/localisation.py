@@ -14,8 +14,8 @@ import numpy as np
 import gridpilot
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.scale import at_scale
-from gridpilot.motion.robot import load_robot
-from gridpilot.sensing.matcher import ScanMatcher
+from gridpilot.localization.scan_matcher import ScanMatcher
+from gridpilot.robot.model import load_robot
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.scenario import Scenario
 from gridpilot.sim.settings import SimSettings
@@ -90,8 +90,8 @@ def drive(grid, robot, stops, seed, lidar):
     )
     start = Pose(*stops[0], heading)
     loop = Loop(Scenario(grid, robot, start, None), settings)
-    truth, locator = loop.simulator, loop.driver.locator
-    locator.place(
+    truth, localization = loop.simulator, loop.navigator.localization
+    localization.place(
         start.compose(Pose(0, 0, bearing)).compose(Pose(MISPLACED, 0, askew * ASKEW - bearing))
     )
     errors = []
@@ -99,7 +99,7 @@ def drive(grid, robot, stops, seed, lidar):
         loop.go(goal)
         while True:
             loop.run(0.3)
-            believed = locator.map_to_odom.compose(truth.odometry()[0])
+            believed = localization.own.map_to_odom.compose(truth.odometry()[0])
             errors.append(believed.distance(truth.pose))
             if not loop.status.active or truth.contacts:
                 break

@@ -22,8 +22,8 @@ from std_srvs.srv import Trigger
 
 import gridpilot
 from gridpilot.grid.inflation import inflate
-from gridpilot.motion.robot import load_robot
-from gridpilot.ros.isolation import loopback_environment
+from gridpilot.robot.model import load_robot
+from gridpilot.ros.tools.isolation import loopback_environment
 
 HOUSE = "ros/aws_small_house/map.yaml"
 WILLOW = "ros/willow_garage/willow-2010-02-18-0.10.yaml"
@@ -129,6 +129,7 @@ def weight(data):
             row(f"Peak memory, {case}", measured, "95 MB")
             measured = f"{mine:.1f} % of a core; a bare node {floor:.1f} %: {mine / floor:.2f}x"
             row(f"CPU, {case}", measured, "2x")
+            bare.process.kill()  # rclpy's own signal handling can leave it hanging
 
 
 def start_up(data):

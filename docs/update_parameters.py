@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from gridpilot.motion.robot import REQUIRED, Robot
+from gridpilot.robot.model import REQUIRED, Robot
 from gridpilot.ros.settings import NODES
 
 PAGE = Path(__file__).with_name("parameters.md")
@@ -18,9 +18,9 @@ and the options of `gridpilot run` outrank the file.
 - A whole number is accepted for a real one, as in `max_speed: 1`.
 - A node ignores the other gridpilot nodes' parameters, so one `/**` section serves them all.
 - `race` and `explore` imply `unknown`. Give `robot`, `unknown` and `allow_unknown` to every node.
-- `ros2 param set` changes the planner's search settings, `goal_tolerance` and `replay` from the
-  next search on, and the driver's `follow`, `max_speed` and `patience` from the next drive on. It
-  also changes the simulator's `speed`, if that has its own clock. The rest is fixed at start-up.
+- `ros2 param set` changes those marked live: `max_speed` and `patience` at once, the planner's from
+  the next search on, and `follow` from the next path on. The simulator's `speed` is live if it has
+  its own clock. The rest is fixed at start-up.
 
 `python docs/update_parameters.py` writes this page from the code.
 """
@@ -34,7 +34,7 @@ def table(settings, required=()):
             values = f"{each.low:g} to {each.high:g}" if each.high < 1e9 else f"from {each.low:g}"
         default = str(each.default).lower() if isinstance(each.default, bool) else each.default
         default = "required" if each.name in required else f"`{default}`" if default != "" else ""
-        yield f"| `{each.name}` | {default} | {values} | {each.help} |"
+        yield f"| `{each.name}` | {default} | {values} | {each.help}{' (live)' * each.live} |"
 
 
 def page():

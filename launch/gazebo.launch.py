@@ -19,10 +19,9 @@ from launch.actions import (
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from gridpilot.cli.options import settings_from
-from gridpilot.ros import launching
-from gridpilot.ros.isolation import REMAPPINGS, loopback_environment
 from gridpilot.ros.settings import PaceSettings
+from gridpilot.ros.tools import launching
+from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
 from gridpilot.share import share_dir
 from gridpilot.sim.gazebo import server
 from gridpilot.sim.scenario import load_scenario
@@ -35,13 +34,13 @@ SETTINGS = (*launching.PASSED_ON, "speed", "drift")
 def processes(context):
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
     values = launching.chosen(context, SETTINGS)
-    scenario = load_scenario(values["map"] or "demo", settings_from(ScenarioSettings, values))
+    scenario = load_scenario(values["map"] or "demo", ScenarioSettings.from_values(values))
     folder = tempfile.TemporaryDirectory(prefix="gridpilot_")
     commands = server.commands(
         Path(folder.name),
         scenario,
-        settings_from(PaceSettings, values).speed,
-        settings_from(SimSettings, values).drift,
+        PaceSettings.from_values(values).speed,
+        SimSettings.from_values(values).drift,
         window=context.launch_configurations["gui"].lower() in ("true", "1"),
     )
 

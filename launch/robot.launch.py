@@ -6,21 +6,24 @@ With `map`, it also publishes that file; without, the map comes from a map serve
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from gridpilot.ros import launching
+from gridpilot.ros.tools import launching
 from launch import LaunchDescription
 
 # A robot in a namespace has its TF there too.
 REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
 
 
+def option(name, value):
+    flag = name.replace("_", "-")
+    return (
+        f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag}={value}"
+    )
+
+
 def nodes(context):
     namespace = context.launch_configurations["namespace"]
     # As options of the command, the arguments outrank every section of the parameter file.
-    options = [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in launching.given(context).items()
-        if value is not False
-    ]
+    options = [option(name, value) for name, value in launching.given(context).items()]
     sim_time = context.launch_configurations["use_sim_time"].lower() in ("true", "1")
     navigation = Node(
         package="gridpilot",

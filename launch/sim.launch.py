@@ -7,8 +7,8 @@ commands go to `sim_cmd_vel`, and it ends if another robot turns up in its names
 from launch.actions import GroupAction, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 
-from gridpilot.ros import launching
-from gridpilot.ros.isolation import REMAPPINGS, loopback_environment
+from gridpilot.ros.tools import launching
+from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
 from launch import LaunchDescription
 
 SETTINGS = (*launching.PASSED_ON, "speed")

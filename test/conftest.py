@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from gridpilot.ros.isolation import loopback_environment
+from gridpilot.ros.tools.isolation import loopback_environment
 
 os.environ.update(loopback_environment())
 _domains = [str(n) for n in range(70, 100) if str(n) != os.environ.get("ROS_DOMAIN_ID")]

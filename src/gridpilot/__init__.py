@@ -36,6 +36,6 @@ def __getattr__(name: str) -> type:
     """`Client` needs ROS, so it is imported only when asked for."""
     if name != "Client":
         raise AttributeError(f"module 'gridpilot' has no attribute {name!r}")
-    from gridpilot.ros.client import Client
+    from gridpilot.ros.tools.client import Client
 
     return Client

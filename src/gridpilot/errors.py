@@ -56,11 +56,3 @@ class GoingInCircles(NoPath):
 
 class OutOfTries(SearchFailed):
     """The search reached its limit of tries, so it is not known whether a route exists."""
-
-
-class Blocked(NoPath):
-    """Only obstacles that are not on the map stand in the way, so it is worth waiting."""
-
-
-class NotLocated(GridpilotError):
-    """It is not known where the robot is on the map."""

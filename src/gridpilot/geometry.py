@@ -5,6 +5,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.float64]  # (n, 2) positions
+FARTHEST = 1e8  # m; more than any map's coordinates
+
 
 def wrap(angle: float) -> float:
     """The same direction as an angle in [-pi, pi]."""
@@ -43,6 +49,11 @@ class Pose(NamedTuple):
             wrap(yaw + local.yaw),
         )
 
+    def advanced(self, velocity: Velocity, seconds: float) -> Pose:
+        """The pose after moving at `velocity` for a short while."""
+        forward, left, turn = velocity
+        return self.compose(Pose(forward * seconds, left * seconds, turn * seconds))
+
     def inverse(self) -> Pose:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return Pose(-cos * self.x - sin * self.y, sin * self.x - cos * self.y, -self.yaw)
@@ -57,3 +68,12 @@ class Goal(NamedTuple):
     x: float
     y: float
     yaw: float | None = None
+
+    @property
+    def is_finite(self) -> bool:
+        return all(map(math.isfinite, (self.x, self.y, self.yaw or 0)))
+
+    def out_of(self, frame: Pose) -> Goal:
+        """Where this goal, given in the frame that stands at `frame`, lies in the outer frame."""
+        x, y, yaw = frame.compose(Pose(self.x, self.y, self.yaw or 0.0))
+        return Goal(x, y, None if self.yaw is None else yaw)

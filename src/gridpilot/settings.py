@@ -18,7 +18,10 @@ KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "
 
 
 class Setting(NamedTuple):
-    """One setting. Its type is its default's, and `low` and `high` are inclusive."""
+    """One setting. Its type is its default's, and `low` and `high` are inclusive.
+
+    A `live` setting may change while a node runs.
+    """
 
     name: str
     default: Any
@@ -26,6 +29,7 @@ class Setting(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     choices: Sequence[str] = ()
+    live: bool = False
 
     def check(self, value: Any) -> Any:
         """`value` in this setting's type. Raises BadInput, naming the setting."""
@@ -41,9 +45,15 @@ class Setting(NamedTuple):
         return value
 
 
-def setting(default: Any, help: str, **limits: Any) -> Any:
-    """Declare a field of a `Settings` dataclass; `limits` are `low`, `high` or `choices`."""
-    return dataclasses.field(default=default, metadata={"help": help, **limits})
+def setting(default: Any, help: str, **more: Any) -> Any:
+    """Declare a field of a `Settings` dataclass; `more` are the other fields of `Setting`."""
+    return dataclasses.field(default=default, metadata={"help": help, **more})
+
+
+def setting_of(owner: type[Settings], name: str, **changes: Any) -> Any:
+    """Use a setting that `owner` declares as a field of another dataclass too."""
+    declared = next(each for each in dataclasses.fields(owner) if each.name == name)
+    return setting(**{"default": declared.default, **declared.metadata, **changes})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,6 +67,13 @@ class Settings:
     @classmethod
     def describe(cls) -> list[Setting]:
         return [Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)]
+
+    @classmethod
+    def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
+        """The settings with those of `values` that are theirs. Raises BadInput."""
+        return cls(
+            **{each.name: values[each.name] for each in cls.describe() if each.name in values}
+        )
 
     def changed(self: S, values: Mapping[str, Any]) -> S:
         """A copy with `values` applied. Raises BadInput for an unknown name or a bad value."""

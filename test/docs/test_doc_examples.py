@@ -32,8 +32,6 @@ NOT_RUN = {
     "rviz2": "needs RViz and a screen",
     "python benchmarks/": "takes minutes, and needs the public maps",
 }
-# Text of an example that does not work, and what is wrong. Its page is expected to fail.
-WRONG = {"robot.go(2.0, 1.0,": "the goal is in a wall of the demo maze"}
 NODE_CLIENTS = ("goto", "doctor")
 HAS_ROS = importlib.util.find_spec("rclpy") is not None
 
@@ -122,15 +120,7 @@ class Reader(ExitStack):
         return done.returncode, done.stdout
 
 
-def as_case(page):
-    text = page.read_text(encoding="utf-8")
-    marks = [
-        pytest.mark.xfail(reason=why, strict=True) for bad, why in WRONG.items() if bad in text
-    ]
-    return pytest.param(page, id=page.name, marks=marks)
-
-
-@pytest.mark.parametrize("page", [as_case(page) for page in PAGES if any(blocks_of(page))])
+@pytest.mark.parametrize("page", [p for p in PAGES if any(blocks_of(p))], ids=lambda p: p.name)
 def test_the_examples_of_a_page_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make_assumed_files()

@@ -48,6 +48,13 @@ def test_a_robot_too_large_for_the_maze_ends_with_status_1_and_its_size(drive):
     assert "0.248 m" in json.loads(done.stdout)["reason"]
 
 
+def test_a_route_that_is_too_long_to_drive_ends_with_status_1_and_the_reason(drive, tmp_path):
+    gridpilot.save_map(room(100, 100), tmp_path / "hall.yaml")
+    done = drive("hall.yaml --robot micromouse --algorithm dfs --start 1,1 --goal 0.5,50 --json")
+    assert done.returncode == 1
+    assert "longer than" in json.loads(done.stdout)["reason"]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

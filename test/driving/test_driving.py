@@ -20,8 +20,8 @@ from closed_loop import (
 
 import gridpilot
 from gridpilot.geometry import Goal, Pose
-from gridpilot.motion.robot import load_robot, presets
-from gridpilot.navigation.settings import RouterSettings
+from gridpilot.planning.settings import PlannerSettings
+from gridpilot.robot.model import load_robot, presets
 from gridpilot.search.settings import SearchSettings
 
 
@@ -105,7 +105,7 @@ def test_weak_brakes_and_a_delay_stop_in_tolerance_without_reversing():
 def test_a_robot_that_is_pushed_away_recovers(place, robot):
     loop = loop_on(room(5, 3, (1.5, 2.1, 4, 2.2)), (0.5, 1, 0), robot)
     go(loop, 4, 1, seconds=1.2)
-    loop.simulator.place(Pose(*place))
+    loop.place(Pose(*place))
     loop.run(90)
     assert_arrived(loop, 4, 1)
 
@@ -188,8 +188,8 @@ def test_a_new_goal_behind_a_moving_robot_is_reached_within_limits(robot, follow
 def test_a_new_wall_across_the_route_leads_to_another_route():
     loop = loop_on(room(6, 3), (0.5, 1, 0))
     go(loop, 5.5, 1, seconds=3)
-    for part in (loop.simulator, loop.driver, loop.router):
-        part.set_map(room(6, 3, (3, 0, 3.1, 2)))
+    loop.simulator.set_map(walled := room(6, 3, (3, 0, 3.1, 2)))
+    loop.send_map(walled)
     loop.run(100)
     assert_arrived(loop, 5.5, 1)
     assert stops(loop) == 1
@@ -235,10 +235,11 @@ def test_an_obstructed_goal_is_refused_with_the_cause_or_moved_within_the_tolera
     loop = loop_on(grid, (0.5, 1, 0))
     assert cause in go(loop, *goal).reason
     assert not commands(loop).any()
-    lenient = loop_on(grid, (0.5, 1, 0), router=RouterSettings(goal_tolerance=0.3))
-    path = lenient.router.plan(Pose(0.5, 1), Goal(*goal))
-    assert "moved" in path.note
-    assert 0 < np.hypot(*(path.points[-1] - goal)) <= 0.3
+    lenient = loop_on(grid, (0.5, 1, 0), planner=PlannerSettings(goal_tolerance=0.3))
+    status = go(lenient, *goal)
+    assert status.state == "arrived"
+    assert "moved" in status.reason
+    assert 0 < lenient.simulator.pose.distance(Goal(*goal)) <= 0.3
 
 
 def test_max_speed_caps_the_robot():

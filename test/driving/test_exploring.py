@@ -16,12 +16,12 @@ from closed_loop import (
 )
 
 import gridpilot
-from gridpilot.exploring.settings import ExploreSettings
 from gridpilot.geometry import Goal
 from gridpilot.grid.clearance import Clearance
-from gridpilot.motion.robot import load_robot
+from gridpilot.missions.settings import MissionSettings
+from gridpilot.robot.model import load_robot
 from gridpilot.search.settings import SearchSettings
-from gridpilot.sim.outing import drive
+from gridpilot.sim.drive import drive
 
 UNKNOWN = {"unknown": True}
 ROOMS = (2, 0, 2.1, 1.4), (2, 2, 2.1, 3), (4, 0.6, 4.1, 3)
@@ -68,10 +68,10 @@ def test_an_unreachable_goal_is_given_up_only_after_every_room_was_tried():
 
 def test_exploring_maps_every_place_where_the_robot_fits(tmp_path):
     true = room(6, 3, *ROOMS)
-    loop = loop_on(true, (0.5, 0.5, 0), driver=UNKNOWN, aims=ExploreSettings(explore=True))
+    loop = loop_on(true, (0.5, 0.5, 0), driver=UNKNOWN, mission=MissionSettings(explore=True))
     go(loop, 0.5, 0.5)
     assert_arrived(loop, 0.5, 0.5)
-    gridpilot.save_map(loop.driver.built_map(), tmp_path / "built.yaml")
+    gridpilot.save_map(loop.navigator.perception.built_map, tmp_path / "built.yaml")
     built = gridpilot.load_map(tmp_path / "built.yaml")
     centres = true.cells_to_world(np.argwhere(true.occupancy >= 0))
     clearance = Clearance(true).along(centres, 1)
@@ -81,9 +81,9 @@ def test_exploring_maps_every_place_where_the_robot_fits(tmp_path):
 
 
 def test_dfs_is_driven_as_it_happens_dead_ends_and_all():
-    search, aims = SearchSettings(algorithm="dfs"), ExploreSettings(pitch=0.2)
+    search, mission = SearchSettings(algorithm="dfs"), MissionSettings(pitch=0.2)
     maze = gridpilot.load_map("dead_end")
-    loop, goal = maze_loop(maze, "omni", driver=UNKNOWN, search=search, aims=aims)
+    loop, goal = maze_loop(maze, "omni", driver=UNKNOWN, search=search, mission=mission)
     report = drive(loop, goal).as_dict()
     assert_arrived(loop, 0.8, 0.8)
     dead_end = [(3, 0), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2)]
@@ -96,8 +96,8 @@ def test_dfs_is_driven_as_it_happens_dead_ends_and_all():
 @pytest.mark.parametrize("rule", ["right-hand", "left-hand"])
 def test_a_hand_rule_is_driven_as_the_search_walks_it(rule):
     maze = gridpilot.generate_maze(7, 9, 3)
-    search, aims = SearchSettings(algorithm=rule), ExploreSettings(pitch=0.2)
-    loop, goal = maze_loop(maze, "omni", driver=UNKNOWN, search=search, aims=aims)
+    search, mission = SearchSettings(algorithm=rule), MissionSettings(pitch=0.2)
+    loop, goal = maze_loop(maze, "omni", driver=UNKNOWN, search=search, mission=mission)
     go(loop, *goal)
     assert_arrived(loop, *goal)
     walk = gridpilot.Planner(maze, rule).plan(maze.start, maze.goals)
@@ -106,17 +106,20 @@ def test_a_hand_rule_is_driven_as_the_search_walks_it(rule):
 
 
 def test_a_driven_search_that_finds_no_goal_says_so():
-    search, aims = SearchSettings(algorithm="dfs"), ExploreSettings(pitch=0.2)
+    search, mission = SearchSettings(algorithm="dfs"), MissionSettings(pitch=0.2)
     grid = room(1, 0.4, (0.6, 0, 0.8, 0.4))
-    loop = loop_on(grid, (0.1, 0.1, 0), "omni", driver=UNKNOWN, search=search, aims=aims)
+    loop = loop_on(grid, (0.1, 0.1, 0), "omni", driver=UNKNOWN, search=search, mission=mission)
     assert "no path" in go(loop, 0.9, 0.1).reason
 
 
 def test_the_race_takes_the_route_with_fewer_turns_though_it_has_more_cells(tmp_path):
     rows = ["." * 19, *["." + "#" * 17 + "."] * 3, ".#...#...#...#...#.", "S..#...#...#...#..G"]
     (tmp_path / "maze.txt").write_text("\n".join(rows))
-    maze, aims = gridpilot.load_map(tmp_path / "maze.txt"), ExploreSettings(race=True, pitch=0.15)
-    loop, goal = maze_loop(maze, "micromouse", driver=UNKNOWN, aims=aims)
+    maze, mission = (
+        gridpilot.load_map(tmp_path / "maze.txt"),
+        MissionSettings(race=True, pitch=0.15),
+    )
+    loop, goal = maze_loop(maze, "micromouse", driver=UNKNOWN, mission=mission)
     report = drive(loop, Goal(*goal)).as_dict()
     assert_arrived(loop, *goal)
     race = track(loop)[-round(report["race_time_s"] / loop.dt) :]

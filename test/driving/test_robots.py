@@ -1,7 +1,7 @@
 import pytest
 
 from gridpilot import BadInput
-from gridpilot.motion.robot import Robot, load_robot, presets
+from gridpilot.robot.model import Robot, load_robot, presets
 
 CLEAN = "radius: 0.1\nmax_speed: 1\nmax_turn_rate: 2\nmax_accel: 0.5\nholonomic: true\n"
 

@@ -5,7 +5,7 @@ import pytest
 from closed_loop import room
 
 from gridpilot.geometry import Pose, Velocity
-from gridpilot.motion.robot import load_robot
+from gridpilot.robot.model import load_robot
 from gridpilot.sim.settings import SimSettings
 from gridpilot.sim.simulator import Simulator
 

@@ -5,8 +5,9 @@ import pytest
 from closed_loop import assert_arrived, commands, go, loop_on, maze_loop, room, stops, track
 
 import gridpilot
+from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
-from gridpilot.navigation.path import CellPath
+from gridpilot.planning.path import CellPath
 
 LIDAR = {"lidar": True}
 
@@ -14,7 +15,7 @@ LIDAR = {"lidar": True}
 def under_way(robot="burger", width=2, **options):
     loop = loop_on(room(14, width), (0.5, width / 2, 0), robot, **options)
     go(loop, 13, width / 2, seconds=2)
-    assert loop.driver.wheels.last.speed > 0.2
+    assert loop.navigator.base.last.speed > 0.2
     return loop
 
 
@@ -27,9 +28,9 @@ def test_an_idle_driver_is_silent():
 def test_an_ended_drive_sends_zero_at_once_and_then_falls_silent(state):
     loop = under_way()
     {
-        "cancelled": loop.driver.cancel,
-        "failed": lambda: loop.driver.fail("a fault"),
-        "idle": lambda: loop.driver.follow(CellPath(np.empty((0, 2))), 2.0),
+        "cancelled": loop.navigator.cancel,
+        "failed": lambda: loop.navigator.end(NavigationError(Failure.INTERNAL_ERROR, "a fault")),
+        "idle": lambda: loop.navigator.follow(CellPath(np.empty((0, 2)))),
     }[state]()
     sent = [loop.tick() for _ in range(10)]
     assert (sent[0], sent[-1], set(sent)) == (STILL, None, {STILL, None})
@@ -42,33 +43,35 @@ def test_a_cancel_at_any_moment_touches_no_wall(robot):
     for moment in np.arange(0.8, 4, 0.23):
         loop, goal = maze_loop(maze, robot)
         go(loop, *goal, seconds=moment)
-        loop.driver.cancel()
+        loop.navigator.cancel()
         loop.run(2)
         assert (loop.done, loop.simulator.contacts) == (True, 0)
 
 
 def test_stale_odometry_stops_the_robot():
-    driver = under_way().driver
-    assert driver.step(2.3).speed > 0
-    assert driver.step(2.51) == STILL
-    assert driver.status.state == "failed"
-    assert "stale" in driver.status.reason
+    navigator = under_way().navigator
+    assert navigator.step(2.3, 2.3).speed > 0
+    assert navigator.step(2.45, 2.45) == STILL
+    assert navigator.snapshot.state == "failed"
+    assert "stale" in navigator.snapshot.reason
 
 
 def test_odometry_that_is_not_a_number_stops_the_robot():
-    driver = under_way().driver
-    driver.locator.on_odometry(2.0, "map", Pose(math.nan, 1, 0), Velocity())
-    assert driver.step(2.0) == STILL
-    assert "not a number" in driver.status.reason
+    navigator = under_way().navigator
+    navigator.localization.on_odometry(2.0, Pose(math.nan, 1, 0), Velocity(), 2.0)
+    assert navigator.step(2.0, 2.0) == STILL
+    assert "not a number" in navigator.snapshot.reason
 
 
 def test_a_lidar_that_falls_silent_stops_the_robot():
-    driver = under_way(sim=LIDAR).driver
+    navigator = under_way(sim=LIDAR).navigator
     for now in np.arange(2, 3, 0.02):
-        driver.locator.on_odometry(now, "map", Pose(0.9 + 0.22 * (now - 2), 1, 0), Velocity(0.22))
-        driver.step(now)
-    assert driver.status[:2] == ("failed", "the lidar has fallen silent")
-    assert driver.wheels.last == STILL
+        navigator.localization.on_odometry(
+            now, Pose(0.9 + 0.22 * (now - 2), 1, 0), Velocity(0.22), now
+        )
+        navigator.step(now, now)
+    assert navigator.snapshot[:2] == ("failed", "the lidar has fallen silent")
+    assert navigator.base.last == STILL
 
 
 @pytest.mark.parametrize("robot", ["burger", "jackal", "omni"])
@@ -83,12 +86,12 @@ def test_an_obstacle_that_is_not_on_the_map_is_driven_round(robot, sim):
 @pytest.mark.parametrize(("robot", "gap"), [("burger", 0.12), ("jackal", 1.0)])
 def test_the_first_command_after_a_scan_brakes_for_a_sudden_obstacle(robot, gap):
     loop = under_way(robot, sim=LIDAR)
-    world, driver = loop.simulator, loop.driver
+    world, navigator = loop.simulator, loop.navigator
     front = world.pose.x + world.robot.radius + gap
     world.set_map(room(14, 2, (front, 0, front + 0.2, 2)))
-    before = driver.wheels.last.speed
-    driver.on_scan(world.scan(), world.time)
-    assert driver.step(world.time).speed < before
+    before = navigator.base.last.speed
+    navigator.on_scan(world.scan(), world.time)
+    assert navigator.step(world.time, world.time).speed < before
     assert loop.run(5).state == "blocked"
     assert world.contacts == 0
 
@@ -101,7 +104,7 @@ def test_a_blocked_robot_goes_on_when_the_way_clears_and_forgets_the_obstacle():
     loop.simulator.set_map(room(14, 0.6))
     loop.run(100)
     assert_arrived(loop, 13, 0.3)
-    assert len(loop.driver.obstacles[0]) == 0
+    assert len(loop.navigator.perception.obstacles.points) == 0
 
 
 def test_a_robot_gives_up_on_an_obstacle_that_stays():
@@ -125,8 +128,8 @@ def test_nan_infinity_and_zero_in_a_scan_are_no_obstacles():
     scan = loop.simulator.scan()
     for first, value in enumerate((math.nan, math.inf, -math.inf, 0, -1)):
         scan.ranges[first::6] = value
-    loop.driver.on_scan(scan, loop.simulator.time)
-    assert len(loop.driver.obstacles[0]) == 0
+    loop.navigator.on_scan(scan, loop.simulator.time)
+    assert len(loop.navigator.perception.obstacles.points) == 0
     assert loop.tick().speed > 0.2
 
 
@@ -135,8 +138,7 @@ def test_a_map_that_grows_and_shifts_does_not_disturb_a_drive():
     for more in range(1, 20):
         cells = np.pad(loop.scenario.grid.blocked(), more, constant_values=True)
         grown = gridpilot.Grid.from_array(cells, 0.05, (-0.05 * more, 0.01 - 0.05 * more, 0))
-        loop.driver.set_map(grown)
-        loop.router.set_map(grown)
+        loop.send_map(grown)
         assert loop.run(1).state == "driving"
     loop.run(100)
     assert_arrived(loop, 13, 1)

@@ -35,8 +35,8 @@ MAZE = """\
 RAM = """
 import time
 from geometry_msgs.msg import Twist, Vector3
-from gridpilot.ros.gazebo_node import GazeboNode
-from gridpilot.ros.process import Process
+from gridpilot.ros.nodes.gazebo import GazeboNode
+from gridpilot.ros.nodes.process import Process
 
 process = Process([], "/ram", {"map": "demo", "speed": 3.0})
 gazebo = GazeboNode(process)
@@ -49,7 +49,7 @@ print(truth.contacts, truth.min_clearance)
 
 
 def python(*arguments):
-    from gridpilot.ros.isolation import loopback_environment
+    from gridpilot.ros.tools.isolation import loopback_environment
 
     done = subprocess.run(
         [sys.executable, *map(str, arguments)],

@@ -9,7 +9,7 @@ import yaml
 
 import gridpilot
 from gridpilot.geometry import Pose
-from gridpilot.motion.robot import load_robot, presets
+from gridpilot.robot.model import load_robot, presets
 from gridpilot.share import share_dir
 from gridpilot.sim.gazebo import world
 from gridpilot.sim.gazebo.model import robot_sdf

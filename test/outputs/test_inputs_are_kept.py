@@ -7,7 +7,7 @@ import pytest
 from output_support import LONG_DRIVE, refusal, run
 
 from gridpilot import BadInput, load_map, save_map
-from gridpilot.cli.input_files import input_files
+from gridpilot.input_files import input_files
 from gridpilot.share import share_dir
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -11,7 +11,7 @@ import yaml
 from PIL import Image
 
 from gridpilot import Planner, load_map
-from gridpilot.motion.robot import load_robot
+from gridpilot.robot.model import load_robot
 
 FOLDER = Path(__file__).parent / "0.1"
 UNMARKED = {"start": None, "goals": (), "pitch": 0, "thin_walls": False}

@@ -52,7 +52,7 @@ def until(condition, seconds=30):
 def command_for(name):
     """The command line of an executable, such as "driver_node" or "run"."""
     if name.endswith("_node"):
-        return [sys.executable, "-c", f"from gridpilot.ros.{name} import main; main()"]
+        return [sys.executable, "-c", f"from gridpilot.ros.nodes.{name[:-5]} import main; main()"]
     return [sys.executable, "-m", "gridpilot", name]
 
 
@@ -95,8 +95,12 @@ def points_of(path):
     return np.array([(each.pose.position.x, each.pose.position.y) for each in path.poses])
 
 
+def value_of(status, key):
+    return next(each.value for each in status.values if each.key == key)
+
+
 def reason_of(status):
-    return next(each.value for each in status.values if each.key == "reason")
+    return value_of(status, "reason")
 
 
 class Program:
@@ -224,9 +228,11 @@ class Rig:
             assert status.message not in OUTCOMES, f"{status.message}: {reason_of(status)}"
 
     def ready(self):
-        """Wait for a driver and a planner that has heard of it."""
+        """Wait for a driver and a planner."""
         self.status("idle")
-        until(lambda: self.node.count_subscribers(f"{self.namespace}/status") >= 3)
+        for topic in ("plan_info", "plan_request"):
+            name = f"{self.namespace}/{topic}"
+            until(lambda n=name: self.node.count_subscribers(n) and self.node.count_publishers(n))
 
     def goal(self, x, y, yaw=None, frame=""):
         self.statuses.clear()

@@ -49,6 +49,15 @@ def test_missing_tf_and_a_missing_clock_are_named(rig):
     assert "no clock" in found["time"]
 
 
+def test_nodes_that_were_given_different_settings_are_named(rig):
+    Base(rig)
+    rig.send_map(room())
+    rig.start("planner_node", allow_unknown=True)
+    rig.start("driver_node")
+    rig.ready()
+    assert problems(rig) == {"settings": "the planner and the driver differ in allow_unknown"}
+
+
 def test_a_simulated_clock_that_the_nodes_ignore_is_named(rig):
     rig.start("simulator_node", speed=2)
     rig.start("run", map="dead_end")

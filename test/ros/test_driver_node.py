@@ -14,17 +14,17 @@ from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 
 FAULTY_DRIVER = """
-from gridpilot.navigation.driver import Driver
-from gridpilot.ros.driver_node import main
+from gridpilot.navigation.navigator import Navigator
+from gridpilot.ros.nodes.driver import main
 
-step = Driver.step
+step = Navigator.step
 
-def faulty_step(self, now):
-    if self.locator.odometry.x > 0.05:
+def faulty_step(self, *times):
+    if self.localization.odometry.pose.x > 0.05:
         raise ZeroDivisionError("on purpose")
-    return step(self, now)
+    return step(self, *times)
 
-Driver.step = faulty_step
+Navigator.step = faulty_step
 main()
 """
 

@@ -84,6 +84,23 @@ def test_a_localiser_is_followed_through_a_jump_until_it_goes_stale(rig, tf):
     until(lambda: base.velocity == STILL)
 
 
+def test_initialpose_takes_over_from_a_localiser_that_has_died(rig, tf):
+    timer, base = localiser(rig, tf, link("map", "odom", -1, 0)), start(rig, "run")
+    rig.goal(1.5, 0)
+    rig.status("driving")
+    timer.cancel()
+    assert rig.outcome()[0] == "failed"
+    until(lambda: base.velocity == STILL)
+    heard, x = rig.record(tf, "tf"), base.pose[0]
+    rig.place(0, 1)
+    rig.goal(0.3, 1)
+    assert rig.outcome() == ("arrived", "")
+    assert base.distance_to(x + 0.3, 0) < 0.03
+    assert until(lambda: heard)[0].transforms[0].transform.translation.y == pytest.approx(
+        1, abs=0.01
+    )
+
+
 def test_our_own_transform_is_published_only_until_another_localiser_speaks(rig, tf):
     heard = rig.record(tf, "tf")
     start(rig, "run")

@@ -1,17 +1,15 @@
-import itertools
 import math
 
 import numpy as np
 import pytest
-from rig import map_of, path_through, points_of, set_pose
+from rig import map_of, set_pose
 
 # isort: split
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
 from gridpilot.geometry import Pose
-from gridpilot.ros import messages
-from gridpilot.ros.protocol import Label, read_label, with_label
+from gridpilot.ros.adapters import messages
 
 
 def test_a_map_message_keeps_its_cells_in_place_under_a_turned_origin():
@@ -28,24 +26,7 @@ def test_a_resolution_loses_its_float32_rounding():
     assert messages.read_map(message).resolution == 0.05
 
 
-@pytest.mark.parametrize("points", [[(1, 2)], [(0, 0), (1, 2)]])
-def test_a_label_comes_back_and_leaves_the_path_where_it_was(points):
-    for flags in itertools.product((False, True), repeat=4):
-        label = Label(1_800_000_000_123_456_789, *flags)
-        path = with_label(path_through(*points), label)
-        assert read_label(path) == label
-        assert set(map(tuple, points_of(path))) == set(points)
-
-
-@pytest.mark.parametrize("nanoseconds", [0, 1_000_000, 1_800_000_000_000_000_003])
-def test_another_planners_stamps_set_no_flag(nanoseconds):
-    path = path_through((0, 0), (1, 2))
-    for pose in path.poses:
-        pose.header.stamp = messages.stamp_at(nanoseconds)
-    assert not any(read_label(path)[1:])
-
-
 def test_a_clockwise_scan_gives_the_same_beams():
     message = LaserScan(angle_min=1.0, angle_increment=-0.5, range_max=9.0, ranges=[1.0, 2.0, 3.0])
-    scan = messages.read_scan(message, 0.0, Pose(), upside_down=False)
+    scan = messages.read_scan(message, Pose(), upside_down=False)
     assert (scan.angle_min, scan.angle_step, scan.ranges.tolist()) == (0.0, 0.5, [3.0, 2.0, 1.0])

@@ -12,6 +12,7 @@ from geometry_msgs.msg import TwistStamped
 
 NAMESPACE = f"/robot_{os.getpid()}"
 PARAMETERS = "/**/driver_node:\n  ros__parameters:\n    max_speed: 0.3\n    robot: waffle\n"
+PARAMETERS += "    unknown: true\n"
 
 
 @pytest.mark.launch_test
@@ -21,7 +22,8 @@ def generate_test_description():
         "map": str(own_file(folder.name, "a map: #1.txt", "S..G\n")),
         "params_file": str(own_file(folder.name, "mine.yaml", PARAMETERS)),
     }
-    description = launching("robot.launch.py", namespace=NAMESPACE, robot="omni", **files)
+    outranking = {"robot": "omni", "unknown": "false"}
+    description = launching("robot.launch.py", namespace=NAMESPACE, **outranking, **files)
     return description, {"folder": folder}
 
 

@@ -17,7 +17,7 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 import gridpilot
-from gridpilot.ros.messages import stamp_at
+from gridpilot.ros.adapters.messages import stamp_at
 
 FAST = {"use_sim_time": True, "speed": 20, "odom_rate": 30}
 RING = "#######\n#S...G#\n#.###.#\n#.....#\n#######\n"

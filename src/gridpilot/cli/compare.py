@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.options import options_of, settings_from
+from gridpilot.cli.options import options_of
 from gridpilot.cli.printing import print_json
 from gridpilot.cli.problem import load_problem, problem_options
 from gridpilot.cli.solve import search, summary_of
@@ -39,7 +39,7 @@ def command(
     **options: Any,
 ) -> None:
     """Run every search on a map, and compare them in a table."""
-    common = settings_from(SearchSettings, options)
+    common = SearchSettings.from_values(options)
     problem = load_problem(file, start, goal, legend, common.allow_unknown)
     results = []
     for algorithm in ALGORITHMS:

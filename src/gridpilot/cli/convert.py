@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from gridpilot.cli.input_files import input_files
 from gridpilot.cli.printing import print_notes
 from gridpilot.cli.problem import legend_option
 from gridpilot.errors import BadInput
@@ -16,7 +15,8 @@ from gridpilot.formats.files import check_outputs, whole_file
 from gridpilot.formats.maps import YAML, files_written, load_map, save_map
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.scale import at_scale
-from gridpilot.motion.robot import load_robot
+from gridpilot.input_files import input_files
+from gridpilot.robot.model import load_robot
 from gridpilot.view.scene import maze_cell
 
 SUFFIXES = (*YAML, ".png", ".txt", ".sdf")

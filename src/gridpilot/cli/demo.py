@@ -9,12 +9,13 @@ import click
 from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
 from gridpilot.cli.ros_options import require_ros
-from gridpilot.ros.settings import NodeSearchSettings, PaceSettings, known_settings
+from gridpilot.missions.settings import with_unknown_implied
+from gridpilot.ros.settings import PaceSettings, known_settings
 
 
 @click.command()
 @click.argument("map_file", metavar="[MAP]", default="demo")
-@drive_options(NodeSearchSettings)
+@drive_options
 @click.option(
     "--speed",
     type=click.FloatRange(0.01, 100),
@@ -27,12 +28,12 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     require_ros()
     from rich.console import Console
 
-    from gridpilot.ros.demo import Demo
-    from gridpilot.ros.gazebo_node import GazeboNode
+    from gridpilot.ros.nodes.gazebo import GazeboNode
+    from gridpilot.ros.tools.demo import Demo
     from gridpilot.view.live import LiveView
 
     speed = speed and PaceSettings(speed).speed  # click's range lets NaN through
-    options["unknown"] |= options["race"] or options["explore"]
+    options = with_unknown_implied(options)
     parameters = {name: options[name] for name in options.keys() & known_settings()}
     parameters["map"] = map_file
     if gazebo:

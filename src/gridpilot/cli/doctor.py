@@ -25,7 +25,7 @@ def command(namespace: str, wait: float, as_json: bool, ros_args: list[str]) -> 
 
     Give it the remappings that the nodes were given. Exit status 1 if it finds a problem.
     """
-    from gridpilot.ros.doctor import Doctor
+    from gridpilot.ros.tools.doctor import Doctor
 
     with Doctor(namespace, ros_args) as doctor:
         findings = doctor.examine(wait)

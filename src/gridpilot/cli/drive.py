@@ -11,21 +11,20 @@ import click
 
 from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
-from gridpilot.cli.options import settings_from
-from gridpilot.exploring.settings import ExploreSettings, aims_for
 from gridpilot.geometry import Goal
-from gridpilot.navigation.settings import DriverSettings, RouterSettings
-from gridpilot.search.settings import SearchSettings
-from gridpilot.sensing.mapper import known_part
+from gridpilot.missions.settings import MissionSettings, with_unknown_implied
+from gridpilot.navigation.settings import DriverSettings
+from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
+from gridpilot.sim.drive import drive
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.outing import drive
 from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.slam.mapper import known_part
 
 
-@click.command(context_settings={"default_map": {"algorithm": "jps"}})
+@click.command()
 @click.argument("map_file", metavar="MAP")
-@drive_options(SearchSettings)
+@drive_options
 @click.option("--animate", is_flag=True, help="Show the drive in the terminal.")
 @click.option(
     "--speed",
@@ -36,25 +35,25 @@ from gridpilot.sim.settings import ScenarioSettings, SimSettings
 @output_options
 def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
     """Drive a simulated robot over MAP, without ROS and faster than real time."""
-    options["unknown"] |= options["race"] or options["explore"]
-    scenario = load_scenario(map_file, settings_from(ScenarioSettings, options))
+    options = with_unknown_implied(options)
+    scenario = load_scenario(map_file, ScenarioSettings.from_values(options))
     output = Output(options, scenario, map_file)
     loop = Loop(
         scenario,
-        settings_from(SimSettings, options),
-        settings_from(DriverSettings, options),
-        settings_from(SearchSettings, options),
-        settings_from(RouterSettings, options),
-        aims_for(settings_from(ExploreSettings, options), scenario.grid, scenario.goal),
+        SimSettings.from_values(options),
+        DriverSettings.from_values(options),
+        DrivingSearchSettings.from_values(options),
+        PlannerSettings.from_values(options),
+        MissionSettings.from_values(options).for_simulation(scenario.grid, scenario.goal),
     )
     with _viewer(speed if animate else 0, options["as_json"]) as show:
 
         def watch(loop: Loop) -> None:
-            output.add_frame(loop.driver.built_map(), len(loop.log))
+            output.add_frame(loop.navigator.perception.built_map, len(loop.log))
             show(loop)
 
         report = drive(loop, scenario.goal or Goal(*scenario.start), watch)
-    output.finish(report, loop.driver.built_map())
+    output.finish(report, loop.navigator.perception.built_map)
 
 
 @contextmanager
@@ -70,9 +69,10 @@ def _viewer(speed: float, on_stderr: bool) -> Iterator[Callable[[Loop], None]]:
     began = time.monotonic()
 
     def show(loop: Loop) -> None:
-        world, built, plan = loop.simulator, loop.driver.built_map(), loop.driver.plan
+        world, trajectory = loop.simulator, loop.navigator.trajectory
+        built = loop.navigator.perception.built_map
         caption = f"{loop.status.state}, {world.time:.1f} s, {world.velocity.speed:.2f} m/s"
-        path = None if plan is None else plan[:, :2]
+        path = trajectory.poses(world.pose.yaw)[:, :2] if trajectory else None
         view.update(known_part(built) if built else world.grid, world.pose, path, caption)
         time.sleep(max(began + world.time / speed - time.monotonic(), 0))
 

@@ -14,17 +14,17 @@ from typing import Any, NoReturn
 import click
 import numpy as np
 
-from gridpilot.cli.input_files import input_files
 from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import YAML, files_written, save_map
 from gridpilot.formats.signal_guard import restore_default_handlers
+from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
-from gridpilot.motion.lines import Line
-from gridpilot.sensing.mapper import known_part
+from gridpilot.input_files import input_files
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
+from gridpilot.slam.mapper import known_part
 
 FILE = click.Path(readable=False, path_type=Path)
 MAX_FRAMES = 120
@@ -110,7 +110,7 @@ class Output:
     def _is_animated(self) -> bool:
         return self._picture is not None and self._picture.suffix.lower() == ".gif"
 
-    def _draw(self, file: Path, log: Line, grid: Grid) -> None:
+    def _draw(self, file: Path, log: Points, grid: Grid) -> None:
         from gridpilot.view.run_picture import save_run_animation, save_run_picture
 
         if self._is_animated:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import click
 
 from gridpilot.cli.convert import checked_output, output_options, write
-from gridpilot.cli.input_files import input_files
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import text_of
 from gridpilot.grid.generate import generate_maze
+from gridpilot.input_files import input_files
 
 
 @click.command("generate")

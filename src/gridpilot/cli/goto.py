@@ -12,11 +12,12 @@ import click
 
 from gridpilot.cli.ros_options import RosCommand, namespace_option
 from gridpilot.geometry import Goal
-from gridpilot.navigation.status import Status
+from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.ros.adapters.signals import on_ending_signal
 from gridpilot.sim.scenario import parse_goal
 
 if TYPE_CHECKING:
-    from gridpilot.ros.client import Client, Outcome
+    from gridpilot.ros.tools.client import Client, Outcome
 
 LINE_EVERY = 4  # progress reports to a line, when piped
 
@@ -40,14 +41,13 @@ def command(
 
     Metres and radians. Without a YAW, any final heading will do.
     """
-    from gridpilot.ros.client import Client, Outcome
+    from gridpilot.ros.tools.client import Client, Outcome
 
     for text in goals:
         if text.startswith("--"):
             raise click.NoSuchOption(text)
     tour, reached = [parse_goal(text) for text in goals], 0
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+    on_ending_signal(lambda: signal.default_int_handler(signal.SIGINT, None))
     with Client(namespace, ros_args) as client:
         try:
             for goal in tour:
@@ -59,7 +59,7 @@ def command(
                     break
                 reached += 1
         except KeyboardInterrupt:
-            outcome = Outcome("cancelled", "interrupted")
+            outcome = Outcome(State.CANCELLED, "interrupted")
             click.echo("cancelled", err=True)
     if as_json:
         result = {"arrived": outcome.arrived, **outcome._asdict(), "goals_reached": reached}
@@ -70,7 +70,7 @@ def command(
 def _visit(client: Client, goal: Goal, frame: str, timeout: float, label: str) -> Outcome:
     live, reports = sys.stderr.isatty(), 0
 
-    def show(status: Status) -> None:
+    def show(status: Snapshot) -> None:
         nonlocal reports
         line = f"{label}: {status.state}, {status.remaining_m:.1f} m to go"
         if live:

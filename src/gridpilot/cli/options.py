@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from gridpilot.settings import S, Settings
+from gridpilot.settings import Settings
 
 
 def options_of(settings: type[Settings], *only: str) -> Callable[[Any], Any]:
@@ -20,7 +20,7 @@ def options_of(settings: type[Settings], *only: str) -> Callable[[Any], Any]:
             flag = each.name.replace("_", "-")
             switch = isinstance(each.default, bool)
             command = click.option(
-                f"--{flag}/--no-{flag}" if each.default is True else f"--{flag}",
+                f"--{flag}/--no-{flag}" if switch else f"--{flag}",
                 type=click.Choice(each.choices, False) if each.choices else type(each.default),
                 is_flag=switch or None,
                 default=each.default,
@@ -30,9 +30,3 @@ def options_of(settings: type[Settings], *only: str) -> Callable[[Any], Any]:
         return command
 
     return decorate
-
-
-def settings_from(settings: type[S], options: Mapping[str, Any]) -> S:
-    """The settings object that a command's options describe."""
-    names = {each.name for each in settings.describe()}
-    return settings(**{name: value for name, value in options.items() if name in names})

@@ -8,26 +8,27 @@ import click
 
 from gridpilot.cli.options import options_of
 from gridpilot.cli.ros_options import RosCommand, namespace_option, typed_options
-from gridpilot.exploring.settings import ExploreSettings
+from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings
-from gridpilot.ros.settings import MapSource, NodeSearchSettings
+from gridpilot.planning.settings import DrivingSearchSettings
+from gridpilot.ros.settings import MapSource
 from gridpilot.sim.settings import ScenarioSettings
 
 
 @click.command(cls=RosCommand)
-@options_of(MapSource)
+@options_of(MapSource, "map")
 @options_of(ScenarioSettings, "robot", "cell_size", "start", "legend")
-@options_of(NodeSearchSettings, "algorithm")
+@options_of(DrivingSearchSettings, "algorithm")
 @options_of(DriverSettings, "follow", "max_speed")
-@options_of(ExploreSettings)
+@options_of(MissionSettings)
 @namespace_option
 def command(namespace: str, ros_args: list[str], **options: Any) -> None:
     """Plan and drive for whichever robot is on the ROS graph.
 
     Without --map, the map comes from the `map` topic. Send goals with `gridpilot goto` or RViz.
     """
-    from gridpilot.ros.process import Process
-    from gridpilot.ros.stack import add_stack
+    from gridpilot.ros.adapters.process import Process
+    from gridpilot.ros.nodes.stack import add_stack
 
     process = Process(ros_args, namespace, typed_options(options))
     add_stack(process)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.options import options_of, settings_from
+from gridpilot.cli.options import options_of
 from gridpilot.cli.printing import format_actions, print_json, print_scene
 from gridpilot.cli.problem import SearchProblem, load_problem, problem_options
 from gridpilot.errors import BadInput, GoingInCircles, OutOfTries, SearchFailed
@@ -51,7 +51,7 @@ def command(
     MAP is a file, or the name of a shipped map such as demo. A cell is ROW,COL, counted from 0
     at the top left.
     """
-    settings = settings_from(SearchSettings, options)
+    settings = SearchSettings.from_values(options)
     path = find_map(file)
     if graph or path.suffix.lower() == ".edges":
         from gridpilot.cli.graph import solve_graph

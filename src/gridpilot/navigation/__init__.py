@@ -1,1 +1,1 @@
-"""The logic of the planner and driver nodes, free of ROS and of any clock."""
+"""The life of a goal: the navigator that owns it, and the planner that serves it."""

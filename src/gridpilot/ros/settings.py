@@ -4,32 +4,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gridpilot.exploring.settings import ExploreSettings
-from gridpilot.navigation.settings import DriverSettings, RouterSettings
-from gridpilot.search.settings import ALGORITHMS, SearchSettings
-from gridpilot.settings import Setting, Settings, setting
+from gridpilot.missions.settings import MissionSettings
+from gridpilot.navigation.settings import DriverSettings
+from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
+from gridpilot.robot.model import RobotChoice
+from gridpilot.search.settings import SearchSettings
+from gridpilot.settings import Setting, Settings, setting, setting_of
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
-
-
-@dataclass(frozen=True)
-class RobotChoice(Settings):
-    robot: str = setting("burger", "A preset's name or a robot file")
-
-
-@dataclass(frozen=True)
-class NodeSearchSettings(SearchSettings):
-    algorithm: str = setting("jps", "The search", choices=ALGORITHMS)
-    moves: str = setting(
-        "auto",
-        "The moves from a cell; auto is 8 for jps and otherwise 4",
-        choices=("auto", "4", "8"),
-    )
 
 
 @dataclass(frozen=True)
 class ReplaySettings(Settings):
     replay: float = setting(
-        0.0, "Seconds over which `search` replays a search; 0 shows the result", low=0, high=600
+        0.0,
+        "Seconds over which `search` replays a search; 0 shows the result",
+        low=0,
+        high=600,
+        live=True,
     )
 
 
@@ -44,12 +35,8 @@ class BaseSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Mapless(Settings):
-    unknown: bool = setting(False, "Start with no map, and build one from scans")
-
-
-@dataclass(frozen=True)
-class MapSource(Mapless):
+class MapSource(Settings):
+    unknown: bool = setting_of(MissionSettings, "unknown")
     map: str = setting("", "A map or maze file, or a shipped map's name")
 
 
@@ -68,24 +55,24 @@ class PaceSettings(Settings):
         "Simulated seconds a second, at most 2 while standing; unless 1, nodes need use_sim_time",
         low=0,
         high=100,
+        live=True,
     )
 
 
 @dataclass(frozen=True)
 class SimulatedBase(Settings):
     stamped: bool = setting(False, "Take TwistStamped on `cmd_vel`, not Twist")
-    allow_unknown: bool = setting(False, "Unknown cells are floor, not walls")
+    allow_unknown: bool = setting_of(SearchSettings, "allow_unknown")
     alone: bool = setting(False, "Exit if another robot sends odometry in this namespace")
 
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "planner_node": (
         RobotChoice,
-        NodeSearchSettings,
-        RouterSettings,
+        DrivingSearchSettings,
+        PlannerSettings,
         ReplaySettings,
-        Mapless,
-        ExploreSettings,
+        MissionSettings,
     ),
     "driver_node": (RobotChoice, DriverSettings, BaseSettings),
     "map_node": (MapSource, ScenarioSettings, MapSettings),

@@ -16,23 +16,29 @@ TREE_SEARCH_TRIES = 100_000  # without a visited set a search may never end
 
 @dataclass(frozen=True)
 class SearchSettings(Settings):
-    algorithm: str = setting("bfs", "The search", choices=ALGORITHMS)
+    algorithm: str = setting("bfs", "The search", choices=ALGORITHMS, live=True)
     moves: str = setting(
         "auto",
         "The moves from a cell; auto is 8 for jps and otherwise 4",
         choices=("auto", *MOVE_SETS),
+        live=True,
     )
     order: str = setting(
-        "NESW", "The order of trying directions: letters, a list such as N,NE,E,... or random"
+        "NESW",
+        "The order of trying directions: letters, a list such as N,NE,E,... or random",
+        live=True,
     )
-    seed: int = setting(0, "The seed of a random order", low=0)
-    cycle_check: str = setting("visited", "How dfs avoids going in circles", choices=CYCLE_CHECKS)
+    seed: int = setting(0, "The seed of everything random", low=0, live=True)
+    cycle_check: str = setting(
+        "visited", "How dfs avoids going in circles", choices=CYCLE_CHECKS, live=True
+    )
     max_tries: int = setting(
         0,
         "Give up after taking this many cells; 0 is no limit, but for a cycle check other than "
         f"visited it is {TREE_SEARCH_TRIES:,} more than the map has cells",
         low=0,
         high=2**31 - 1,
+        live=True,
     )
     allow_unknown: bool = setting(False, "Let routes cross unknown cells")
 

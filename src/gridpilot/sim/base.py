@@ -7,7 +7,7 @@ import random
 from collections import deque
 
 from gridpilot.geometry import STILL, Velocity
-from gridpilot.motion.robot import Robot
+from gridpilot.robot.model import Robot
 from gridpilot.sim.settings import SimSettings
 
 SLIP_MEMORY = 0.5  # s over which a wheel's grip changes

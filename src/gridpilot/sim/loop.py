@@ -1,29 +1,32 @@
-"""The planner's and the driver's logic against the simulator, without ROS."""
+"""The navigator and the planner server against the simulator, without ROS."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
-from gridpilot.errors import Blocked, GridpilotError
-from gridpilot.exploring.explorer import Explorer
-from gridpilot.exploring.settings import ExploreSettings
-from gridpilot.geometry import STILL, Goal, Velocity
-from gridpilot.motion.lines import Line
-from gridpilot.navigation.driver import Driver
-from gridpilot.navigation.router import Router
-from gridpilot.navigation.settings import DriverSettings, RouterSettings
-from gridpilot.navigation.status import BLOCKED, Status
+from gridpilot.geometry import STILL, Goal, Pose, Velocity
+from gridpilot.grid.grid import Grid
+from gridpilot.missions.settings import MissionSettings
+from gridpilot.navigation.messages import PlanRequest, PlanResult
+from gridpilot.navigation.navigator import Navigator
+from gridpilot.navigation.planner_server import PlannerServer
+from gridpilot.navigation.settings import DriverSettings
+from gridpilot.navigation.snapshot import Snapshot
+from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.search.settings import SearchSettings
+from gridpilot.sensors.scan import Scan
 from gridpilot.sim.scenario import Scenario
 from gridpilot.sim.settings import SimSettings
 from gridpilot.sim.simulator import Simulator
 
 SLOWEST_CONTROL = 30  # commands a second when odometry is slower, as in the driver node
-DRIVING_SEARCH = SearchSettings(algorithm="jps")
 
 
 class Loop:
-    """Passes between the three parts what their nodes pass over topics.
+    """Passes between the three parts what their nodes pass over topics, and decides nothing.
+
+    Each `send_` method stands for one topic, so a subclass can delay or spoil its messages.
 
     Attributes:
         log: time, true x, y and yaw, true speed, and the command, at each control step.
@@ -34,53 +37,61 @@ class Loop:
         scenario: Scenario,
         sim: SimSettings | None = None,
         driver: DriverSettings | None = None,
-        search: SearchSettings = DRIVING_SEARCH,
-        router: RouterSettings | None = None,
-        aims: ExploreSettings | None = None,
+        search: SearchSettings | None = None,
+        planner: PlannerSettings | None = None,
+        mission: MissionSettings | None = None,
     ) -> None:
         sim, driver = sim or SimSettings(), driver or DriverSettings()
-        router = router or RouterSettings()
+        search = replace(search or DrivingSearchSettings(), allow_unknown=driver.allow_unknown)
+        mission = replace(mission or MissionSettings(), unknown=driver.unknown)
         grid, robot, start, _ = scenario
         self.scenario = scenario
         self.simulator = Simulator(grid, robot, start, sim, driver.allow_unknown)
-        self.driver = Driver(robot, driver)
-        self.router: Router | Explorer
-        if driver.unknown:
-            self.router = Explorer(robot, router, search, aims or ExploreSettings())
-        else:
-            self.router = Router(robot, router, search)
+        self.navigator = Navigator(robot, driver)
+        self.planner = PlannerServer(robot, search, planner or PlannerSettings(), mission, self)
         self.log: list[tuple[float, ...]] = []
-        self._frame = "odom" if self.simulator.drifts else "map"
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
         self._next_scan = 0.0 if sim.lidar or driver.unknown else math.inf
-        self._obstacles: tuple[Line, float] = self.driver.obstacles
-        self._news = self._silent = False
-        self._heard = self.status
-        self._sense()
-        self.driver.locator.place(start)
+        self._obstacles = self.navigator.perception.obstacles.points
+        self._goals = 0
+        self._is_silent = self._planner_has_map = False
+        self.navigator.localization.odom_frame = "odom" if self.simulator.drifts else "map"
+        self.navigator.localization.place(start)
+        self.navigator.localization.on_odometry(0.0, *self.simulator.odometry(), 0.0)
         if not driver.unknown:  # else only the simulator ever holds the true map
-            self.driver.set_map(grid)
-            self.router.set_map(grid)
+            self.send_map(grid)
 
     @property
-    def status(self) -> Status:
-        return self.driver.status
+    def status(self) -> Snapshot:
+        return self.navigator.snapshot
 
     @property
     def done(self) -> bool:
-        """Whether the drive has ended and the robot stands."""
-        ended = self.router.goal is None and not self.status.active
-        return ended and self._silent and self.simulator.velocity.speed < 1e-4
+        """Whether the goal has ended and the robot stands."""
+        return self._is_silent and not self.status.active and self.simulator.velocity.speed < 1e-4
 
-    def go(self, goal: Goal) -> None:
-        """Give the planner a goal, which it takes up at the next tick."""
-        self._heed()
-        self.router.set_goal(goal)
-        self._news, self._silent = True, False
+    def robot_pose(self) -> Pose:
+        return self.navigator.localization.pose(self.simulator.time)
 
-    def run(self, seconds: float = math.inf) -> Status:
-        """Tick until the drive has ended and the robot stands, or for `seconds`."""
+    def frame_pose(self, name: str) -> Pose:
+        return self.navigator.localization.frame_pose(name, self.simulator.time)
+
+    def go(self, goal: Goal) -> int:
+        """Give a goal, which the planner takes up at the next tick. Returns its id."""
+        self._pass_requests()
+        self._goals += 1
+        self.planner.submit(self._goals, goal, "", self.simulator.time)
+        self.send_accepted(self._goals)
+        return self._goals
+
+    def place(self, pose: Pose) -> None:
+        """Move the robot and tell the navigator so, as `initialpose` does."""
+        self.simulator.place(pose)
+        self.navigator.localization.place(pose)
+
+    def run(self, seconds: float = math.inf) -> Snapshot:
+        """Tick until the goal has ended and the robot stands, or for `seconds`."""
         end = self.simulator.time + seconds
         while self.simulator.time < end - 1e-9:
             self.tick()
@@ -92,54 +103,50 @@ class Loop:
         """One control step; returns the command that was sent."""
         simulator, now = self.simulator, self.simulator.time
         if len(self.log) % self._ticks_per_odometry == 0:
-            self._sense()
+            self.send_odometry(now, *simulator.odometry())
         if now >= self._next_scan - 1e-9:
             self._next_scan += 1 / simulator.robot.lidar_rate
-            self._scan(now)
-        self._heed()
-        if self._news:
-            self._plan(now)
-        command = self.driver.step(now)
-        self._heed()
-        self._silent = command is None
+            self.send_scan(simulator.scan())
+        if self.navigator.requests:
+            self._pass_requests()
+        if self.planner.is_due and (result := self.planner.update(now)):
+            self.send_result(result)
+        command = self.navigator.step(now, now)
+        self._is_silent = command is None
         if command is not None:
             simulator.command(command)
         self.log.append((now, *simulator.pose, simulator.velocity.speed, *(command or STILL)))
         simulator.advance(self.dt)
         return command
 
-    def _sense(self) -> None:
-        self.driver.locator.on_odometry(
-            self.simulator.time, self._frame, *self.simulator.odometry()
-        )
+    def send_map(self, grid: Grid) -> None:
+        self.navigator.perception.set_map(grid)
+        self.planner.set_map(grid)
 
-    def _scan(self, now: float) -> None:
-        changed = self.driver.on_scan(self.simulator.scan(), now)
-        if built := self.driver.built_map():
-            self._news = True
-            if changed:
-                self.router.set_map(built, changed)
-        if self.driver.obstacles is not self._obstacles:
-            self._obstacles, self._news = self.driver.obstacles, True
-            self.router.set_obstacles(self._obstacles[0])
+    def send_odometry(self, stamp: float, pose: Pose, twist: Velocity) -> None:
+        self.navigator.localization.on_odometry(stamp, pose, twist, self.simulator.time)
 
-    def _plan(self, now: float) -> None:
-        self._news = False
-        locator = self.driver.locator
-        try:
-            if path := self.router.update(locator.pose(now)):
-                self.driver.follow(path, now)
-                self._heard = self.status
-        except GridpilotError as error:
-            if not (isinstance(error, Blocked) and self.status.active):
-                self.driver.fail(str(error))
-                self.router.set_goal(None)
+    def send_scan(self, scan: Scan) -> None:
+        changed = self.navigator.on_scan(scan, self.simulator.time)
+        perception = self.navigator.perception
+        if (built := perception.built_map) and (changed or not self._planner_has_map):
+            self._planner_has_map = True
+            self.planner.set_map(built, changed)
+        if perception.obstacles.points is not self._obstacles:
+            self._obstacles = perception.obstacles.points
+            self.planner.set_obstacles(self._obstacles)
+        self.planner.on_motion()
 
-    def _heed(self) -> None:
-        """What the planner does on hearing the driver's status."""
-        before, after, self._heard = self._heard, self.status, self.status
-        if after.state == BLOCKED and before.state != BLOCKED:
-            self.router.replan()
-            self._news = True
-        elif before.active and not after.active:
-            self.router.set_goal(None)
+    def send_accepted(self, goal_id: int) -> None:
+        self.navigator.accept(goal_id)
+
+    def send_result(self, result: PlanResult) -> None:
+        self.navigator.on_plan(result)
+
+    def send_request(self, request: PlanRequest) -> None:
+        if result := self.planner.on_request(request):
+            self.send_result(result)
+
+    def _pass_requests(self) -> None:
+        while self.navigator.requests:
+            self.send_request(self.navigator.requests.popleft())

@@ -9,15 +9,13 @@ import numpy as np
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import load_map
-from gridpilot.geometry import Goal, Pose
+from gridpilot.geometry import FARTHEST, Goal, Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.grid.inflation import inflate
 from gridpilot.grid.scale import at_scale
-from gridpilot.motion.robot import Robot, load_robot
+from gridpilot.robot.model import Robot, load_robot
 from gridpilot.sim.settings import ScenarioSettings
-
-FARTHEST = 1e8  # m; more than any map's coordinates
 
 
 class Scenario(NamedTuple):

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from gridpilot.settings import Settings, setting
+from gridpilot.robot.model import RobotChoice
+from gridpilot.search.settings import SearchSettings
+from gridpilot.settings import Settings, setting, setting_of
 
 
 @dataclass(frozen=True)
-class ScenarioSettings(Settings):
-    robot: str = setting("burger", "A preset's name, or a robot file")
+class ScenarioSettings(RobotChoice):
     start: str = setting("", "X,Y[,YAW] in metres and radians; by default the start mark")
     goal: str = setting("", "X,Y[,YAW] in metres and radians; by default the goal mark")
     cell_size: float = setting(
@@ -20,7 +21,7 @@ class ScenarioSettings(Settings):
 class SimSettings(Settings):
     """Every imperfection is off by default."""
 
-    seed: int = setting(0, "Seed of everything random", low=0, high=2**63 - 1)
+    seed: int = setting_of(SearchSettings, "seed", live=False)
     delay: float = setting(0.0, "Time until a command reaches the wheels, s", low=0, high=0.4)
     lag: float = setting(0.0, "Time constant of the motors, s", low=0, high=0.3)
     slip: float = setting(0.0, "Mean share of its speed that each wheel loses", low=0, high=0.5)

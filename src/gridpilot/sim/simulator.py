@@ -9,8 +9,8 @@ import numpy as np
 
 from gridpilot.geometry import STILL, Pose, Velocity, wrap
 from gridpilot.grid.grid import Grid
-from gridpilot.motion.robot import Robot
-from gridpilot.sensing.scan import Scan
+from gridpilot.robot.model import Robot
+from gridpilot.sensors.scan import Scan
 from gridpilot.sim import _world
 from gridpilot.sim.base import Base
 from gridpilot.sim.settings import SimSettings

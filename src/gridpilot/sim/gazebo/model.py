@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 
 from gridpilot.geometry import Pose
-from gridpilot.motion.robot import Robot
+from gridpilot.robot.model import Robot
 from gridpilot.sim.gazebo.template import fill
 
 GRIP = "<mu>1</mu><mu2>1</mu2>"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gridpilot.errors import BadInput
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.grid.scale import at_scale
-from gridpilot.motion.robot import load_robot
+from gridpilot.robot.model import load_robot
 from gridpilot.sim.gazebo.template import fill
 
 MAX_BOXES = 100_000

@@ -1,0 +1,256 @@
+"""Follows one path at a time, and repairs its trajectory when the robot or the walls move."""
+
+from __future__ import annotations
+
+import math
+from enum import Enum, auto
+
+import numpy as np
+
+from gridpilot.control.base_model import BaseModel
+from gridpilot.control.safety_monitor import Demand
+from gridpilot.control.tracker import Tracker
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Pose, wrap
+from gridpilot.grid.clearance import Clearance
+from gridpilot.planning.fitting import Motion, Reference, fit
+from gridpilot.planning.smoother import Smoother, point_spacing, wanted_room
+
+AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is made
+NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
+MOST_CORRECTIONS = 2
+MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
+WAIT = Demand()
+
+
+class Phase(Enum):
+    """The controller's states. A plain drive goes through FOLLOWING, and SETTLING to ARRIVED."""
+
+    IDLE = auto()
+    FOLLOWING = auto()
+    REJOINING = auto()  # off its trajectory: brakes, then makes a new one from where it stands
+    REFUSING = auto()  # the new path is not clear: brakes, and tries it again as walls change
+    STOPPING = auto()  # told to stop: brakes along its trajectory
+    SETTLING = auto()  # at the end: comes to rest, then checks its position
+    TURNING = auto()  # to the goal's heading
+    CHECKING = auto()  # comes to rest again, then checks its heading
+    ARRIVED = auto()
+
+
+AT_THE_END = Phase.SETTLING, Phase.TURNING, Phase.CHECKING, Phase.ARRIVED
+
+
+class Controller:
+    """Turns a path into a trajectory, tracks it, and makes sure of the arrival.
+
+    Attributes:
+        tracker: follows the present trajectory, if there is one.
+        obstruction: why a new path is needed, if one is.
+    """
+
+    def __init__(self, base: BaseModel) -> None:
+        self._base = base
+        self._walls: Clearance
+        self._seen: Clearance | None = None
+        self._reference: Reference  # what the trajectory was made from
+        self._spare_as_fitted = np.empty(0)
+        self._corrections = self._rejoins = 0
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the path. For a robot that has been sent zero."""
+        self.phase = Phase.IDLE
+        self.tracker: Tracker | None = None
+        self.obstruction: NavigationError | None = None
+        self._next: Reference | None = None  # waits to be fitted, while rejoining or refusing
+        self._blocked_at = self._seen_to = math.inf  # distances along the trajectory
+
+    def follow(self, reference: Reference, walls: Clearance, pose: Pose) -> None:
+        """Switch to a new path, without stopping if that can be done."""
+        if self.phase in (Phase.IDLE, Phase.STOPPING):
+            self._rejoins = 0
+        self._walls, self._corrections = walls, 0
+        self._begin(reference, pose)
+
+    def stop(self) -> None:
+        if self.phase is not Phase.IDLE:
+            self.phase, self.obstruction, self._next = Phase.STOPPING, None, None
+
+    def set_walls(self, walls: Clearance, pose: Pose) -> None:
+        """Check what lies ahead against walls and obstacles that have changed."""
+        self._walls = walls
+        if self.phase is Phase.REFUSING and self._next:
+            self._begin(self._next, pose)
+        tracker, robot = self.tracker, self._base.robot
+        if not tracker or tracker.driven:
+            return
+        tracker.retime(robot, walls, self._base.latency)
+        self._blocked_at = self._first_blocked(tracker, walls, robot.safe)
+        if self.phase is not Phase.FOLLOWING:
+            return
+        self.obstruction = None
+        if self._blocked_at < math.inf:
+            self.obstruction = NavigationError(Failure.OBSTACLE, "something is in the way")
+        elif self._reference.smooth and self._has_narrowed(tracker):
+            self._fit(self._reference._replace(line=tracker.rest()), pose)
+
+    def set_seen(self, seen: Clearance | None) -> None:
+        """Without a map: keep the robot able to stop within the space that `seen` has as free."""
+        self._seen, tracker, robot = seen, self.tracker, self._base.robot
+        if seen and tracker and not tracker.driven:
+            ahead = robot.braking_distance(robot.max_speed) * 2 + robot.max_speed + robot.radius
+            count = int(ahead / point_spacing(robot)) + 4
+            self._seen_to = self._first_blocked(tracker, seen, robot.radius, count)
+
+    def step(self, pose: Pose, standoff: float, now: float) -> Demand:
+        """What to drive next, stopping `standoff` short of an obstacle. Raises NavigationError."""
+        tracker, base, phase = self.tracker, self._base, self.phase
+        if phase is Phase.FOLLOWING and tracker:
+            return self._follow(tracker, pose, standoff)
+        if phase is Phase.TURNING and tracker:
+            demand = self._track(tracker, pose, math.inf, 0.0)
+            self.phase = Phase.CHECKING if tracker.finished else phase
+            return demand
+        if phase is Phase.SETTLING and base.is_at_rest(now):
+            self._check_position(pose)
+        elif phase is Phase.CHECKING and base.is_at_rest(now):
+            self._check_heading(pose)
+        elif phase is Phase.REJOINING and not base.last.speed:
+            self._rejoin(pose)
+        elif phase not in AT_THE_END:
+            return self._brake(pose, standoff)
+        return WAIT
+
+    def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:
+        stop_at = min(self._blocked_at - standoff, self._seen_to)
+        demand = self._track(tracker, pose, stop_at, standoff)
+        if tracker.driven:
+            self.phase = Phase.SETTLING
+        elif self._is_far_off(tracker) or self._is_heading_for_a_wall(tracker):
+            self.phase = Phase.REJOINING
+            return (
+                demand._replace(abort=self._is_far_off(tracker)) if self._base.last.speed else WAIT
+            )
+        return demand
+
+    def _brake(self, pose: Pose, standoff: float) -> Demand:
+        tracker, stopping = self.tracker, self.phase is Phase.STOPPING
+        if not (tracker and self._base.last.speed) or tracker.driven:
+            return Demand(abort=stopping)
+        demand = self._track(tracker, pose, -math.inf, standoff)
+        return demand._replace(abort=stopping or self._is_far_off(tracker))
+
+    def _track(self, tracker: Tracker, pose: Pose, stop_at: float, standoff: float) -> Demand:
+        base, trajectory = self._base, tracker.trajectory
+        if trajectory.robot is not base.robot or abs(base.latency - trajectory.latency) > 0.03:
+            tracker.retime(base.robot, self._walls, base.latency)
+        tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.s
+        velocity = tracker.step(pose, base.last, base.period, base.latency)
+        return Demand(velocity, clear_ahead, standoff)
+
+    def _begin(self, reference: Reference, pose: Pose) -> None:
+        robot = self._base.robot
+        self._next, self.obstruction = reference, None
+        if self._walls.first_blocked(reference.line, robot.safe) is not None:
+            self._refuse(
+                f"the path comes too near a wall for a robot {2 * robot.radius:.3g} m across"
+            )
+        elif self.phase is Phase.REJOINING and self._base.last.speed:
+            return  # it is fitted once the robot stands
+        elif not self._fit(reference, pose):
+            self._refuse("a wall stands between the robot and the path")
+
+    def _refuse(self, reason: str) -> None:
+        self.phase, self.obstruction = Phase.REFUSING, NavigationError(Failure.PATH_BLOCKED, reason)
+
+    def _fit(self, reference: Reference, pose: Pose) -> bool:
+        """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
+        base = self._base
+        motion = self.tracker.motion(pose, base.last.speed) if self.tracker else Motion(pose)
+        trajectory = fit(reference, motion, Smoother(base.robot, self._walls), base.latency)
+        if trajectory is None:
+            return False
+        self.tracker = tracker = Tracker(trajectory, moving=motion.lead is not None)
+        self._reference, self._spare_as_fitted = reference, trajectory.spare
+        self.phase, self._next = Phase.SETTLING if tracker.driven else Phase.FOLLOWING, None
+        # A moving robot's new trajectory begins with a piece of its old one. If an obstacle now
+        # stands on that piece, the robot must stop, and join the new path from there.
+        self._blocked_at = self._first_blocked(tracker, self._walls, base.robot.radius)
+        if self._blocked_at < math.inf:
+            self.phase, self._next = Phase.REJOINING, reference
+        self.set_seen(self._seen)
+        return True
+
+    def _rejoin(self, pose: Pose) -> None:
+        assert self.tracker
+        made_progress = self.tracker.s > 2 * self._base.robot.radius
+        self._rejoins = 1 if made_progress else self._rejoins + 1
+        if self._rejoins > MOST_REJOINS:
+            raise NavigationError(Failure.OFF_PATH, "the robot keeps leaving its path")
+        reference = self._next or self._reference._replace(line=self.tracker.rest())
+        self.tracker = None
+        self._begin(reference, pose)
+
+    def _check_position(self, pose: Pose) -> None:
+        error = math.dist(self._reference.line[-1], pose[:2])
+        if error > (AT_GOAL[0] if self._corrections < MOST_CORRECTIONS else NEAR_ENOUGH[0]):
+            self._approach_again(pose, error)
+        else:
+            self.phase = Phase.ARRIVED if self._reference.yaw is None else Phase.TURNING
+
+    def _check_heading(self, pose: Pose) -> None:
+        """A base may slide a little as it turns. Going back for that would start a new turn."""
+        assert self.tracker and self._reference.yaw is not None
+        error = math.dist(self._reference.line[-1], pose[:2])
+        askew = abs(wrap(self._reference.yaw - pose.yaw))
+        if error > max(self._base.robot.radius, 2 * NEAR_ENOUGH[0]):
+            self._approach_again(pose, error)
+        elif askew > AT_GOAL[1] and self._corrections < MOST_CORRECTIONS:
+            self._corrections += 1
+            self.phase, self.tracker.finished = Phase.TURNING, False
+        elif askew > NEAR_ENOUGH[1]:
+            reason = f"the robot cannot turn nearer to the goal's heading than {askew:.2f} rad"
+            raise NavigationError(Failure.GOAL_MISSED, reason)
+        else:
+            self.phase = Phase.ARRIVED
+
+    def _approach_again(self, pose: Pose, error: float) -> None:
+        if self._corrections >= MOST_CORRECTIONS:
+            reason = f"the robot cannot get nearer to the goal than {error:.2f} m"
+            raise NavigationError(Failure.GOAL_MISSED, reason)
+        self._corrections += 1
+        self.tracker = None
+        self._begin(self._reference._replace(line=self._reference.line[-1:]), pose)
+
+    def _is_far_off(self, tracker: Tracker) -> bool:
+        return tracker.off_line > max(self._base.robot.radius, 0.1)
+
+    def _is_heading_for_a_wall(self, tracker: Tracker) -> bool:
+        """Whether its tracking errors would use up most of the gap to a wall before it can stop."""
+        robot = self._base.robot
+        x, y, spare = tracker.heading_for(robot.braking_distance(self._base.last.speed))
+        if abs(tracker.offset) + abs(tracker.askew) * robot.radius < 0.2 * spare:
+            return False
+        gap = self._walls.at(x, y, 2 * robot.radius) - robot.radius
+        return gap < min(0.2 * spare, spare - 0.004)
+
+    def _has_narrowed(self, tracker: Tracker) -> bool:
+        """Whether a new wall has come so near the trajectory that it is worth smoothing again."""
+        before, now = (
+            self._spare_as_fitted[tracker.index :],
+            tracker.trajectory.spare[tracker.index :],
+        )
+        return bool((now < np.minimum(0.7 * before, wanted_room(self._base.robot) / 2)).any())
+
+    @staticmethod
+    def _first_blocked(tracker: Tracker, walls: Clearance, need: float, count: int = 0) -> float:
+        """How far along the trajectory is clear; infinity if to its end.
+
+        With `count`, only so many points ahead are looked at, and the rest counts as blocked.
+        """
+        trajectory, first = tracker.trajectory, tracker.index
+        points = trajectory.points[first : first + count if count else None]
+        blocked = walls.first_blocked(points, need)
+        if blocked is None and first + len(points) == len(trajectory.s):
+            return math.inf
+        return float(trajectory.s[first + (len(points) - 1 if blocked is None else blocked)])

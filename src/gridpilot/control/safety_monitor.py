@@ -1,0 +1,130 @@
+"""The last word on every command: no other code decides what is sent to the wheels."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from gridpilot.control.base_model import BaseModel
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import STILL, Pose, Velocity
+from gridpilot.grid.clearance import Clearance
+from gridpilot.localization.localization import Localization
+from gridpilot.robot.limits import wheel_speed, within_limits
+from gridpilot.sensors.lidar import Lidar
+
+CLOCK_TIMEOUT = 0.3  # s of wall time for which the clock may stand still
+RESPONSE_TIME = 0.75  # s within which a base that was standing must be seen to move
+BRISK = 0.06, 0.5  # m/s and rad/s at which any base moves, whatever its deadband
+BRAKING_SPREAD = 0.2  # share of the braking distance by which the robot may end up elsewhere
+PARTING_ZEROS = 4  # sent after a drive, in case one is lost
+
+
+class Demand(NamedTuple):
+    """What the controller asks for.
+
+    Attributes:
+        clear_ahead: how far the path is free, m.
+        standoff: how far short of the end of that the robot should stop, m.
+        abort: stop at once if that is safe; `velocity` is for braking along the path if not.
+    """
+
+    velocity: Velocity = STILL
+    clear_ahead: float = math.inf
+    standoff: float = 0.0
+    abort: bool = False
+
+
+class SafetyMonitor:
+    """Each control step calls `check_inputs`, and then one of `command` and `stop`."""
+
+    def __init__(self, base: BaseModel, localization: Localization, lidar: Lidar) -> None:
+        self._base, self._localization, self._lidar = base, localization, lidar
+        self._odometry = localization.odometry
+        self._clock = self._clock_moved_at = 0.0
+        self._brisk_since = math.inf
+        self._braking_until = -math.inf
+        self._zeros_left = 0
+
+    def clock_is_running(self, now: float, wall_time: float) -> bool:
+        """Every timeout depends on `now`, so the clock itself is timed against the wall's."""
+        if now != self._clock:
+            self._clock, self._clock_moved_at = now, wall_time
+        return wall_time - self._clock_moved_at <= CLOCK_TIMEOUT
+
+    def check_inputs(self, now: float) -> Pose:
+        """The robot's pose, if every input is fit to drive on. Raises NavigationError."""
+        pose, odometry = self._localization.pose(now), self._odometry
+        self._lidar.check(now)
+        frozen = now - odometry.moved_at > odometry.timeout
+        if frozen and now - self._brisk_since > RESPONSE_TIME + odometry.period:
+            reason = "the robot is not moving: it is stuck, or its odometry is frozen or late"
+            raise NavigationError(Failure.NOT_MOVING, reason)
+        return pose
+
+    def limit_speed(self, top: float) -> None:
+        """Bring the top speed to `top`, and down no faster than the robot can brake."""
+        base = self._base
+        if base.robot.max_speed != top:
+            braked = wheel_speed(base.robot, base.last) - base.robot.max_accel * base.period
+            base.robot = replace(base.robot, max_speed=max(top, braked))
+
+    def is_braking(self, now: float) -> bool:
+        """Whether the robot is still coming to rest from a sudden stop."""
+        return now < self._braking_until
+
+    def command(self, demand: Demand, pose: Pose, walls: Clearance, now: float) -> Velocity:
+        """The demand held to the robot's limits; or zero, if the robot must stop at once."""
+        self._zeros_left = PARTING_ZEROS
+        base, speed = self._base, self._base.last.speed
+        spare = demand.clear_ahead - base.robot.braking_distance(speed) if speed else math.inf
+        dt = base.time_step(now)
+        velocity = within_limits(base.robot, base.last, demand.velocity, dt)
+        if spare < 0 or not math.isfinite(sum(velocity) + sum(demand.velocity)):
+            return self._halt(now)
+        if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):
+            return self._halt(now)
+        self._time_the_response(velocity, now, dt)
+        self._odometry.on_command(velocity, dt)
+        base.record(velocity, now)
+        return velocity
+
+    def stop(self, now: float) -> Velocity | None:
+        """Zero, a few times. Then None, which leaves the wheels to others, such as a joystick."""
+        if not self._zeros_left:
+            return None
+        self._zeros_left -= 1
+        return self._halt(now)
+
+    def resume(self, now: float) -> None:
+        """Go on after the clock has stood still. A paused simulation never obeyed our zero."""
+        measured = within_limits(self._base.robot, STILL, self._odometry.velocity, dt=1e3)
+        self._base.record(measured, now)
+        self._braking_until = -math.inf
+
+    def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
+        """Keep `_brisk_since`: from when the base has had commands that must move it."""
+        base = self._base
+        if command.speed >= min(BRISK[0], base.robot.max_speed / 2) or abs(command.turn) >= BRISK[1]:
+            self._brisk_since = min(self._brisk_since, now)
+        elif self._odometry.moved_at > self._brisk_since:
+            self._brisk_since = math.inf
+        else:  # still unanswered, but a gentle command does not count
+            self._brisk_since += dt
+
+    def _halt(self, now: float) -> Velocity:
+        self._base.record(STILL, now)
+        self._braking_until, self._brisk_since = self._base.still_from, math.inf
+        return STILL
+
+    def _can_brake_straight(self, pose: Pose, walls: Clearance) -> bool:
+        """Whether the robot stays clear of the walls if it is sent zero, and so stops steering."""
+        base, robot = self._base, self._base.robot
+        speed = min(base.last.speed, self._odometry.velocity.speed + robot.max_accel * base.latency)
+        distance = robot.braking_distance(speed)
+        if distance < 0.002:
+            return True
+        end = pose.advanced(base.last, distance / base.last.speed)
+        need = robot.safe + BRAKING_SPREAD * distance
+        return walls.first_blocked((pose[:2], end[:2]), need) is None

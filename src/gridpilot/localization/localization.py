@@ -1,0 +1,147 @@
+"""Chooses the localizer to believe, and from it says where the robot and other frames are."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.localization.localizers import (
+    ExternalLocalizer,
+    Localizer,
+    MapFrameOdometry,
+    ScanMatchingLocalizer,
+)
+from gridpilot.robot.model import Robot
+from gridpilot.sensors.odometry import Jump, Odometry, is_moving
+
+MAP_FRAME = "map"
+SAME_PLACE = 0.1, 0.2  # m and rad
+PLACING_TIME = 0.5  # s
+MAP_FRAME_ODOMETRY = MapFrameOdometry()
+
+
+class Localization:
+    """The first of these that applies is believed. With none, the pose is never guessed.
+
+    1. Odometry that is in the map's frame. Once it has jumped, placing the robot overrules it.
+    2. An external localizer. If it has died, placing the robot takes over from it.
+    3. Our own, once the robot has been placed or its start is marked.
+
+    Attributes:
+        own: our own localizer, if the robot has been placed. Placing it again makes a new one.
+        lookup: gives the pose of a child frame in a parent frame, if TF has it.
+        is_driving: set while a path is being driven. Only then does a jump of map-frame
+            odometry count as a fault; a robot that stands idle may have been carried.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self.odometry = Odometry(robot)
+        self.map_frame, self.odom_frame, self.base_frame = MAP_FRAME, "", ""
+        self.own: ScanMatchingLocalizer | None = None
+        self.lookup: Callable[[str, str], Pose | None] = lambda parent, child: None
+        self.is_driving = False
+        self._external: ExternalLocalizer | None = None
+        self._placed: Pose | None = None  # where the user has put the robot, unless overruled since
+        self._placed_at = -math.inf
+        self._has_jumped = False  # the pose is in doubt until the robot is placed
+        self._is_under_way, self._drove_at = False, -math.inf  # driving, or braking from a drive
+        self._map_frame_has_jumped = self._distrusts_map_frame = False
+        self._follows_driver = False
+
+    def on_odometry(self, stamp: float, pose: Pose, twist: Velocity, now: float) -> None:
+        """Take in a message. Set `odom_frame` first; no name means the map's frame."""
+        is_first = self._placed is not None and not self.odometry.has_arrived
+        # A simulator moves its robot to `initialpose`, and odometry in the map's frame shows that.
+        just_placed = (
+            now - self._placed_at < PLACING_TIME and self.active(now) is MAP_FRAME_ODOMETRY
+        )
+        is_expected = bool(just_placed and self._placed and _is_same_place(pose, self._placed))
+        jump = self.odometry.update(stamp, pose, twist, now, is_expected)
+        self._is_under_way = self.is_driving or (self._is_under_way and is_moving(twist))
+        if self._is_under_way:
+            self._drove_at = now
+        if is_first and self._placed:
+            self.own = ScanMatchingLocalizer(self._placed.compose(self.odometry.pose.inverse()))
+        elif jump and not self._follows_driver:
+            self._on_jump(jump, now)
+
+    def on_transform(self, map_to_odom: Pose, now: float) -> None:
+        """Take `map` -> `odom` from an external localizer."""
+        if math.isfinite(sum(map_to_odom)):
+            frames = f"{self.map_frame} to {self.odom_frame}"
+            self._external = self._external or ExternalLocalizer(frames)
+            self._external.on_transform(map_to_odom, now)
+            self._placed = None
+
+    def place(self, pose: Pose) -> None:
+        """The user says that the robot stands here."""
+        self.own = ScanMatchingLocalizer(pose.compose(self.odometry.pose.inverse()))
+        if self._map_frame_has_jumped:
+            self._distrusts_map_frame = not _is_same_place(pose, self.odometry.pose)
+        self._placed, self._placed_at, self._has_jumped = pose, self.odometry.time, False
+
+    def mark_start(self, pose: Pose) -> None:
+        """Odometry's zero lies here, unless the robot has been placed."""
+        self.own = self.own or ScanMatchingLocalizer(pose)
+
+    def follow_driver(self, map_to_odom: Pose) -> None:
+        """In a planner of its own: use the driver's link, which it corrects and bridges."""
+        self.own, self._follows_driver = ScanMatchingLocalizer(map_to_odom), True
+
+    def active(self, now: float) -> Localizer | None:
+        """The localizer that is believed."""
+        if self.odom_frame in (self.map_frame, "") and not self._distrusts_map_frame:
+            return MAP_FRAME_ODOMETRY
+        if self._external and not (self._placed and self._external.is_stale(now)):
+            return self._external
+        return self.own
+
+    def pose(self, now: float) -> Pose:
+        """The pose on the map at the time of the latest odometry. Raises NavigationError."""
+        self.odometry.check(now)
+        if self._has_jumped:
+            reason = "the odometry jumped, so the robot's place is unknown; send initialpose"
+            raise NavigationError(Failure.ODOMETRY_JUMPED, reason)
+        localizer = self.active(now)
+        if localizer is MAP_FRAME_ODOMETRY:
+            return self.odometry.pose
+        if localizer is None:
+            reason = f"nothing links {self.map_frame} to {self.odom_frame}: "
+            reason += "set the initial pose, or start a localiser"
+            raise NavigationError(Failure.NOT_LOCALIZED, reason)
+        localizer.check(now)
+        return localizer.map_to_odom.compose(self.odometry.pose)
+
+    def frame_pose(self, name: str, now: float) -> Pose:
+        """Where a frame stands on the map; no name means the map's. Raises NavigationError."""
+        if name in ("", self.map_frame):
+            return Pose()
+        if name == self.base_frame:
+            return self.pose(now)
+        if name == self.odom_frame:
+            return self.pose(now).compose(self.odometry.pose.inverse())
+        if pose := self.lookup(self.map_frame, name):
+            return pose
+        if self.base_frame and (pose := self.lookup(self.base_frame, name)):
+            return self.pose(now).compose(pose)
+        reason = f"unknown frame '{name}': the map is in '{self.map_frame}', and no TF links them"
+        raise NavigationError(Failure.UNKNOWN_FRAME, reason)
+
+    def _on_jump(self, jump: Jump, now: float) -> None:
+        """Our own link can absorb a jump. Any other localizer may now be wrong by as much."""
+        localizer = self.active(now)
+        is_bridged = self.own is None or self.own.bridge(jump)
+        was_driving = self._drove_at >= jump.time or jump.heading_error == math.inf
+        if localizer is self.own:
+            self._has_jumped |= not is_bridged
+        elif localizer is not MAP_FRAME_ODOMETRY:
+            self._has_jumped |= was_driving
+        elif not _is_same_place(jump.after, jump.before):  # more than a correction
+            self._has_jumped |= was_driving
+            self._map_frame_has_jumped = True
+
+
+def _is_same_place(one: Pose, other: Pose) -> bool:
+    return one.distance(other) < SAME_PLACE[0] and abs(wrap(one.yaw - other.yaw)) < SAME_PLACE[1]

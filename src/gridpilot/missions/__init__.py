@@ -1,0 +1,1 @@
+"""What the planner works through for one goal: a plain trip, exploring or a race."""

@@ -1,0 +1,104 @@
+"""The steps that missions without a map are built from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.failures import NavigationError
+from gridpilot.geometry import Goal
+from gridpilot.grid.grid import UNKNOWN, Grid
+from gridpilot.missions.mission import Context, Mission
+from gridpilot.planning.global_planner import GlobalPlanner
+from gridpilot.planning.path import CellPath, Shaping
+from gridpilot.planning.polyline import first_part
+from gridpilot.robot.model import Robot
+from gridpilot.search.settings import SearchSettings
+
+HORIZON = 40  # robot radii of a path that are driven before it is planned again
+LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
+
+
+def optimistic_planner(grid: Grid, robot: Robot) -> GlobalPlanner:
+    """One that takes unseen space as open. Seen walls look thicker, so its margin is smaller."""
+    search = SearchSettings(algorithm="jps", allow_unknown=True)
+    return GlobalPlanner(grid, robot, search, (robot.tight + robot.comfortable) / 2)
+
+
+@dataclass
+class Explorer(Context):
+    """The context of a mission on a map that the robot is still building."""
+
+    _given_up: list[tuple[float, float]] = field(default_factory=list)
+
+    @property
+    def robot(self) -> Robot:
+        return self.planner.robot
+
+    @property
+    def grid(self) -> Grid:
+        return self.planner.costmap.grid
+
+    def go(self, goal: Goal, until: Callable[[], bool] | None = None) -> Mission:
+        """Drive to a goal and end there; or, with `until`, only until that holds or it is there.
+
+        The navigator gets only the start of a long path, since the rest will soon change.
+        """
+        robot = self.robot
+        horizon = HORIZON * robot.radius + 4 * robot.braking_distance(robot.max_speed)
+        target: Goal | None = None
+        path: CellPath | None = None
+        last_pose, until_replan = self.pose, math.inf
+        while True:
+            until_replan -= self.pose.distance(last_pose)
+            last_pose, last_target, target = self.pose, target, self._on_map(goal)
+            if path and target == last_target and until_replan >= 0 and self.still_serves(path):
+                yield None
+            else:
+                whole = self.plan(target)
+                points = first_part(whole.points, horizon)
+                is_whole = points is whole.points
+                until_replan = math.inf if is_whole else horizon / 3
+                final = is_whole and until is None and target == goal
+                path = CellPath(points, whole.yaw if is_whole else None, Shaping.STRAIGHTEN, final)
+                yield path
+            if until and (until() or self.stands_at(goal)):
+                return
+
+    def stands_at(self, goal: Goal) -> bool:
+        """Whether the robot has driven its path to this place, and waits for more."""
+        return self.path_wanted and self.pose.distance(goal) < max(0.05, self.robot.radius / 2)
+
+    def look_at(self, place: Goal) -> Mission:
+        """Head for an unknown cell until it is seen. One that cannot be seen is not tried again."""
+        updates = count()
+
+        def is_seen() -> bool:
+            return bool(self.grid.occupancy[self.grid.world_to_cell(place.x, place.y)] != UNKNOWN)
+
+        yield None  # choosing the place was enough work for one scan
+        with suppress(NavigationError):
+            yield from self.go(place, lambda: next(updates) >= LEAST_UPDATES and is_seen())
+        if not is_seen():
+            self._given_up.append((place.x, place.y))
+
+    def nearest(self, cells: NDArray[np.integer]) -> Goal | None:
+        """Whichever of (n, 2) cells the robot can get to soonest and has not given up, if any."""
+        for given_up in self.grid.world_to_cells(self._given_up):
+            away = np.abs(cells - given_up).max(axis=1) * self.grid.resolution
+            cells = cells[away > self.robot.radius]
+        return self.planner.nearest(self.pose, cells)
+
+    def _on_map(self, goal: Goal) -> Goal:
+        """The goal, or the nearest place to it in the open ground at the map's rim."""
+        grid = self.grid
+        rim, (rows, cols) = 1.5 * self.robot.comfortable, grid.shape
+        x = min(max(goal.x, grid.origin.x + rim), grid.origin.x + cols * grid.resolution - rim)
+        y = min(max(goal.y, grid.origin.y + rim), grid.origin.y + rows * grid.resolution - rim)
+        return Goal(x, y, goal.yaw)

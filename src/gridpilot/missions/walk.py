@@ -1,0 +1,88 @@
+"""Driving a search as it happens: DFS, or a hand rule.
+
+These searches decide each step from the doorways of rooms already entered. So the real search,
+run on what is known so far, is right up to the first doorway that has not been seen.
+"""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from itertools import groupby
+
+import numpy as np
+
+from gridpilot.errors import SearchFailed
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Goal
+from gridpilot.missions.explorer import Explorer
+from gridpilot.missions.lattice import Lattice, Room
+from gridpilot.missions.mission import Mission
+from gridpilot.planning.path import CellPath, Shaping
+from gridpilot.planning.polyline import corners_of
+from gridpilot.search.planner import Planner
+from gridpilot.search.settings import SearchSettings
+from gridpilot.search.trace import State
+
+
+def walk_search(explorer: Explorer, goal: Goal, search: SearchSettings, pitch: float) -> Mission:
+    """Ends in the goal's room; or raises NavigationError, in the room where the search fails."""
+    anchor = explorer.pose
+    walk: list[Room] = [(0, 0)]  # the part that the navigator has been given
+    at = 0  # the index in `walk` of the room that the robot is in
+    while True:
+        lattice = Lattice(explorer.planner.costmap, explorer.robot, anchor, pitch)
+        whole, failure = _walk_of(lattice, goal, search)
+        if whole[: at + 1] != walk[: at + 1]:  # a doorway that was passed has shut: begin again
+            anchor = anchor._replace(
+                x=anchor.x + pitch * walk[at][0], y=anchor.y + pitch * walk[at][1]
+            )
+            walk, at = [(0, 0)], 0
+            continue
+        end = at
+        while end + 1 < len(whole) and lattice.is_seen(whole[end], whole[end + 1]):
+            end += 1
+        if at + 1 == len(whole) and explorer.stands_at(Goal(*lattice.centres(whole[at]))):
+            if failure:
+                reason = f"no path: the {search.algorithm} search ended without the goal"
+                raise NavigationError(Failure.NO_PATH, reason)
+            return
+        if whole[: end + 1] != walk or explorer.path_wanted:
+            walk = whole[: end + 1]
+            first = at if explorer.path_wanted else max(at - 1, 0)
+            yield CellPath(
+                corners_of(lattice.centres(walk[first:])), shaping=Shaping.EXACT, final=False
+            )
+        else:
+            yield None
+        # Search again once only a straight is left of the given part, so that the next part comes
+        # before the robot has to stop.
+        while not explorer.path_wanted:
+            room = lattice.room_at(explorer.pose)
+            if room in walk[at + 1 : at + 3] and room != walk[at]:
+                at = walk.index(room, at + 1)
+                if _is_straight(walk[at - 1 :]):
+                    break
+            elif at + 1 == len(walk):
+                break
+            yield None
+
+
+def _walk_of(
+    lattice: Lattice, goal: Goal, search: SearchSettings
+) -> tuple[list[Room], SearchFailed | None]:
+    """Every room that the search steps into, forwards or back, and how it fails if it does."""
+    planner = Planner(lattice.maze, **asdict(replace(search, moves="4", cycle_check="visited")))
+    failure = None
+    try:
+        trace = planner.plan(lattice.cell((0, 0)), lattice.cell(lattice.room_at(goal)), True).trace
+    except SearchFailed as error:
+        trace, failure = error.trace, error
+    assert trace
+    back = trace.states == State.BACKTRACKED
+    cells = np.where(back[:, None], trace.parents, trace.cells)[back | (trace.states == State.PATH)]
+    return [room for room, _ in groupby([(0, 0), *lattice.rooms(cells)])], failure
+
+
+def _is_straight(rooms: list[Room]) -> bool:
+    steps = np.diff(rooms, axis=0)
+    return bool((steps == steps[:1]).all())

@@ -1,0 +1,30 @@
+"""What the navigator and the planner server say to each other, in one process or over ROS."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gridpilot.failures import NavigationError, TextEnum
+from gridpilot.planning.path import CellPath
+
+
+class PlanResult(NamedTuple):
+    """From the planner: a path for a goal, or why there is none."""
+
+    goal: int
+    path: CellPath | None = None
+    error: NavigationError | None = None
+
+
+class Request(TextEnum):
+    REPLAN = "replan"  # this path cannot be driven any further
+    RELEASE = "release"  # this goal has ended
+    CANCEL = "cancel"  # every goal has ended, even one that the navigator has yet to hear of
+
+
+class PlanRequest(NamedTuple):
+    """From the navigator, about the goal and the path with these ids."""
+
+    request: Request
+    goal: int
+    path: int = 0

@@ -1,0 +1,109 @@
+"""From the map, the obstacles, a start and a goal to a cell path."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.costmap.costmap import Costmap
+from gridpilot.errors import GridpilotError
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Goal, Points, Pose
+from gridpilot.grid.grid import Box, Grid
+from gridpilot.planning.path import CellPath
+from gridpilot.planning.polyline import project
+from gridpilot.planning.robot_search import RobotSearch
+from gridpilot.robot.model import Robot
+from gridpilot.search.planner import Planner
+from gridpilot.search.settings import SearchSettings
+
+
+class GlobalPlanner:
+    """Keeps its searches up to date with its costmap. It holds no goal. For one thread at a time.
+
+    Routes keep `clearance` from walls wherever there is a choice.
+    """
+
+    def __init__(self, grid: Grid, robot: Robot, search: SearchSettings, clearance: float) -> None:
+        self.robot = robot
+        self.costmap = Costmap(grid, robot, search.allow_unknown)
+        self._clearance = clearance
+        self._open_on_map: Goal | None = None  # the latest goal that only obstacles kept us from
+        self.configure(search)
+
+    def configure(self, search: SearchSettings) -> None:
+        """Use other settings from the next search on. `allow_unknown` must stay as it is."""
+        self._settings = search
+        self._search = RobotSearch(self.costmap, self.robot, search, self._clearance)
+        self._nearest_search: Planner | None = None
+
+    def set_map(self, grid: Grid, box: Box | None = None) -> None:
+        """Take a new map. `box`, if the caller knows it, holds all that has changed."""
+        self._open_on_map, before = None, self.costmap.grid
+        self._update(before, self.costmap.set_map(grid, box))
+
+    def set_obstacles(self, points: Points) -> None:
+        """Take the centres of the cells that the lidar found occupied, in place of the last."""
+        before = self.costmap.grid
+        self._update(before, self.costmap.set_obstacles(points))
+
+    def plan(
+        self, start: Pose, goal: Goal, tolerance: float = 0.0, trace: bool = False
+    ) -> CellPath:
+        """A path to the goal, or to within `tolerance` of it if the robot cannot stand there.
+
+        Raises:
+            NavigationError: with the code OBSTACLE if the map alone has a way, so that it is
+                worth waiting.
+        """
+        try:
+            return self._search.find(start, goal, tolerance, trace)
+        except NavigationError:
+            if len(self.costmap.obstacles) and self._is_open_on_map(start, goal, tolerance):
+                reason = "an obstacle blocks every way to the goal"
+                raise NavigationError(Failure.OBSTACLE, reason) from None
+            raise
+
+    def is_clear(self, points: Points, pose: Pose | None = None) -> bool:
+        """Whether the robot fits along a line; with `pose`, along the part that lies ahead."""
+        if pose:
+            line = np.vstack((points[:1], points))
+            feet, off = project(line, pose[:2])
+            nearest = off.argmin()
+            points = np.vstack((feet[nearest], line[nearest + 1 :]))
+        return self.costmap.clearance.first_blocked(points, self.robot.safe) is None
+
+    def nearest(self, start: Pose, cells: NDArray[np.integer]) -> Goal | None:
+        """Whichever of (n, 2) cells the robot can reach in the fewest moves, if any."""
+        grid = self.costmap.grid
+        if self._nearest_search is None:
+            unknown = self._settings.allow_unknown
+            self._nearest_search = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=unknown)
+        cells = cells[self._nearest_search.passable(cells)]
+        if not len(cells):
+            return None
+        try:
+            route = self._nearest_search.plan(grid.world_to_cell(start.x, start.y), cells)
+        except GridpilotError:
+            return None
+        return Goal(*grid.cell_to_world(*route.cells[-1]))
+
+    def _update(self, before: Grid, box: Box | None) -> None:
+        if not self.costmap.grid.same_layout(before):
+            self.configure(self._settings)
+        elif box:
+            self._search.update(box)
+            if self._nearest_search:
+                self._nearest_search.update(self.costmap.grid, box)
+
+    def _is_open_on_map(self, start: Pose, goal: Goal, tolerance: float) -> bool:
+        """The answer is kept, since a waiting robot asks again whenever an obstacle moves."""
+        if goal != self._open_on_map:
+            bare = Costmap(self.costmap.map, self.robot, self._settings.allow_unknown)
+            search = RobotSearch(bare, self.robot, self._settings, self._clearance)
+            try:
+                search.find(start, goal, tolerance)
+            except NavigationError:
+                return False
+            self._open_on_map = goal
+        return True

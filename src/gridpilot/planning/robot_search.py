@@ -1,0 +1,162 @@
+"""Finds a path between two exact positions for a robot of some size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from gridpilot.costmap.costmap import Costmap
+from gridpilot.errors import NoPath, SearchFailed
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Goal, Points, Pose
+from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid, box_of
+from gridpilot.grid.inflation import inflate
+from gridpilot.planning.path import CellPath, Shaping
+from gridpilot.robot.model import Robot
+from gridpilot.search.planner import Planner
+from gridpilot.search.settings import SearchSettings
+
+MOST_HALVED_CELLS = 4_200_000  # the largest floor that is searched again at half its cell size
+MOST_GOAL_CELLS = 1000  # the farthest that a goal is moved, whatever the tolerance
+ENTRIES_TRIED = 200
+
+
+class RobotSearch:
+    """Tries up to three grid searches, each of which is built when it is first needed.
+
+    The first keeps the `wanted` clearance from walls, and the second the least that is allowed.
+    The third has cells of half the size, since the middle of a gap may lie between two centres.
+    """
+
+    def __init__(
+        self, costmap: Costmap, robot: Robot, search: SearchSettings, wanted: float
+    ) -> None:
+        self._costmap, self._robot, self._search, self._wanted = costmap, robot, search, wanted
+        self._grid, self._clearance = costmap.grid, costmap.clearance
+        self._planners: dict[float, Planner] = {}
+        self._halved: Planner | None = None
+        self._planner(wanted)
+
+    def update(self, box: Box) -> None:
+        """Take in a change to the costmap that has left its layout as it was."""
+        self._grid, self._halved = self._costmap.grid, None
+        for planner in self._planners.values():
+            planner.update(self._grid, box)
+
+    def find(self, start: Pose, goal: Goal, tolerance: float, trace: bool = False) -> CellPath:
+        """Raises NavigationError."""
+        if not (goal.is_finite and Goal(*start).is_finite):
+            raise NavigationError(
+                Failure.INVALID_GOAL, "the start or the goal holds NaN or infinity"
+            )
+        if not tolerance >= 0:
+            reason = f"the tolerance must be 0 or more, not {tolerance:g}"
+            raise NavigationError(Failure.INVALID_GOAL, reason)
+        if self._clearance.at(start.x, start.y, self._robot.radius) == 0:
+            raise NavigationError(Failure.INVALID_START, f"the robot at {self._describe(start)}")
+        goal, note = self._usable(goal, tolerance)
+        first_failure = None
+        for planner in self._searches():
+            first, last = self._entry(planner, start), self._entry(planner, goal)
+            if first is None or last is None:
+                continue
+            try:
+                route = planner.plan(first, last, trace=trace)
+            except NoPath as error:
+                first_failure = first_failure or error
+                continue
+            except SearchFailed as error:  # out of tries
+                raise NavigationError(Failure.NO_PATH, str(error)) from error
+            points = planner.grid.cells_to_world(route.corners)
+            if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
+                points = points[:-1]
+            points = np.vstack((points, goal[:2]))
+            return CellPath(points, goal.yaw, Shaping.STRAIGHTEN, note=note, route=route)
+        reason = f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across"
+        raise NavigationError(Failure.NO_PATH, reason) from first_failure
+
+    def _searches(self) -> Iterator[Planner]:
+        yield self._planner(self._wanted)
+        yield self._planner(self._robot.tight)
+        if self._halved is None and (halved := self._halve()):
+            self._halved = Planner(halved, **asdict(self._search))
+        if self._halved:
+            yield self._halved
+
+    def _planner(self, radius: float) -> Planner:
+        if radius not in self._planners:
+            self._planners[radius] = Planner(self._grid, radius=radius, **asdict(self._search))
+        return self._planners[radius]
+
+    def _halve(self) -> Grid | None:
+        """A grid whose cells are the floor's centres, edges and corners, free where the robot fits.
+
+        The point of a wall that is nearest to a centre, an edge's middle or a corner is itself
+        one of those three, so distances measured on this grid are exact.
+        """
+        grid = self._grid
+        blocked = grid.blocked(self._search.allow_unknown)
+        box = box_of(~blocked)
+        if box is None or (floor := blocked[box]).size > MOST_HALVED_CELLS:
+            return None
+        walls = np.pad(floor.repeat(2, axis=0).repeat(2, axis=1), 1, constant_values=True)
+        walls = walls[1:] | walls[:-1]
+        walls = walls[:, 1:] | walls[:, :-1]
+        half = grid.resolution / 2
+        corner = grid.cell_to_world(box[0].stop - 0.25, box[1].start - 0.75)
+        too_near = inflate(walls, self._robot.tight / half, to_edge=False)
+        return Grid.from_array(too_near, half, (*corner, grid.origin.yaw))
+
+    def _entry(self, planner: Planner, place: Pose | Goal) -> Cell | None:
+        """The nearest passable cell that can be reached from a place in a straight line."""
+        grid = planner.grid
+        for reach in (0, 2 * self._robot.comfortable + grid.resolution):
+            cells, centres = _around(grid, place, reach)
+            for i in np.flatnonzero(planner.passable(cells))[:ENTRIES_TRIED]:
+                if self._clearance.first_blocked((place[:2], centres[i]), self._robot.safe) is None:
+                    return int(cells[i, 0]), int(cells[i, 1])
+        return None
+
+    def _usable(self, goal: Goal, tolerance: float) -> tuple[Goal, str]:
+        """The goal, moved by up to `tolerance` if the robot cannot stand on it, and a note."""
+        need = self._robot.tight
+        if self._clearance.at(goal.x, goal.y, 2 * need) >= need:
+            return goal, ""
+        problem = f"the goal {self._describe(goal)}"
+        # Look nearby first, so that a large tolerance costs no more than it must.
+        farthest = min(tolerance, MOST_GOAL_CELLS * self._grid.resolution)
+        for reach in (farthest / 64, farthest / 8, farthest):
+            _, centres = _around(self._grid, goal, reach)
+            moves = np.hypot(*(centres - goal[:2]).T)
+            fits = (moves <= reach) & (self._clearance.along(centres, 2 * need) >= need)
+            if fits.any():
+                best = fits.argmax()
+                x, y = centres[best].tolist()
+                return Goal(x, y, goal.yaw), f"{problem}; it was moved by {moves[best]:.2f} m"
+        raise NavigationError(Failure.INVALID_GOAL, problem)
+
+    def _describe(self, place: Pose | Goal) -> str:
+        """What is wrong with a place."""
+        cell = self._grid.world_to_cell(place.x, place.y)
+        where = f"({round(place.x, 2):g}, {round(place.y, 2):g})"
+        if not self._grid.contains(*cell):
+            return f"{where} is off the map"
+        if room := self._clearance.at(place.x, place.y, self._robot.tight):
+            size = 2 * self._robot.radius
+            return f"{where} is {room:.3f} m from a wall, too near for a robot {size:.3g} m across"
+        if self._grid.occupancy[cell] == UNKNOWN:
+            return f"{where} is in unknown space"
+        return f"{where} is in a wall"
+
+
+def _around(grid: Grid, place: Pose | Goal, reach: float) -> tuple[np.ndarray, Points]:
+    """The cells in a square round a place and their centres, the nearest first."""
+    steps = math.ceil(reach / grid.resolution)
+    offsets = np.indices((2 * steps + 1,) * 2).reshape(2, -1).T - steps
+    cells = grid.world_to_cells([place[:2]]) + offsets
+    centres = grid.cells_to_world(cells)
+    order = np.hypot(*(centres - place[:2]).T).argsort(kind="stable")
+    return cells[order], centres[order]

@@ -1,0 +1,1 @@
+"""A robot's size and physical limits."""

@@ -1,0 +1,93 @@
+"""The robot's limits: how much of each a plan may use, and how to hold a command to them."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.geometry import Velocity
+from gridpilot.robot.model import Robot
+
+
+class Shares(NamedTuple):
+    """The share of each limit that a plan uses. The rest is left for feedback."""
+
+    along: float
+    across: float
+    turn_rate: float
+    turn_accel: float  # granted twice: to a changing bend, and to speeding up within one
+
+
+STEERING = Shares(along=0.85, across=0.85, turn_rate=0.85, turn_accel=0.45)
+SLIDING = Shares(along=0.65, across=0.55, turn_rate=0.85, turn_accel=0.45)  # they add as vectors
+SPIN = 0.8  # share of the turning acceleration used on the spot
+CRAWL = 0.04  # m/s, allowed however near a wall is
+
+
+def shares(robot: Robot) -> Shares:
+    return SLIDING if robot.holonomic else STEERING
+
+
+def speed_near_walls(
+    robot: Robot, s: NDArray[np.float64], spare: NDArray[np.float64], latency: float
+) -> NDArray[np.float64]:
+    """The speed for the gap beside the body at each distance `s` along a line.
+
+    The robot covers some distance before it can react to an error. Over that distance a wrong
+    heading moves it sideways in proportion, and a slipping wheel by the square; both must stay
+    within the gap. Errors take a while to die away, so the robot slows well before a narrow place.
+    """
+    spare = spare.clip(min=0)
+    reaction = np.minimum(4 * spare, np.sqrt(6 * spare * (robot.track or 1.4 * robot.radius)))
+    reaction = np.minimum.accumulate((reaction + 0.25 * s)[::-1])[::-1] - 0.25 * s
+    return CRAWL + reaction / (latency + 0.08)
+
+
+def wheel_speed(robot: Robot, velocity: Velocity) -> float:
+    """The speed of the faster wheel, which is what `max_speed` limits."""
+    return velocity.speed + abs(velocity.turn) * robot.track / 2
+
+
+def spin_rate(robot: Robot) -> float:
+    """The fastest turn on the spot."""
+    wheels = 2 * robot.max_speed / robot.track if robot.track else math.inf
+    return min(robot.max_turn_rate, wheels)
+
+
+def spin_time(robot: Robot, angles: NDArray[np.float64]) -> float:
+    """Seconds to make these turns on the spot."""
+    accel = SPIN * robot.max_turn_accel
+    peaks = np.minimum(spin_rate(robot), np.sqrt(accel * np.abs(angles))) + 1e-9
+    return float((np.abs(angles) / peaks + peaks / accel).sum())
+
+
+def approach(distance: float, accel: float, reaction: float, final: float = 0.0) -> float:
+    """The speed from which, after `reaction` seconds, braking reaches `final` in `distance`."""
+    lost = accel * reaction
+    return max(math.sqrt(lost * lost + final * final + 2 * accel * max(distance, 0)) - lost, final)
+
+
+def clamp(value: float, limit: float) -> float:
+    return -limit if value < -limit else limit if value > limit else value
+
+
+def within_limits(robot: Robot, last: Velocity, wanted: Velocity, dt: float) -> Velocity:
+    """The command nearest to `wanted` that may follow `last` after `dt`. Steering comes first."""
+    gain, half_track = robot.max_accel * dt, robot.track / 2
+    turn = last.turn + clamp(wanted.turn - last.turn, robot.max_turn_accel * dt)
+    turn = clamp(turn, robot.max_turn_rate)
+    if half_track:
+        turn = clamp(turn, max(robot.max_speed - max(last.speed - gain, 0), 0) / half_track)
+    top = max(robot.max_speed - abs(turn) * half_track, 0)
+    forward, left = wanted.forward, wanted.left
+    if (speed := wanted.speed) > top:
+        forward, left = forward * top / speed, left * top / speed
+    if (change := math.hypot(forward - last.forward, left - last.left)) > gain:
+        forward = last.forward + (forward - last.forward) * gain / change
+        left = last.left + (left - last.left) * gain / change
+    if half_track and (speed := math.hypot(forward, left)) > top:  # the turn has lowered `top`
+        forward, left = forward * top / speed, left * top / speed
+    return Velocity(forward, left, turn)

@@ -1,0 +1,1 @@
+"""Translations between ROS and the core: messages, topics, TF, time and parameters."""

@@ -1,0 +1,173 @@
+"""Conversions between ROS messages and the core's types. Readers raise BadInput."""
+
+from __future__ import annotations
+
+import array
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Point, PoseStamped, Twist
+from nav_msgs.msg import GridCells, OccupancyGrid, Path
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
+
+from gridpilot.errors import BadInput
+from gridpilot.geometry import Goal, Points, Pose, Velocity
+from gridpilot.grid.grid import Grid, check_size
+from gridpilot.planning.path import CellPath
+from gridpilot.sensors.scan import Scan
+
+
+def nanoseconds(stamp: Time) -> int:
+    return stamp.sec * 10**9 + stamp.nanosec
+
+
+def seconds(stamp: Time) -> float:
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def stamp_at(nanoseconds: int) -> Time:
+    return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
+
+
+def frame_of(message: Any) -> str:
+    return message.header.frame_id.lstrip("/")
+
+
+def yaw_of(q: Any) -> float | None:
+    """The heading of a quaternion of any length, or None if it is all zeros."""
+    if q.x == q.y == q.z == q.w == 0:
+        return None
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+
+
+def read_goal(pose: Any) -> Goal:
+    """It may hold NaN."""
+    return Goal(pose.position.x, pose.position.y, yaw_of(pose.orientation))
+
+
+def read_pose(pose: Any) -> Pose:
+    goal = read_goal(pose)
+    if not goal.is_finite:
+        raise BadInput("the pose holds NaN or infinity")
+    return Pose(goal.x, goal.y, goal.yaw or 0.0)
+
+
+def fill_pose(message: Any, x: float, y: float, yaw: float | None) -> None:
+    message.position.x, message.position.y = float(x), float(y)
+    fill_quaternion(message.orientation, yaw)
+
+
+def fill_quaternion(q: Any, yaw: float | None) -> None:
+    q.z, q.w = (0.0, 0.0) if yaw is None else (math.sin(yaw / 2), math.cos(yaw / 2))
+
+
+def pose_message(header: Header, x: float, y: float, yaw: float | None) -> PoseStamped:
+    message = PoseStamped(header=header)
+    fill_pose(message.pose, x, y, yaw)
+    return message
+
+
+def read_twist(twist: Twist) -> Velocity:
+    return Velocity(twist.linear.x, twist.linear.y, twist.angular.z)
+
+
+def fill_twist(twist: Twist, velocity: Velocity) -> None:
+    twist.linear.x, twist.linear.y, twist.angular.z = map(float, velocity)
+
+
+def read_map(message: OccupancyGrid) -> Grid:
+    """The map, as a view of the message's memory."""
+    info = message.info
+    check_size(info.height, info.width)
+    if len(message.data) != info.height * info.width:
+        raise BadInput(f"the data has {len(message.data)} cells, not {info.width} x {info.height}")
+    try:
+        origin = read_pose(info.origin)
+    except BadInput:
+        raise BadInput("the origin holds NaN or infinity") from None
+    cells = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
+    # The resolution travels as a float32; its shortest decimal is what the sender meant.
+    return Grid(cells[::-1], float(str(np.float32(info.resolution))), origin)
+
+
+def map_message(header: Header, grid: Grid) -> OccupancyGrid:
+    message = OccupancyGrid(header=header)
+    message.info.height, message.info.width = grid.shape
+    message.info.resolution = float(grid.resolution)
+    message.info.map_load_time = header.stamp
+    fill_pose(message.info.origin, *grid.origin)
+    message.data = array.array("b", grid.occupancy[::-1].tobytes())
+    return message
+
+
+def path_message(header: Header, poses: Iterable[tuple[float, float, float | None]]) -> Path:
+    unstamped = Header(frame_id=header.frame_id)
+    return Path(header=header, poses=[pose_message(unstamped, *pose) for pose in poses])
+
+
+def cell_path_message(header: Header, path: CellPath) -> Path:
+    """The path with each pose facing the next, and the last as the goal asks."""
+    dx, dy = np.diff(path.points, axis=0).T
+    yaws = [*np.arctan2(dy, dx).tolist(), path.yaw]
+    return path_message(header, zip(*path.points.T.tolist(), yaws, strict=True))
+
+
+def read_cell_path(message: Path) -> CellPath:
+    """It may be empty, or hold NaN."""
+    poses = [each.pose for each in message.poses]
+    points = np.array([(each.position.x, each.position.y) for each in poses]).reshape(-1, 2)
+    yaw = yaw_of(poses[-1].orientation) if poses else None
+    return CellPath(points, yaw, frame=frame_of(message), id=nanoseconds(message.header.stamp))
+
+
+def read_scan(message: LaserScan, mount: Pose, upside_down: bool) -> Scan:
+    start, step = message.angle_min, message.angle_increment
+    if not (math.isfinite(start) and math.isfinite(step) and step and len(message.ranges)):
+        raise BadInput("the scan has no ranges, or no angles for them")
+    if not message.range_min < message.range_max:
+        raise BadInput("the scan's range_max is not above its range_min")
+    ranges = np.frombuffer(message.ranges, np.float32)
+    if upside_down:
+        start, step = -start, -step
+    if step < 0:
+        start, step, ranges = start + step * (len(ranges) - 1), -step, ranges[::-1].copy()
+    stamp = seconds(message.header.stamp)
+    return Scan(stamp, start, step, message.range_min, message.range_max, ranges, mount)
+
+
+def scan_message(header: Header, scan: Scan) -> LaserScan:
+    return LaserScan(
+        header=header,
+        angle_min=float(scan.angle_min),
+        angle_max=float(scan.angle_min + scan.angle_step * (len(scan.ranges) - 1)),
+        angle_increment=float(scan.angle_step),
+        range_min=float(scan.range_min),
+        range_max=float(scan.range_max),
+        ranges=array.array("f", scan.ranges.tobytes()),
+    )
+
+
+def obstacles_message(header: Header, points: Points, size: float) -> GridCells:
+    cells = [Point(x=x, y=y) for x, y in points.tolist()]
+    return GridCells(header=header, cell_width=float(size), cell_height=float(size), cells=cells)
+
+
+def read_obstacles(message: GridCells) -> Points:
+    points = np.array([(cell.x, cell.y) for cell in message.cells]).reshape(-1, 2)
+    if not np.isfinite(points).all():
+        raise BadInput("the cells hold NaN or infinity")
+    return points
+
+
+def diagnostic_message(name: str, text: str, level: bytes, **values: object) -> DiagnosticStatus:
+    pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+    return DiagnosticStatus(level=level, name=name, message=str(text), values=pairs)
+
+
+def values_of(message: DiagnosticStatus) -> dict[str, str]:
+    return {each.key: each.value for each in message.values}

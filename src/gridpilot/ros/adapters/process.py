@@ -1,0 +1,141 @@
+"""A process that hosts nodes: its threads and its orderly end."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import os
+import queue
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.ros.adapters.signals import on_ending_signal
+
+TICK_PERIOD = 0.1  # s
+CLOSING_TIME = 4.5  # s; launch allows 5
+
+
+class Hosted(Protocol):
+    def tick(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Process:
+    """Runs nodes until a signal or `stop`, then lets them say their last word.
+
+    Each node has an executor and a thread of its own. Slow work, such as a search or a new map,
+    is posted to one more thread, the worker. The main thread ticks the nodes.
+
+    Attributes:
+        parameters: given to each node made from now on; they outrank the ROS arguments.
+        loops: each is called over and over, on a thread of its own.
+    """
+
+    def __init__(
+        self, ros_args: Sequence[str], namespace: str = "", parameters: Mapping | None = None
+    ) -> None:
+        self.namespace, self.parameters = namespace.rstrip("/"), dict(parameters or {})
+        self.running = True
+        self.hosted: list[Hosted] = []
+        self.loops: list[Callable[[], object]] = [self._work]
+        self._executors: list[SingleThreadedExecutor] = []
+        self._stops: queue.SimpleQueue[GridpilotError | None] = queue.SimpleQueue()
+        self._jobs: dict[object, Callable[[], object]] = {}
+        self._has_jobs = threading.Condition()
+        on_ending_signal(self.stop)
+        try:  # rclpy's own handlers would end the context before a last zero could be sent
+            rclpy.init(
+                args=["gridpilot", *ros_args], signal_handler_options=SignalHandlerOptions.NO
+            )
+        except RuntimeError as error:
+            raise BadInput(f"bad ROS arguments: {error}") from None
+
+    def spin(self, node: Node, attempt: Callable[[Callable], Any]) -> None:
+        """Serve a node once `run` is called. `attempt` calls a function and handles its errors."""
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        self._executors.append(executor)
+        self.loops.append(lambda: attempt(executor.spin_once))
+
+    def post(self, job: Callable[[], object], key: object = None) -> None:
+        """Have the worker do a job in its turn. It replaces a waiting job with the same key."""
+        with self._has_jobs:
+            self._jobs[object() if key is None else key] = job
+            self._has_jobs.notify()
+
+    def stop(self, error: GridpilotError | None = None) -> None:
+        """End `run`, which then raises `error`. Safe in a signal handler and on any thread."""
+        self._stops.put(error)
+
+    def run(self, watch: Callable[[], None] = lambda: None) -> None:
+        """Serve the nodes, and call `watch` after each round of ticks."""
+        threads = [
+            threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in self.loops
+        ]
+        for thread in threads:
+            thread.start()
+        try:
+            error = self._tick_until_stopped(watch)
+        finally:
+            self._close(threads)
+        if error:
+            raise error
+
+    def _repeat(self, loop: Callable[[], object]) -> None:
+        while self.running:
+            loop()
+
+    def _work(self) -> None:
+        with self._has_jobs:
+            self._has_jobs.wait_for(lambda: self._jobs)
+            job = self._jobs.pop(next(iter(self._jobs)))
+        job()
+
+    def _tick_until_stopped(self, watch: Callable[[], None]) -> GridpilotError | None:
+        while True:
+            for node in self.hosted:
+                node.tick()
+            watch()
+            with contextlib.suppress(queue.Empty):
+                return self._stops.get(timeout=TICK_PERIOD)
+
+    def _close(self, threads: list[threading.Thread]) -> None:
+        self.running = False
+        for node in self.hosted:
+            node.close()
+        # The robot has had its last command. From here on, a long search or a stuck middleware
+        # must not keep the process alive, even if it holds the interpreter's lock.
+        with open(os.devnull, "w") as nowhere:
+            faulthandler.dump_traceback_later(CLOSING_TIME, file=nowhere, exit=True)
+            for thread in threads:
+                while thread.is_alive():  # an empty job wakes a thread, which then sees the end
+                    self.post(lambda: None)
+                    for executor in self._executors:
+                        executor.create_task(lambda: None)
+                    thread.join(TICK_PERIOD)
+            for executor in self._executors:
+                (spun,) = executor.get_nodes()
+                executor.shutdown()
+                spun.destroy_node()
+            rclpy.try_shutdown()
+            faulthandler.cancel_dump_traceback_later()
+
+
+def run_alone(build: Callable[[Process], object]) -> None:
+    """The `main` of an executable that holds one node."""
+    try:
+        process = Process(sys.argv[1:])
+        build(process)
+        process.run()
+    except GridpilotError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInput) else 1)

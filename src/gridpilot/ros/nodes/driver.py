@@ -1,0 +1,152 @@
+"""driver_node: the navigator on ROS. Paths, `odom` and `scan` in; `cmd_vel` and `status` out."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import Path
+from rclpy.clock import Clock, ClockType
+from sensor_msgs.msg import LaserScan
+from std_srvs.srv import Trigger
+
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import STILL, Pose, Velocity
+from gridpilot.grid.grid import Grid
+from gridpilot.navigation.navigator import Navigator
+from gridpilot.navigation.settings import DriverSettings
+from gridpilot.robot.model import RobotChoice, load_robot
+from gridpilot.ros.adapters import messages
+from gridpilot.ros.adapters.cmd_vel import CmdVel
+from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.outputs import Outputs
+from gridpilot.ros.adapters.planner_link import QUEUE, DriverEnd
+from gridpilot.ros.adapters.process import Process, run_alone
+from gridpilot.ros.adapters.status import StatusPublisher
+from gridpilot.ros.settings import BaseSettings
+
+LONGEST_GAP = 0.04  # s of wall time without odometry after which a command is sent all the same
+
+
+class DriverNode(HostedNode):
+    """Every event is passed to the navigator, and followed by one step."""
+
+    def __init__(self, process: Process) -> None:
+        super().__init__(process, "driver_node")
+        robot, base = load_robot(self.settings[RobotChoice].robot), self.settings[BaseSettings]
+        self.navigator = navigator = Navigator(robot, self.settings[DriverSettings])
+        self.inputs = inputs = Inputs(self, navigator.localization)
+        self._cmd_vel = CmdVel(self, base.cmd_vel_type)
+        self._status = StatusPublisher(self, "driver")
+        self._planner = DriverEnd(self, navigator)
+        self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
+        self._is_commanding = False
+
+        inputs.on_odometry = self._step
+        inputs.on_map.append(self._on_map)
+        inputs.clock.on_reset.append(navigator.perception.lidar.clock.forget)
+        self.subscribe_sensor(LaserScan, "scan", self._on_scan)
+        # On the wall's clock, so that it runs even if a simulated one does not.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._gap_timer = self.sensor_node.create_timer(
+            LONGEST_GAP, self.locked(self._step), clock=steady
+        )
+        self._gap_timer.cancel()
+        # Volatile, so that a restarted driver never hears of a goal from before its time.
+        self.subscribe(DiagnosticStatus, "plan_info", self._event(self._planner.on_info), QUEUE)
+        self.subscribe(Path, "cell_path", self._event(self._on_path), 10)
+        self.serve(Trigger, "cancel", self._event(self._on_cancel))
+        self.start()
+
+    def on_tick(self) -> None:
+        self._look_for_base(reconnect=self.navigator.missing is not None)
+        if not self._is_commanding:
+            self._step()
+        self._outputs.send_footprint()
+
+    def on_settings(self) -> None:
+        self.navigator.settings = self.settings[DriverSettings]
+
+    def on_fault(self, error: NavigationError) -> None:
+        if self._is_commanding:
+            self._send(STILL)
+        self.navigator.abort(error, self.inputs.clock.now())
+        self._report()
+
+    def on_close(self) -> None:
+        self.on_fault(NavigationError(Failure.SHUT_DOWN, "the driver was shut down"))
+        self._cmd_vel.flush()
+
+    def _event(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
+        def handle(message: Any) -> None:
+            handler(message)
+            self._step()
+
+        return handle
+
+    def _step(self) -> None:
+        self._planner.update()
+        now = self.inputs.clock.now()
+        command = self.navigator.step(now, time.monotonic())
+        was_commanding, self._is_commanding = self._is_commanding, command is not None
+        if command is not None:
+            self._send(command)
+            self._gap_timer.reset()
+            if not was_commanding:
+                self.sensor_node.executor.wake()  # so that it sees the timer running
+        elif was_commanding:
+            self._gap_timer.cancel()
+        self._report()
+        self._outputs.update(now)
+
+    def _send(self, command: Velocity) -> None:
+        self._cmd_vel.send(
+            command, self.inputs.clock.ros_time(), self.inputs.localization.base_frame
+        )
+
+    def _report(self) -> None:
+        self._planner.send_requests()
+        while self.navigator.outcomes:
+            self._status.on_outcome(self.navigator.outcomes.popleft())
+        self._status.update(self.navigator.snapshot)
+
+    def _look_for_base(self, reconnect: bool) -> None:
+        if reconnect:
+            self._cmd_vel.connect()
+        self.navigator.missing = self._cmd_vel.trouble()
+
+    def _on_map(self, grid: Grid) -> None:
+        with self.lock:
+            self.navigator.perception.set_map(grid)
+
+    def _on_path(self, message: Path) -> None:
+        self._look_for_base(reconnect=not self._is_commanding)
+        if self.inputs.grid is None:
+            self.navigator.expects_map = self.count_publishers(self.resolve_topic_name("map")) > 0
+            if message.poses and not self.navigator.expects_map:
+                self.get_logger().warning("there is no map, so the path is not checked")
+        self._planner.on_path(message)
+
+    def _on_scan(self, message: LaserScan) -> None:
+        base, lidar = self.inputs.localization.base_frame, messages.frame_of(message)
+        link = self.inputs.tf.find(base, lidar) if base and lidar and base != lidar else None
+        mount: Pose = link.pose if link else self.navigator.robot.lidar_mount
+        now = self.inputs.clock.now()
+        self.navigator.on_scan(
+            messages.read_scan(message, mount, bool(link and link.upside_down)), now
+        )
+        self._step()
+        self._outputs.update_map(now)
+
+    def _on_cancel(self, response: Trigger.Response) -> None:
+        was_active = self.navigator.snapshot.active
+        self._planner.drop_path()
+        self.navigator.cancel()
+        response.success, response.message = True, "cancelled" if was_active else "was not driving"
+
+
+def main() -> None:
+    run_alone(DriverNode)

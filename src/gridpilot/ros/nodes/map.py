@@ -1,0 +1,107 @@
+"""map_node: publishes a map file, lets RViz toggle its walls, and saves it."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from geometry_msgs.msg import PointStamped, PoseStamped
+from nav_msgs.msg import OccupancyGrid
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.formats.files import check_outputs
+from gridpilot.formats.maps import files_written, save_map
+from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
+from gridpilot.input_files import input_files
+from gridpilot.ros.adapters import messages
+from gridpilot.ros.adapters.inputs import listen_to_maps
+from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.process import Process, run_alone
+from gridpilot.ros.adapters.qos import LATCHED
+from gridpilot.ros.settings import MapSettings, MapSource
+from gridpilot.sim.scenario import load_scenario
+from gridpilot.sim.settings import ScenarioSettings
+from gridpilot.slam.mapper import known_part
+
+
+class MapNode(HostedNode):
+    """With `unknown` it publishes only the start mark, and saves the map that the robot builds.
+
+    An `optional` one that has neither a map nor `unknown` takes itself off the graph.
+    """
+
+    def __init__(self, process: Process, optional: bool = False) -> None:
+        super().__init__(process, "map_node")
+        source, chosen = self.settings[MapSource], self.settings[ScenarioSettings]
+        self._grid: Grid | None = None
+        if source.map:
+            scenario = load_scenario(source.map, chosen)
+            for note in scenario.grid.notes:
+                self.get_logger().info(note)
+            if scenario.goal:
+                self.get_logger().info("the goal mark is at {:g},{:g}".format(*scenario.goal))
+            if scenario.grid.start is not None or chosen.start:
+                starts = self.create_publisher(PoseStamped, "start_pose", LATCHED)
+                starts.publish(messages.pose_message(self._header(), *scenario.start))
+        elif not source.unknown and optional:
+            self.destroy_node()
+            return
+        elif not source.unknown:
+            raise BadInput("map_node needs a map: --ros-args -p map:=FILE")
+        if source.unknown:
+            listen_to_maps(self, lambda grid, _: setattr(self, "_grid", grid))
+        else:
+            self._maps = self.create_publisher(OccupancyGrid, "map", LATCHED)
+            self._publish(scenario.grid)
+            self.subscribe(PointStamped, "clicked_point", self._toggle, 100)
+        self.serve(Trigger, "save_map", self._save)
+        self.start()
+
+    def _header(self) -> Header:
+        stamp = self.get_clock().now().to_msg()
+        return Header(stamp=stamp, frame_id=self.settings[MapSettings].frame)
+
+    def _publish(self, grid: Grid) -> None:
+        self._grid = grid
+        self._maps.publish(messages.map_message(self._header(), grid))
+
+    def _toggle(self, message: PointStamped) -> None:
+        grid, frame, point = self._grid, self.settings[MapSettings].frame, message.point
+        assert grid is not None
+        if messages.frame_of(message) not in ("", frame):
+            raise BadInput(f"the point is in frame '{message.header.frame_id}', not '{frame}'")
+        cell = grid.world_to_cell(point.x, point.y)
+        if not grid.contains(*cell):
+            raise BadInput(f"({point.x:.2f}, {point.y:.2f}) is off the map")
+        occupancy = grid.occupancy.copy()
+        occupancy[cell] = FREE if occupancy[cell] >= BLOCKED_FROM else OCCUPIED
+        self._publish(replace(grid, occupancy=occupancy))
+
+    def _save(self, response: Trigger.Response) -> None:
+        named, source = self.settings[MapSettings].save_as, self.settings[MapSource].map
+        file = Path(os.path.expanduser(named or self._unused_name())).absolute()
+        read = input_files(self.settings[ScenarioSettings].robot, *filter(None, [source]))
+        try:
+            if self._grid is None:
+                raise GridpilotError("there is no map yet")
+            file = file if file.suffix else file.with_suffix(".yaml")
+            grid = known_part(self._grid) if self.settings[MapSource].unknown else self._grid
+            check_outputs(files_written(file), read, overwrite=bool(named))
+            save_map(grid, file, overwrite=bool(named))
+            response.success, response.message = True, str(file)
+        except GridpilotError as error:
+            response.message = str(error)
+
+    def _unused_name(self) -> str:
+        stem = Path(self.settings[MapSource].map).stem or "map"
+        stems = (f"{stem}_saved_{number}" for number in itertools.count(1))
+        free = (s for s in stems if not any(Path(s + end).exists() for end in (".yaml", ".pgm")))
+        return next(free) + ".yaml"
+
+
+def main() -> None:
+    run_alone(MapNode)

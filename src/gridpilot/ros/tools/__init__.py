@@ -1,0 +1,1 @@
+"""Programs that operate the nodes: the client, doctor, demo and launch support."""

@@ -1,1 +1,0 @@
-"""What the robot learns from odometry and scans."""

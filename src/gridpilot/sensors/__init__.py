@@ -1,0 +1,1 @@
+"""Odometry and scans: when they were measured, and whether they can be believed."""

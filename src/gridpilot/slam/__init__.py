@@ -1,0 +1,1 @@
+"""Building a map from scans."""

@@ -1,0 +1,72 @@
+import math
+
+import numpy as np
+import pytest
+
+from gridpilot.failures import NavigationError
+from gridpilot.geometry import Pose, Velocity
+from gridpilot.robot.model import load_robot
+from gridpilot.sensors.lidar import Lidar
+from gridpilot.sensors.odometry import Odometry
+from gridpilot.sensors.scan import Scan
+
+ANGLES = np.radians(np.arange(360) + 0.5)
+CORRIDOR = 1 / np.abs(np.sin(ANGLES))
+CORRIDOR[CORRIDOR > 3.5] = math.inf
+
+
+def square_room(x):
+    """Ranges from (x, 0) to walls that are 2 m from the origin."""
+    across = np.where(np.cos(ANGLES) > 0, 2 - x, 2 + x) / np.abs(np.cos(ANGLES))
+    return np.minimum(across, 2 / np.abs(np.sin(ANGLES)))
+
+
+def drive(ranges_at, walls_in_view=False, stamp_at=lambda now: 50 + now):
+    """Three seconds at 0.2 m/s with ten scans a second. Gives the first complaint, and when."""
+    robot = load_robot()
+    odometry = Odometry(robot)
+    lidar = Lidar(robot, odometry, lambda reach: walls_in_view)
+    for now in np.arange(0, 3, 0.1):
+        odometry.update(50 + now, Pose(0.2 * now), Velocity(0.2), now)
+        ranges = np.broadcast_to(ranges_at(now), 360).astype(np.float32)
+        lidar.accept(Scan(stamp_at(now), ANGLES[0], math.tau / 360, 0.1, 3.5, ranges, Pose()), now)
+        try:
+            lidar.check(now)
+        except NavigationError as error:
+            return error.code, round(now, 1)
+    return None, math.inf
+
+
+@pytest.mark.parametrize("nothing", [0, math.nan, math.inf])
+def test_walls_that_vanish_mean_a_blind_lidar(nothing):
+    code, when = drive(lambda now: square_room(0.2 * now) if now < 1 else nothing)
+    assert code == "lidar_blind"
+    assert 1.5 <= when <= 1.8
+
+
+@pytest.mark.parametrize("nothing", [0, math.nan])
+def test_no_echo_is_blind_where_the_map_has_walls_and_not_in_an_open_hall(nothing):
+    assert drive(lambda now: nothing, walls_in_view=True)[0] == "lidar_blind"
+    assert drive(lambda now: nothing)[0] is None
+
+
+def test_the_robots_own_posts_are_not_sight():
+    posts = np.where(np.arange(360) % 90 < 5, 0.08, 0)
+    assert drive(lambda now: posts, walls_in_view=True)[0] == "lidar_blind"
+
+
+def test_someone_who_walks_away_in_an_open_hall_leaves_the_lidar_working():
+    assert drive(lambda now: np.where(np.arange(360) < 30, 1.0, 0) * (now < 1))[0] is None
+
+
+def test_a_view_that_never_changes_is_frozen_except_along_a_corridor():
+    assert drive(lambda now: square_room(0.2 * min(now, 1)))[0] == "lidar_blind"
+    assert drive(lambda now: CORRIDOR)[0] is None
+
+
+def test_scans_that_start_to_come_late_are_not_used():
+    def view(now):
+        return square_room(0.2 * now)
+
+    assert drive(view, stamp_at=lambda now: 50 + now - (now > 1))[0] == "lidar_silent"
+    assert drive(view, stamp_at=lambda now: 7000 + now)[0] is None
