@@ -51,7 +51,8 @@ class Run:
         )[0]
         self.story.append(f"{world.time:.2f} s: {what} while {loop.status.state}")
         if what == "goal":
-            x, y = rng.choice((*[0.8, 2.4, 4.1] * 3, 1.65, math.nan, 1e300)), rng.choice((0.8, 1.3, 3.1))
+            x = rng.choice((*[0.8, 2.4, 4.1] * 3, 1.65, math.nan, 1e300))
+            y = rng.choice((0.8, 1.3, 3.1))
             self.go(Goal(x, y, rng.choice((None, rng.uniform(-3, 3)))))
         elif what == "cancel":
             loop.navigator.cancel()

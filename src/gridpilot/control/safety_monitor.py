@@ -105,8 +105,8 @@ class SafetyMonitor:
 
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
         """Keep `_brisk_since`: from when the base has had commands that must move it."""
-        base = self._base
-        if command.speed >= min(BRISK[0], base.robot.max_speed / 2) or abs(command.turn) >= BRISK[1]:
+        brisk_speed = min(BRISK[0], self._base.robot.max_speed / 2)
+        if command.speed >= brisk_speed or abs(command.turn) >= BRISK[1]:
             self._brisk_since = min(self._brisk_since, now)
         elif self._odometry.moved_at > self._brisk_since:
             self._brisk_since = math.inf

@@ -11,17 +11,16 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from dataclasses import dataclass, field
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.controller import Controller, Phase
-from gridpilot.control.progress_checker import ProgressChecker
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, Velocity
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box
 from gridpilot.localization.localization import MAP_FRAME
+from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import (
     NEW_PATH_WAIT,
@@ -41,29 +40,6 @@ from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 
 SLOWEST = 0.01  # m/s; the lowest top speed
-REPLACED = "another goal has replaced this one"
-# The state in which each cause ends a goal. Every other cause is a failure.
-ENDS = {
-    Failure.CANCEL_REQUESTED: State.CANCELLED,
-    Failure.REPLACED: State.CANCELLED,
-    Failure.SHUT_DOWN: State.CANCELLED,
-    Failure.EMPTY_PATH: State.IDLE,
-}
-
-
-@dataclass
-class ActiveGoal:
-    """A goal of the planner's; or, with the id 0, another planner's path."""
-
-    id: int
-    path: CellPath | None = None  # the one being driven
-    next_path: CellPath | None = None  # one that the next step takes up
-    obstacle: NavigationError | None = None  # why the planner has no first path yet
-    waiting_since: float | None = None  # in wall time, for a path or an input
-    is_under_way: bool = False  # if so, a bad input fails it at once
-    asked_about: int | None = None  # the path that the planner has been asked to replace
-    asked_at: float = -math.inf
-    progress: ProgressChecker = field(default_factory=ProgressChecker)
 
 
 class Navigator:
@@ -204,12 +180,7 @@ class Navigator:
             self.controller.stop()
 
     def _report_outcome(self, error: NavigationError | None) -> None:
-        last = self.snapshot
-        if error is None:
-            self.snapshot = Snapshot(State.ARRIVED, last.reason, 0.0, None, last.goal, last.path)
-        else:
-            state = ENDS.get(error.code, State.FAILED)
-            self.snapshot = Snapshot(state, error.reason, 0.0, error.code, last.goal, last.path)
+        self.snapshot = outcome(self.snapshot, error)
         self.outcomes.append(self.snapshot)
 
     def _queue(self, goal: ActiveGoal, path: CellPath) -> None:

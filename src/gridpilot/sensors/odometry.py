@@ -118,7 +118,7 @@ class Odometry:
         if not self._history:
             raise NavigationError(Failure.NO_ODOMETRY, "no odometry has arrived")
         still_comes = now - self._heard_at < self.timeout
-        if still_comes and self.clock.delay > self.timeout / 2 and not self._is_repeating:
+        if still_comes and self.clock.delay > self.timeout / 2:
             reason = f"the odometry is stale: it arrives {self.clock.delay:.1f} s late"
             raise NavigationError(Failure.ODOMETRY_LATE, reason)
         how = "the base repeats one message" if still_comes and self._is_repeating else "none comes"
@@ -183,6 +183,7 @@ class Odometry:
             distance, angle = self._allowed_error(time - self.time)
             if error[0] > distance or error[1] > angle:
                 return False
+            self.unbroken_since = time  # it may have been frozen, and has now caught up
         self._errors.append(error)
         return True
 

@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput
 from gridpilot.geometry import Goal
-from gridpilot.navigation.navigator import REPLACED
+from gridpilot.navigation.goal import REPLACED
 from gridpilot.navigation.patience import DISCOVERY_WAIT, PLANNER_WAIT
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.ros.adapters import messages

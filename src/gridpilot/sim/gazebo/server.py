@@ -1,15 +1,46 @@
-"""The commands that start Gazebo, kept to this computer and apart from other Gazebo sessions."""
+"""Starts Gazebo, kept to this computer and apart from other Gazebo sessions."""
 
 from __future__ import annotations
 
+import atexit
 import os
 import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
-from gridpilot.errors import BadInput
+from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.sim.gazebo.model import robot_sdf
 from gridpilot.sim.gazebo.world import world_sdf
 from gridpilot.sim.scenario import Scenario
+
+
+class Server:
+    """Gazebo, with its window if there is a screen, for as long as this process lives."""
+
+    def __init__(self, scenario: Scenario, speed: float, drift: float) -> None:
+        os.environ.update(gazebo_environment())
+        self._folder = tempfile.TemporaryDirectory(prefix="gridpilot_")
+        lines = commands(Path(self._folder.name), scenario, speed, drift, has_screen())
+        # Gazebo's own output goes to stderr, and Ctrl-C to us alone.
+        self._children = [
+            subprocess.Popen(each, stdout=2, start_new_session=True) for each in lines
+        ]
+        atexit.register(self._end)
+
+    def failure(self, simulated_seconds: float) -> GridpilotError | None:
+        """An error if it has ended. An early end is most often for want of OpenGL."""
+        if (status := self._children[0].poll()) is None:
+            return None
+        hint = "its lidar needs OpenGL (on Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri)"
+        message = f"Gazebo ended with status {status}"
+        return GridpilotError(message if simulated_seconds > 5 else f"{message}; {hint}")
+
+    def _end(self) -> None:
+        for child in self._children:
+            child.kill()
+            child.wait()
+        self._folder.cleanup()
 
 
 def gazebo_environment() -> dict[str, str]:
