@@ -36,7 +36,7 @@ RAM = """
 import time
 from geometry_msgs.msg import Twist, Vector3
 from gridpilot.ros.nodes.gazebo import GazeboNode
-from gridpilot.ros.nodes.process import Process
+from gridpilot.ros.adapters.process import Process
 
 process = Process([], "/ram", {"map": "demo", "speed": 3.0})
 gazebo = GazeboNode(process)
