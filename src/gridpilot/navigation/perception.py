@@ -43,10 +43,10 @@ class Perception:
     def built_map(self) -> Grid | None:
         return self.mapper.grid if self.mapper else None
 
-    def set_map(self, grid: Grid) -> None:
+    def set_map(self, grid: Grid, box: Box | None = None) -> None:
         """Take a given map. A robot that builds its own has no use for one."""
         if not self._settings.unknown:
-            self._set_costmap(grid, None)
+            self._set_costmap(grid, box)
 
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Returns the box in which the walls of `built_map` changed. Raises NavigationError."""

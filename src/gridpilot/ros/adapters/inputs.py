@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Callable
 
-import numpy as np
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
 from gridpilot.geometry import Pose
-from gridpilot.grid.grid import Grid
+from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import MAP_FRAME, Localization
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.clock import RobotClock
@@ -22,16 +20,21 @@ from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.tf import TransformListener
 
 
-def listen_to_maps(node: HostedNode, on_change: Callable[[Grid, str], None]) -> None:
-    """Call `on_change`, on the worker, with each good map that differs from the last."""
+def listen_to_maps(node: HostedNode, on_change: Callable[[Grid, str, Box | None], None]) -> None:
+    """Call `on_change`, on the worker, with each good map that differs from the last.
+
+    It is also given the map's frame and, if the layout is the same, the box that has changed.
+    """
     last: tuple[Grid, str] | None = None
 
     def compare(grid: Grid, frame: str) -> None:
         nonlocal last
-        same_place = last and last[1] == frame and grid.same_layout(last[0])
-        if not (last and same_place and np.array_equal(grid.occupancy, last[0].occupancy)):
-            last = dataclasses.replace(grid, occupancy=grid.occupancy.copy()), frame
-            on_change(*last)
+        before, last, box = last, (grid, frame), None
+        same_place = before and before[1] == frame and grid.same_layout(before[0])
+        if not (before and same_place) or (box := grid.changed_box(before[0])):
+            on_change(grid, frame, box)
+        else:
+            last = before
 
     def receive(message: OccupancyGrid) -> None:
         grid, frame = messages.read_map(message), messages.frame_of(message) or MAP_FRAME
@@ -46,7 +49,7 @@ class Inputs:
     """Keeps a `Localization` up to date, under `node`'s lock. Nodes in one process share one.
 
     Attributes:
-        on_map: called with each new map, on the worker.
+        on_map: called with each new map and the box that changed, on the worker.
         on_odometry: called after each odometry message.
     """
 
@@ -55,7 +58,7 @@ class Inputs:
         self.clock = RobotClock(node.uses_sim_time)
         self.tf = TransformListener(node.subscribe_sensor, node.subscribe)
         self.grid: Grid | None = None
-        self.on_map: list[Callable[[Grid], None]] = []
+        self.on_map: list[Callable[[Grid, Box | None], None]] = []
         self.on_odometry: Callable[[], None] = lambda: None
         self._link_stamp = 0
         localization.lookup = lambda *frames: (link := self.tf.find(*frames)) and link.pose
@@ -79,11 +82,11 @@ class Inputs:
         with self._lock:
             return self.localization.frame_pose(name, self.clock.now())
 
-    def _on_map(self, grid: Grid, frame: str) -> None:
+    def _on_map(self, grid: Grid, frame: str, box: Box | None) -> None:
         with self._lock:
             self.grid, self.localization.map_frame = grid, frame
         for listener in self.on_map:
-            listener(grid)
+            listener(grid, box)
 
     def _on_clock(self, message: Clock) -> None:
         self.clock.on_clock(messages.seconds(message.clock))

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
-from gridpilot.grid.grid import Grid
+from gridpilot.grid.grid import Box, Grid
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import RobotChoice, load_robot
@@ -118,9 +118,9 @@ class DriverNode(HostedNode):
             self._cmd_vel.connect()
         self.navigator.missing = self._cmd_vel.trouble()
 
-    def _on_map(self, grid: Grid) -> None:
+    def _on_map(self, grid: Grid, box: Box | None) -> None:
         with self.lock:
-            self.navigator.perception.set_map(grid)
+            self.navigator.perception.set_map(grid, box)
 
     def _on_path(self, message: Path) -> None:
         self._look_for_base(reconnect=not self._is_commanding)

@@ -53,7 +53,7 @@ class MapNode(HostedNode):
         elif not source.unknown:
             raise BadInput("map_node needs a map: --ros-args -p map:=FILE")
         if source.unknown:
-            listen_to_maps(self, lambda grid, _: setattr(self, "_grid", grid))
+            listen_to_maps(self, lambda grid, *_: setattr(self, "_grid", grid))
         else:
             self._maps = self.create_publisher(OccupancyGrid, "map", LATCHED)
             self._publish(scenario.grid)

@@ -18,7 +18,7 @@ from std_msgs.msg import Header
 from gridpilot.errors import GridpilotError, SearchFailed
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
-from gridpilot.grid.grid import Grid
+from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import Localization
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.messages import PlanResult
@@ -120,8 +120,8 @@ class PlannerNode(HostedNode):
         points = messages.read_obstacles(message)
         self._tell(lambda: self._server.set_obstacles(points), key="planner's obstacles")
 
-    def _on_map(self, grid: Grid) -> None:
-        self._server.set_map(grid)
+    def _on_map(self, grid: Grid, box: Box | None) -> None:
+        self._server.set_map(grid, box)
         self.post(self._update, key="update")
 
     def _on_link(self, message: TransformStamped) -> None:

@@ -110,7 +110,7 @@ class SimulatorNode(HostedNode):
             raise BadInput(f"the pose is not in the map's frame, '{self._map_frame}'")
         self.simulator.place(messages.read_pose(message.pose.pose))
 
-    def _on_map(self, grid: Grid, frame: str) -> None:
+    def _on_map(self, grid: Grid, frame: str, _: object) -> None:
         with self.lock:
             self.simulator.set_map(grid)
             self._map_frame = frame
