@@ -80,13 +80,14 @@ setup(
         "pillow>=9",
         "pyyaml>=5.4",
         "rich>=11",
+        "scipy>=1.8",
     ],
     extras_require={
         "ros": ros_wheels("jazzy", rclpy="7.1.6", messages="5.3.6"),
         "ros-kilted": ros_wheels("kilted", rclpy="9.1.2", messages="5.5.1"),
         "test": ["pytest>=7,<8"],
         "dev": ["cython>=3.0.8", "mypy==2.5.0", "ruff==0.17.8", "setuptools", "types-PyYAML"],
-        "bench": ["matplotlib", "nano-astar", "pyastar2d", "scipy", "tcod", "w9-pathfinding"],
+        "bench": ["matplotlib", "nano-astar", "pyastar2d", "tcod", "w9-pathfinding"],
     },
     entry_points={
         "console_scripts": [

@@ -1,8 +1,10 @@
 """Builders for closed-loop tests, and a judge with geometry of its own."""
 
+from pathlib import Path
+
 import numpy as np
 
-from gridpilot import Grid
+from gridpilot import Grid, load_map
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.scale import at_scale
 from gridpilot.navigation.settings import DriverSettings
@@ -12,6 +14,14 @@ from gridpilot.sim.loop import Loop
 from gridpilot.sim.scenario import Scenario, scenario_on
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
 
+HOMES = Path(__file__).with_name("homes")
+ROOMS = {
+    "living": (2.6, 1.7),
+    "kitchen": (7.6, 1.6),
+    "study": (8.0, 5.5),
+    "bath": (4.8, 5.4),
+    "bedroom": (2.5, 5.2),
+}
 DEGRADED = {"delay": 0.1, "slip": 0.05, "noise": 0.005, "odom_rate": 10}
 
 
@@ -27,13 +37,22 @@ def room(width, height, *walls, size=0.05):
 def loop_on(grid, start, robot="burger", sim=None, driver=None, **parts):
     robot = load_robot(robot) if isinstance(robot, str) else robot
     scenario = Scenario(grid, robot, Pose(*start), None)
-    return Loop(scenario, SimSettings(**sim or {}), DriverSettings(**driver or {}), **parts)
+    flaws = SimSettings(**SimSettings.implied(sim or {}))
+    return Loop(scenario, flaws, DriverSettings(**driver or {}), **parts)
+
+
+def home_loop(start, world="as_mapped", told=True, sim=None, **parts):
+    """An ordinary robot with the flat's map, in one of the true worlds of test/homes."""
+    grid, truth = (load_map(HOMES / f"{name}.yaml") for name in ("map", world))
+    robot = load_robot(HOMES / "robot.yaml")
+    scenario = Scenario(grid, robot, Pose(*start), None, truth, told=told)
+    return Loop(scenario, SimSettings.from_values({"realistic": True, **(sim or {})}), **parts)
 
 
 def maze_loop(maze, robot, **options):
     """A loop at a maze's start mark, and the maze's goal."""
     robot = load_robot(robot)
-    grid, _, start, goal = scenario_on(at_scale(maze, robot.radius), robot, ScenarioSettings())
+    grid, _, start, goal, *_ = scenario_on(at_scale(maze, robot.radius), robot, ScenarioSettings())
     return loop_on(grid, start, robot, **options), goal
 
 

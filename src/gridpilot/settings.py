@@ -69,8 +69,14 @@ class Settings:
         return [Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)]
 
     @classmethod
+    def implied(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The given values, with any that follow from them."""
+        return given
+
+    @classmethod
     def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
         """The settings with those of `values` that are theirs. Raises BadInput."""
+        values = cls.implied(values)
         return cls(
             **{each.name: values[each.name] for each in cls.describe() if each.name in values}
         )

@@ -11,14 +11,15 @@ import click
 
 from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
+from gridpilot.cli.options import typed_options
 from gridpilot.geometry import Goal
 from gridpilot.missions.settings import MissionSettings, with_unknown_implied
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.sim.drive import drive
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.scenario import load_scenario
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.scenario import load_scenario, with_world
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 from gridpilot.slam.mapper import known_part
 
 
@@ -36,11 +37,13 @@ from gridpilot.slam.mapper import known_part
 def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
     """Drive a simulated robot over MAP, without ROS and faster than real time."""
     options = with_unknown_implied(options)
-    scenario = load_scenario(map_file, ScenarioSettings.from_values(options))
+    chosen = ScenarioSettings.from_values(options)
+    scenario = load_scenario(map_file, chosen)
+    scenario = with_world(scenario, WorldSettings.from_values(options), chosen)
     output = Output(options, scenario, map_file)
     loop = Loop(
         scenario,
-        SimSettings.from_values(options),
+        SimSettings.from_values(typed_options(options)),
         DriverSettings.from_values(options),
         DrivingSearchSettings.from_values(options),
         PlannerSettings.from_values(options),

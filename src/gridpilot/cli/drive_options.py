@@ -8,12 +8,13 @@ from gridpilot.cli.options import options_of
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 
 
 def drive_options(command: Any) -> Any:
     for add in (
         options_of(SimSettings),
+        options_of(WorldSettings, "world", "glass", "disturb", "initial_pose"),
         options_of(MissionSettings, "race", "explore"),
         options_of(DriverSettings),
         options_of(PlannerSettings),

@@ -53,6 +53,7 @@ class Output:
             for name in ("log", "picture", "save_map")
         )
         self._as_json, self._scenario = options["as_json"], scenario
+        self._truth = scenario.world or scenario.grid
         self._frames: list[tuple[Grid, int]] = []
         self._frames_seen, self._stride = 0, 1
         if scenario.goal is None and not options["unknown"]:
@@ -64,7 +65,8 @@ class Output:
         if not self._map_file and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
-        self._check_files(input_files(options["robot"], *maps))
+        worlds = filter(None, (options["world"], options["glass"]))
+        self._check_files(input_files(options["robot"], *maps, *worlds))
         for note in scenario.grid.notes:
             click.echo(note, err=True)
 
@@ -87,7 +89,7 @@ class Output:
         """
         self._frames_seen += 1
         if self._is_animated and self._frames_seen % self._stride == 0:
-            self._frames.append((known_part(built) if built else self._scenario.grid, steps))
+            self._frames.append((known_part(built) if built else self._truth, steps))
             if len(self._frames) > MAX_FRAMES:
                 self._frames, self._stride = self._frames[1::2], 2 * self._stride
 
@@ -101,7 +103,7 @@ class Output:
         if self._log:
             report.save_log(self._log)
         if self._picture:
-            self._draw(self._picture, np.array(report.log), built or self._scenario.grid)
+            self._draw(self._picture, np.array(report.log), built or self._truth)
         summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
         click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
         sys.exit(0 if report.arrived and not report.contacts else 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
@@ -30,3 +30,10 @@ def options_of(settings: type[Settings], *only: str) -> Callable[[Any], Any]:
         return command
 
     return decorate
+
+
+def typed_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those options that the user gave, so that the defaults hide no parameter file or preset."""
+    source = click.get_current_context().get_parameter_source
+    default = click.core.ParameterSource.DEFAULT
+    return {name: value for name, value in options.items() if source(name) is not default}

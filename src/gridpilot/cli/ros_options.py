@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -36,10 +35,3 @@ class RosCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         require_ros()
         return super().invoke(ctx)
-
-
-def typed_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those options that the user gave, so that the defaults do not hide a parameter file."""
-    source = click.get_current_context().get_parameter_source
-    default = click.core.ParameterSource.DEFAULT
-    return {name: value for name, value in options.items() if source(name) is not default}

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.options import options_of
-from gridpilot.cli.ros_options import RosCommand, namespace_option, typed_options
+from gridpilot.cli.options import options_of, typed_options
+from gridpilot.cli.ros_options import RosCommand, namespace_option
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.planning.settings import DrivingSearchSettings

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.grid.grid import Grid
 from gridpilot.localization.localizers import (
     ExternalLocalizer,
     Localizer,
@@ -15,6 +16,7 @@ from gridpilot.localization.localizers import (
 )
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Jump, Odometry, is_moving
+from gridpilot.sensors.scan import Scan
 
 MAP_FRAME = "map"
 SAME_PLACE = 0.1, 0.2  # m and rad
@@ -66,6 +68,22 @@ class Localization:
             self.own = ScanMatchingLocalizer(self._placed.compose(self.odometry.pose.inverse()))
         elif jump and not self._follows_driver:
             self._on_jump(jump, now)
+
+    def on_scan(self, scan: Scan, grid: Grid | None, now: float) -> Pose | None:
+        """Match a scan to the map, if one is given and we are the localizer.
+
+        Returns where the robot was when it took the scan, if that is known.
+        """
+        localizer = self.active(now)
+        try:
+            self.odometry.check(now)
+            odometry = self.odometry.pose_at(scan.stamp)
+            if grid and self.own and localizer is self.own:
+                self.own.on_scan(scan, odometry, grid)
+            self.pose(now)
+        except NavigationError:
+            return None
+        return localizer.map_to_odom.compose(odometry) if localizer else None
 
     def on_transform(self, map_to_odom: Pose, now: float) -> None:
         """Take `map` -> `odom` from an external localizer."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from gridpilot.costmap.costmap import Costmap, split_factor
 from gridpilot.costmap.obstacle_layer import ObstacleLayer
-from gridpilot.failures import NavigationError
 from gridpilot.geometry import Points, Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
@@ -51,7 +50,9 @@ class Perception:
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Returns the box in which the walls of `built_map` changed. Raises NavigationError."""
         usable = self.lidar.accept(scan, now)
-        pose = usable and self._pose_of(usable, now)
+        matches = self._settings.localise and not self._settings.unknown
+        grid = self.costmap.map if self.costmap and matches else None
+        pose = usable and self.localization.on_scan(usable, grid, now)
         if not (usable and pose):
             return None
         if self._settings.unknown:
@@ -59,21 +60,6 @@ class Perception:
         if self.costmap:
             self.costmap.set_obstacles(self._find_obstacles(self.costmap.map, usable, pose, now))
         return None
-
-    def _pose_of(self, scan: Scan, now: float) -> Pose | None:
-        """Where the robot was when it took the scan, if that is known."""
-        localization, costmap = self.localization, self.costmap
-        localizer, own = localization.active(now), localization.own
-        try:
-            localization.odometry.check(now)
-            odometry = localization.odometry.pose_at(scan.stamp)
-            matches = self._settings.localise and not self._settings.unknown
-            if matches and costmap and own and localizer is own:
-                own.on_scan(scan, odometry, costmap.map)
-            localization.pose(now)
-        except NavigationError:
-            return None
-        return localizer.map_to_odom.compose(odometry) if localizer else None
 
     def _extend_map(self, scan: Scan, pose: Pose) -> Box | None:
         mapper = self.mapper = self.mapper or Mapper(self._robot, pose)

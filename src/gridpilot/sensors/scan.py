@@ -19,6 +19,10 @@ class Scan:
 
     As in REP 117, +inf means that nothing is in range. NaN, -inf and any range under
     `range_min`, 0 included, say nothing.
+
+    Attributes:
+        motion: for a lidar that sweeps, the base's (x, y, yaw) when each beam was measured, as
+            seen from where the base was at `stamp`. None means that all were measured at once.
     """
 
     stamp: float
@@ -28,6 +32,15 @@ class Scan:
     range_max: float
     ranges: NDArray[np.float32]
     mount: Pose
+    motion: NDArray[np.float64] | None = None
+
+    def beams(self, base: Pose) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
+        """Each beam's origin and unit direction as x + iy, if the base was at `base` at `stamp`."""
+        x, y, yaw = np.zeros((3, len(self.ranges))) if self.motion is None else self.motion.T
+        angles = self.angle_min + self.mount.yaw + self.angle_step * np.arange(len(self.ranges))
+        origins = x + 1j * y + complex(self.mount.x, self.mount.y) * np.exp(1j * yaw)
+        origins = origins * np.exp(1j * base.yaw) + complex(base.x, base.y)
+        return origins, np.exp(1j * (angles + yaw + base.yaw))
 
     @property
     def is_well_formed(self) -> bool:

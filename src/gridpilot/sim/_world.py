@@ -35,21 +35,22 @@ def distance_to_wall(
 
 def cast_rays(
     solid: cython.uchar[:, ::1],
-    x: cython.double,
-    y: cython.double,
+    starts: cython.double[:, ::1],
     angles: cython.double[::1],
     limit: cython.double,
 ) -> np.ndarray:
     """How far each ray goes before a solid square or the map's edge; infinity past `limit`."""
-    result = np.zeros(len(angles))
+    result = np.zeros(min(len(starts), len(angles)))
     out: cython.double[::1] = result
     rows: cython.Py_ssize_t = solid.shape[0]
     cols: cython.Py_ssize_t = solid.shape[1]
-    if not (0 < x < cols and 0 < y < rows):
-        return result
     i: cython.Py_ssize_t
     with cython.nogil:
         for i in range(out.shape[0]):
+            x: cython.double = starts[i, 0]
+            y: cython.double = starts[i, 1]
+            if not (0 < x < cols and 0 < y < rows):
+                continue
             dx: cython.double = cos(angles[i])
             dy: cython.double = sin(angles[i])
             col: cython.Py_ssize_t = cython.cast(cython.int, x)

@@ -35,13 +35,18 @@ class Base:
     def command(self, velocity: Velocity, now: float) -> None:
         if not math.isfinite(sum(velocity)):
             velocity = STILL
-        robot = self._robot
+        robot, settings = self._robot, self._settings
         forward, left = velocity.forward, velocity.left if robot.holonomic else 0.0
         turn = _towards(0, velocity.turn, robot.max_turn_rate)
+        if math.hypot(forward, left) < settings.deadband:
+            forward = left = 0.0
+        if not (forward or left) and abs(turn) < settings.turn_deadband:
+            turn = 0.0
         fastest_wheel = math.hypot(forward, left) + abs(turn) * robot.track / 2
         scale = min(1, robot.max_speed / fastest_wheel) if fastest_wheel else 1
+        scale *= settings.gain
         limited = Velocity(forward * scale, left * scale, turn * scale)
-        self._under_way.append((now + self._settings.delay, limited))
+        self._under_way.append((now + settings.delay, limited))
 
     def advance(self, now: float, dt: float) -> Velocity:
         """Run the motors for `dt`; return the body's velocity over the ground."""

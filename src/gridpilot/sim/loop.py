@@ -44,20 +44,23 @@ class Loop:
         sim, driver = sim or SimSettings(), driver or DriverSettings()
         search = replace(search or DrivingSearchSettings(), allow_unknown=driver.allow_unknown)
         mission = replace(mission or MissionSettings(), unknown=driver.unknown)
-        grid, robot, start, _ = scenario
+        grid, robot, start, *_ = scenario
         self.scenario = scenario
-        self.simulator = Simulator(grid, robot, start, sim, driver.allow_unknown)
+        self.simulator = Simulator(
+            scenario.world or grid, robot, start, sim, driver.allow_unknown, scenario.glass
+        )
         self.navigator = Navigator(robot, driver)
         self.planner = PlannerServer(robot, search, planner or PlannerSettings(), mission, self)
         self.log: list[tuple[float, ...]] = []
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
-        self._next_scan = 0.0 if sim.lidar or driver.unknown else math.inf
+        self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
         self._goals = 0
         self._is_silent = self._planner_has_map = False
         self.navigator.localization.odom_frame = "odom" if self.simulator.drifts else "map"
-        self.navigator.localization.place(start)
+        if scenario.initial_pose:
+            self.navigator.localization.place(scenario.initial_pose)
         self.navigator.localization.on_odometry(0.0, *self.simulator.odometry(), 0.0)
         if not driver.unknown:  # else only the simulator ever holds the true map
             self.send_map(grid)
@@ -104,9 +107,8 @@ class Loop:
         simulator, now = self.simulator, self.simulator.time
         if len(self.log) % self._ticks_per_odometry == 0:
             self.send_odometry(now, *simulator.odometry())
-        if now >= self._next_scan - 1e-9:
-            self._next_scan += 1 / simulator.robot.lidar_rate
-            self.send_scan(simulator.scan())
+        for scan in simulator.scans() if self._has_lidar else ():
+            self.send_scan(scan)
         if self.navigator.requests:
             self._pass_requests()
         if self.planner.is_due and (result := self.planner.update(now)):

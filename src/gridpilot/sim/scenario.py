@@ -15,14 +15,29 @@ from gridpilot.grid.grid import Cell, Grid
 from gridpilot.grid.inflation import inflate
 from gridpilot.grid.scale import at_scale
 from gridpilot.robot.model import Robot, load_robot
-from gridpilot.sim.settings import ScenarioSettings
+from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 
 
 class Scenario(NamedTuple):
+    """`grid` is the robot's map. `start` is the truth, and `told` says what the robot hears of it.
+
+    Attributes:
+        world: the true walls, if they differ from the map's.
+        glass: more true walls, which a lidar does not see.
+        told: the start that the robot is told, or whether it is told the true one.
+    """
+
     grid: Grid
     robot: Robot
     start: Pose
     goal: Goal | None
+    world: Grid | None = None
+    glass: Grid | None = None
+    told: Pose | bool = True
+
+    @property
+    def initial_pose(self) -> Pose | None:
+        return self.start if self.told is True else self.told or None
 
 
 def parse_goal(text: str) -> Goal:
@@ -36,6 +51,12 @@ def parse_goal(text: str) -> Goal:
     return Goal(*values)
 
 
+def parse_pose(text: str) -> Pose:
+    """Like `parse_goal`, with a heading of 0 if none is given."""
+    x, y, yaw = parse_goal(text)
+    return Pose(x, y, yaw or 0.0)
+
+
 def load_scenario(map_file: str | Path, settings: ScenarioSettings) -> Scenario:
     """Raises BadInput for a file, a robot or a start that cannot be used."""
     robot = load_robot(settings.robot)
@@ -43,11 +64,33 @@ def load_scenario(map_file: str | Path, settings: ScenarioSettings) -> Scenario:
     return scenario_on(at_scale(grid, robot.radius, settings.cell_size or None), robot, settings)
 
 
+def with_world(scenario: Scenario, settings: WorldSettings, chosen: ScenarioSettings) -> Scenario:
+    """The scenario with the truth that `settings` ask for. Raises BadInput."""
+    grid, robot, start, goal, *_ = scenario
+
+    def load(file: str) -> Grid:
+        return at_scale(load_map(file, chosen.legend or None), robot.radius, grid.pitch or None)
+
+    world = load(settings.world) if settings.world else None
+    glass = load(settings.glass) if settings.glass else None
+    if settings.disturb:
+        from gridpilot.sim.disturb import disturb  # SciPy is slow to import
+
+        places = [start, goal[:2]] if goal else [start]
+        world = disturb(world or grid, settings.seed, places, 2 * robot.radius + 0.1)
+    for truth, name in ((world, "the true world"), (glass, "the glass")):
+        if truth and Clearance(truth, allow_unknown=True).at(start.x, start.y, robot.radius) == 0:
+            raise BadInput(f"the start ({start.x:g}, {start.y:g}) is in a wall of {name}")
+    told: Pose | bool = settings.initial_pose.lower() != "none"
+    if told and settings.initial_pose:
+        told = parse_pose(settings.initial_pose)
+    return Scenario(grid, robot, start, goal, world, glass, told)
+
+
 def scenario_on(grid: Grid, robot: Robot, settings: ScenarioSettings) -> Scenario:
     """The start and goal on a map at scale: those given, or else its marks."""
     if settings.start:
-        x, y, yaw = parse_goal(settings.start)
-        start = Pose(x, y, yaw or 0.0)
+        start = parse_pose(settings.start)
     else:
         start = Pose(*(_mark(grid, grid.start) if grid.start else _room_near_zero(grid, robot)))
     goal = parse_goal(settings.goal) if settings.goal else None

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.geometry import STILL, Pose, Velocity, wrap
 from gridpilot.grid.grid import Grid
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
-from gridpilot.sim import _world
+from gridpilot.sim import people
 from gridpilot.sim.base import Base
+from gridpilot.sim.lidar import SimulatedLidar, to_disc
 from gridpilot.sim.settings import SimSettings
+from gridpilot.sim.walls import TrueWalls
 
 TIME_STEP = 0.02  # s; the longest
-BEAMS = 360
 RELEASE = 0.001  # m from a wall at which a contact has ended
 
 
@@ -34,12 +37,13 @@ def _moved(pose: Pose, before: Velocity, after: Velocity, dt: float) -> Pose:
 
 
 class Simulator:
-    """The map's edge is a wall, and so are unknown cells unless they are allowed.
+    """`grid` is the true world. The walls of `glass` stop the body, and let beams through.
 
     Attributes:
         time, pose, velocity: the truth.
-        contacts: how often the body has run into a wall.
+        contacts: how often the body has run into a wall or a person.
         min_clearance: the smallest gap there has been between the body and a wall, m.
+        bumped: whether the front half of the body is pressed against something.
         distance: how far the body has gone, m.
         drifts: whether odometry counts wheel turns from zero, in place of giving the true pose.
     """
@@ -51,29 +55,34 @@ class Simulator:
         start: Pose,
         settings: SimSettings,
         allow_unknown: bool = False,
+        glass: Grid | None = None,
     ) -> None:
         self.robot, self.settings, self._allow_unknown = robot, settings, allow_unknown
         self._rng = random.Random(settings.seed)
-        self._range_rng = np.random.default_rng(settings.seed)
         self._base = Base(robot, settings, self._rng)
-        self._angles = np.arange(BEAMS) * (math.tau / BEAMS) - math.pi
+        self._lidar = SimulatedLidar(robot, settings, self._cast)
+        self._lidar.on_pose(0.0, start)
+        self._glass = glass and TrueWalls(glass, allow_unknown=True)
+        self.crowd: people.Crowd | None = None
+        if settings.people:
+            self.crowd = people.Crowd(grid, settings.people, start, robot.radius, settings.seed)
         self.time = self.distance = self._gap_at_least = 0.0
         self.pose, self.velocity = start, STILL
         self.drifts = bool(settings.drift or settings.heading_drift)
         self._counted = Pose()
-        self.contacts, self._touching = 0, False
+        self.contacts, self._touching, self.bumped = 0, False, False
         self.min_clearance = math.inf
         self.set_map(grid)
 
     def set_map(self, grid: Grid) -> None:
-        self.grid, self._to_grid = grid, grid.origin.inverse()
-        self._solid = np.ascontiguousarray(grid.blocked(self._allow_unknown)[::-1]).view(np.uint8)
+        self.grid, self._walls = grid, TrueWalls(grid, self._allow_unknown)
         self._look_round()
 
     def place(self, pose: Pose) -> None:
         """Pick the robot up and put it down elsewhere. Wheel odometry does not notice."""
         self.pose, self.velocity = pose, STILL
         self._base.stop()
+        self._lidar.on_pose(self.time, pose, carried=True)
         self._look_round()
 
     def command(self, velocity: Velocity) -> None:
@@ -94,42 +103,63 @@ class Simulator:
         return pose, velocity
 
     def scan(self) -> Scan:
-        robot, size = self.robot, self.grid.resolution
-        x, y, yaw = self._to_grid.compose(self.pose.compose(robot.lidar_mount))
-        reach = robot.lidar_range
-        ranges = _world.cast_rays(self._solid, x / size, y / size, self._angles + yaw, reach / size)
-        ranges *= size
-        if self.settings.lidar_noise:
-            ranges += self._range_rng.normal(0, self.settings.lidar_noise, BEAMS)
-        ranges = ranges.astype(np.float32)
-        return Scan(self.time, -math.pi, math.tau / BEAMS, 0.01, reach, ranges, robot.lidar_mount)
+        """The scan whose sweep ends now."""
+        return self._lidar.sweep(self.time)
+
+    def scans(self) -> Iterator[Scan]:
+        """The scans that have become due since the last call."""
+        return self._lidar.due(self.time)
+
+    def _cast(self, origins: NDArray, angles: NDArray) -> NDArray[np.float64]:
+        ranges = self._walls.cast(origins, angles, self.robot.lidar_range)
+        for person in self.crowd.people if self.crowd else ():
+            ranges = np.minimum(ranges, to_disc(origins, angles, person.place, people.RADIUS))
+        return ranges
 
     def _step(self, dt: float) -> None:
         before, counted = self.velocity, self._base.wheels
         self.velocity = self._base.advance(self.time, dt)
         self.time += dt
         pose = _moved(self.pose, before, self.velocity, dt)
-        length = pose.distance(self.pose)
-        self._gap_at_least -= length
-        if length and self._gap_at_least < max(self.min_clearance, RELEASE):
-            gap = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
-            if gap < 0 and gap < (had := self._gap(self.pose, length)):
-                self.contacts += not self._touching
-                self._touching, self._gap_at_least, self.min_clearance = True, 0.0, 0.0
-                self._base.stall()
-                self.velocity = Velocity(turn=self.velocity.turn)
-                share, (x, y, _) = max(had, 0) / (had - gap), self.pose  # as far as the wall
-                pose = Pose(x + share * (pose.x - x), y + share * (pose.y - y), pose.yaw)
-                length *= share
-            else:
-                self._touching &= gap < RELEASE
-                self._gap_at_least = gap
-                self.min_clearance = min(self.min_clearance, max(gap, 0.0))
+        if self.crowd:
+            self.crowd.advance(dt, complex(self.pose.x, self.pose.y))
+        if length := pose.distance(self.pose):
+            if (share := self._free_share(pose, length)) < 1:
+                pose, length = self._collide(pose, share), length * share
+            self.distance += length
         self.pose = pose
-        self.distance += length
+        self._lidar.on_pose(self.time, pose)
         if self.drifts:
             before, after = self._miscounted(counted), self._miscounted(self._base.wheels)
             self._counted = _moved(self._counted, before, after, dt)
+
+    def _free_share(self, pose: Pose, length: float) -> float:
+        """How much of the step to `pose` can be made before the body touches something."""
+        gap = math.inf
+        if self.crowd:
+            gap = self.crowd.gap(complex(pose.x, pose.y)) - self.robot.radius
+            if gap < 0:
+                return 0.0
+        self._gap_at_least -= length
+        if self._gap_at_least < max(self.min_clearance, RELEASE):
+            to_wall = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
+            if to_wall < 0 and to_wall < (had := self._gap(self.pose, length)):
+                return max(had, 0) / (had - to_wall) if had > 0 else 0.0
+            self._gap_at_least, gap = to_wall, min(gap, to_wall)
+            self.min_clearance = min(self.min_clearance, max(to_wall, 0.0))
+        if gap >= RELEASE:
+            self._touching = self.bumped = False
+        return 1.0
+
+    def _collide(self, pose: Pose, share: float) -> Pose:
+        """Stop the body after this share of its step to `pose`. It can still turn."""
+        x, y, yaw = self.pose
+        self.contacts += not self._touching
+        self._touching, self._gap_at_least, self.min_clearance = True, 0.0, 0.0
+        self.bumped = (pose.x - x) * math.cos(yaw) + (pose.y - y) * math.sin(yaw) > 0
+        self._base.stall()
+        self.velocity = Velocity(turn=self.velocity.turn)
+        return Pose(x + share * (pose.x - x), y + share * (pose.y - y), pose.yaw)
 
     def _miscounted(self, wheels: Velocity) -> Velocity:
         scale = 1 + self.settings.drift
@@ -138,10 +168,10 @@ class Simulator:
 
     def _gap(self, pose: Pose, limit: float) -> float:
         """From the body to the nearest wall, at most `limit`; negative if they overlap."""
-        size, radius = self.grid.resolution, self.robot.radius
-        x, y, _ = self._to_grid.compose(pose)
-        reach = (limit + radius) / size
-        return _world.distance_to_wall(self._solid, x / size, y / size, reach) * size - radius
+        distance = self._walls.distance(pose, limit + self.robot.radius)
+        if self._glass:
+            distance = self._glass.distance(pose, distance)
+        return distance - self.robot.radius
 
     def _look_round(self) -> None:
         self._gap_at_least = self._gap(self.pose, 100 * self.grid.resolution + self.robot.radius)

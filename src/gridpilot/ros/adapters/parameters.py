@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -34,7 +34,8 @@ class Parameters:
             if not name.startswith(OF_RCLPY):
                 check_name(name, sorted(known_settings()))
                 node.undeclare_parameter(name)
-        self._settings = [_changed(kind(), with_unknown_implied(given)) for kind in kinds]
+        given = with_unknown_implied(given)
+        self._settings = [_changed(kind(), kind.implied(given)) for kind in kinds]
         for settings in self._settings:
             for each in settings.describe():
                 if not node.has_parameter(each.name):
@@ -58,7 +59,7 @@ class Parameters:
         return SetParametersResult(successful=True)
 
 
-def _changed(settings: Settings, values: dict[str, Any]) -> Settings:
+def _changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return settings.changed(
         {
             each.name: _as_text(value) if isinstance(each.default, str) else value

@@ -55,7 +55,7 @@ class SimulatorNode(HostedNode):
         else:  # open ground, until a map arrives
             ground = Grid.from_array([[0]], 2000.0, (-1000.0, -1000.0, 0.0))
             self.scenario = scenario_on(ground, load_robot(chosen.robot), chosen)
-        grid, self._robot, start, _ = self.scenario
+        grid, self._robot, start, *_ = self.scenario
         allow_unknown = self._base.allow_unknown
         self.simulator = Simulator(grid, self._robot, start, settings[SimSettings], allow_unknown)
         self._period = 1 / settings[SimSettings].odom_rate
