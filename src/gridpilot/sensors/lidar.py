@@ -51,7 +51,8 @@ class Lidar:
         self._view: View | None = None  # the latest good one
         self._last_ranges = b""
         self._heard_at = self._good_at = -math.inf
-        self._period = 0.2
+        self._period = 1 / robot.lidar_rate
+        self._noise = 0.0
         self._complaint = SILENT
 
     @property
@@ -83,7 +84,37 @@ class Lidar:
         if self._good_at > -math.inf:
             self._period += 0.2 * (min(now - self._good_at, 1.0) - self._period)
         self._good_at, self._complaint = now, SILENT
-        return replace(scan, stamp=taken)
+        return self._deskewed(replace(scan, stamp=taken, ranges=self._cleaned(scan)), now)
+
+    def noise(self, ranges: NDArray[np.floating]) -> NDArray[np.float64]:
+        """The standard deviation of such ranges, m."""
+        return self._noise * np.asarray(ranges, np.float64)
+
+    def _cleaned(self, scan: Scan) -> NDArray[np.float32]:
+        ranges = scan.ranges.copy()
+        silent = ~((ranges > 0) & (ranges < scan.range_max))
+        near = np.pad(silent, 4, mode="edge")
+        in_run = np.convolve(np.convolve(near, np.ones(5), "valid") == 5, np.ones(5), "valid") > 0
+        ranges[silent | (ranges < scan.range_min)] = math.nan
+        origins, directions = scan.beams(Pose())
+        ranges[np.abs(origins + directions * ranges) < self._radius] = math.nan
+        rough = np.abs(np.diff(ranges, 2)) / ranges[1:-1]
+        rough = rough[np.isfinite(rough)]
+        if len(rough) > 30:
+            self._noise = max(0.6 * float(np.median(rough)) - 0.001, 0.0)
+        ranges[in_run] = math.inf
+        return ranges
+
+    def _deskewed(self, scan: Scan, now: float) -> Scan:
+        if now - scan.stamp < 0.9 * self._period or not self._odometry.has_arrived:
+            return scan
+        back = self._odometry.pose_at(scan.stamp).inverse()
+        knots, shares = np.linspace(0, 1, 5), np.arange(len(scan.ranges)) / len(scan.ranges)
+        poses = [back.compose(self._odometry.pose_at(scan.stamp + k * self._period)) for k in knots]
+        x, y, yaw = np.array(poses).T
+        yaw = np.angle(np.exp(1j * yaw))
+        motion = np.column_stack([np.interp(shares, knots, each) for each in (x, y, yaw)])
+        return replace(scan, motion=motion)
 
     def check(self, now: float) -> None:
         """Raise NavigationError if there is a lidar, and it has given no good scan lately."""

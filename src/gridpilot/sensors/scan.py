@@ -23,6 +23,8 @@ class Scan:
     Attributes:
         motion: for a lidar that sweeps, the base's (x, y, yaw) when each beam was measured, as
             seen from where the base was at `stamp`. None means that all were measured at once.
+        timing_error: seconds by which a beam's time may be wrong. Times the turn rate, it is how
+            far the beam's direction may be out.
     """
 
     stamp: float
@@ -33,6 +35,7 @@ class Scan:
     ranges: NDArray[np.float32]
     mount: Pose
     motion: NDArray[np.float64] | None = None
+    timing_error: float = 0.0
 
     def beams(self, base: Pose) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
         """Each beam's origin and unit direction as x + iy, if the base was at `base` at `stamp`."""
