@@ -55,29 +55,22 @@ class Fitter:
 
     def load(
         self,
-        ranges: cython.float[:],
-        first: cython.double,
+        xs: cython.double[:],
+        ys: cython.double[:],
         step: cython.double,
-        shortest: cython.double,
-        longest: cython.double,
         lidar_x: cython.double,
         lidar_y: cython.double,
-    ) -> int:
-        """Take the ranges between `shortest` and `longest`. Returns how many beams were tried."""
-        stride: cython.int = ranges.shape[0] // (MAX_POINTS + 1) + 1
-        beams: cython.int = ranges.shape[0] // stride
+    ) -> None:
+        """Take the echoes, in the robot's frame, of beams that are `step` radians apart."""
+        stride: cython.int = xs.shape[0] // (MAX_POINTS + 1) + 1
         i: cython.int
-        self.lidar_x, self.lidar_y, self.count = lidar_x, lidar_y, 0
+        self.lidar_x, self.lidar_y = lidar_x, lidar_y
+        self.count = min(xs.shape[0], ys.shape[0]) // stride
         with cython.nogil:
-            for i in range(beams):
-                distance = ranges[i * stride]
-                if shortest < distance < longest:
-                    self.points[self.count].x = lidar_x + distance * cos(first + i * stride * step)
-                    self.points[self.count].y = lidar_y + distance * sin(first + i * stride * step)
-                    self.count += 1
+            for i in range(self.count):
+                self.points[i].x, self.points[i].y = xs[i * stride], ys[i * stride]
             for i in range(self.count):
                 self.find_normal(i, fabs(step) * stride)
-        return beams
 
     @cython.cfunc
     @cython.nogil

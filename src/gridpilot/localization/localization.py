@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, Velocity, wrap
 from gridpilot.grid.grid import Grid
 from gridpilot.localization.localizers import (
+    Estimate,
     ExternalLocalizer,
     Localizer,
     MapFrameOdometry,
     ScanMatchingLocalizer,
 )
+from gridpilot.localization.scan_matcher import Matrix
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Jump, Odometry, is_moving
 from gridpilot.sensors.scan import Scan
@@ -34,6 +38,7 @@ class Localization:
     Attributes:
         own: our own localizer, if the robot has been placed. Placing it again makes a new one.
         lookup: gives the pose of a child frame in a parent frame, if TF has it.
+        submit: runs slow work; by default at once. A job needs no lock.
         is_driving: set while a path is being driven. Only then does a jump of map-frame
             odometry count as a fault; a robot that stands idle may have been carried.
     """
@@ -43,6 +48,7 @@ class Localization:
         self.map_frame, self.odom_frame, self.base_frame = MAP_FRAME, "", ""
         self.own: ScanMatchingLocalizer | None = None
         self.lookup: Callable[[str, str], Pose | None] = lambda parent, child: None
+        self.submit: Callable[[Callable[[], None]], None] = lambda job: job()
         self.is_driving = False
         self._external: ExternalLocalizer | None = None
         self._placed: Pose | None = None  # where the user has put the robot, unless overruled since
@@ -51,6 +57,18 @@ class Localization:
         self._is_under_way, self._drove_at = False, -math.inf  # driving, or braking from a drive
         self._map_frame_has_jumped = self._distrusts_map_frame = False
         self._follows_driver = False
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether our own localizer has a map and scans but is not sure, so moving might help."""
+        own = self.own
+        return own is not None and own is self.active(self.odometry.time) and own.is_searching
+
+    @property
+    def uncertainty(self) -> float:
+        """The position's standard deviation in its worst direction, m; 0 if it is not known."""
+        (xx, xy, _), (_, yy, _), _ = self._covariance(self.odometry.time).tolist()
+        return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))
 
     def on_odometry(self, stamp: float, pose: Pose, twist: Velocity, now: float) -> None:
         """Take in a message. Set `odom_frame` first; no name means the map's frame."""
@@ -132,6 +150,17 @@ class Localization:
         localizer.check(now)
         return localizer.map_to_odom.compose(self.odometry.pose)
 
+    def estimate(self, now: float) -> Estimate | None:
+        """The best guess at the pose, sure or not, if there is one."""
+        localizer = self.active(now)
+        if localizer is None or not self.odometry.has_arrived:
+            return None
+        try:
+            return Estimate(self.pose(now), self._covariance(now), True)
+        except NavigationError:
+            guess = localizer.map_to_odom.compose(self.odometry.pose)
+            return Estimate(guess, self._covariance(now), False)
+
     def frame_pose(self, name: str, now: float) -> Pose:
         """Where a frame stands on the map; no name means the map's. Raises NavigationError."""
         if name in ("", self.map_frame):
@@ -146,6 +175,10 @@ class Localization:
             return self.pose(now).compose(pose)
         reason = f"unknown frame '{name}': the map is in '{self.map_frame}', and no TF links them"
         raise NavigationError(Failure.UNKNOWN_FRAME, reason)
+
+    def _covariance(self, now: float) -> Matrix:
+        own = self.own
+        return own.covariance if own and own is self.active(now) else np.zeros((3, 3))
 
     def _on_jump(self, jump: Jump, now: float) -> None:
         """Our own link can absorb a jump. Any other localizer may now be wrong by as much."""

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import math
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
-from gridpilot.localization.scan_matcher import ScanMatcher
+from gridpilot.localization.scan_matcher import Matrix, ScanMatcher
 from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
 
 TRANSFORM_TIMEOUT = 2.0  # s; localisers publish at the pace of a lidar, or more slowly
+
+
+class Estimate(NamedTuple):
+    """The best guess at the pose on the map, with the covariance of its x, y and yaw."""
+
+    pose: Pose
+    covariance: Matrix
+    sure: bool
 
 
 class Localizer(Protocol):
@@ -60,6 +70,15 @@ class ScanMatchingLocalizer:
         self._matcher: ScanMatcher | None = None
         self._matched_to: Grid | None = None
         self._lost: NavigationError | None = None
+
+    @property
+    def is_searching(self) -> bool:
+        return self._lost is not None
+
+    @property
+    def covariance(self) -> Matrix:
+        """Zero if there is no way to know."""
+        return self._matcher.covariance if self._matcher else np.zeros((3, 3))
 
     def on_scan(self, scan: Scan, odometry: Pose, grid: Grid) -> None:
         """Correct the pose from a scan that was taken at this odometry pose."""

@@ -33,7 +33,7 @@ SEARCH_POINTS, ALL_POINTS = 50, 1000
 # The steady errors: shares of the distance and of the turn, and radians of turn a metre.
 BIAS_COVARIANCE = np.diag([0.03**2, 0.03**2, 0.03**2])
 MAX_BIAS = 0.1
-MIN_NOISE, MAX_NOISE = 0.004, 0.03  # m between a point and its wall, the map's errors included
+MIN_NOISE, MAX_NOISE = 0.004, 0.05  # m between a point and its wall, the map's errors included
 MIN_POINTS = 8
 SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
 LOST_AFTER = 1.0  # seconds of scans that contradict the map
@@ -76,6 +76,13 @@ class ScanMatcher:
         self._contradicted = 0.0
         self._unseen, self._unseen_for = 0.0, 0
 
+    @property
+    def covariance(self) -> Matrix:
+        """Of x, y and yaw on the map."""
+        cos, sin = math.cos(self._origin.yaw), math.sin(self._origin.yaw)
+        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        return turn @ self._covariance[:3, :3] @ turn.T
+
     def match(self, scan: Scan, guess: Pose) -> Pose:
         """Where the robot was on the map at the time of the scan.
 
@@ -105,17 +112,13 @@ class ScanMatcher:
         return self._last
 
     def _load(self, scan: Scan) -> int:
-        first = scan.angle_min + scan.mount.yaw
-        usable = math.isfinite(first + scan.angle_step + scan.mount.x + scan.mount.y)
-        return self._fitter.load(
-            np.array(scan.ranges if usable else (), np.float32),
-            first,
-            scan.angle_step,
-            max(1e-3, scan.range_min),
-            scan.range_max * 0.999,  # some lidars give their longest range for "nothing"
-            scan.mount.x,
-            scan.mount.y,
-        )
+        origins, directions = scan.beams(Pose())
+        # Some lidars give their longest range for "nothing".
+        echo = (scan.ranges > max(1e-3, scan.range_min)) & (scan.ranges < scan.range_max * 0.999)
+        points = origins[echo] + scan.ranges[echo] * directions[echo]
+        points = points[np.isfinite(points)]
+        self._fitter.load(points.real, points.imag, scan.angle_step, scan.mount.x, scan.mount.y)
+        return round(len(scan.ranges) * self._fitter.count / max(len(points), 1))
 
     def _predict(self, guess: Pose) -> Pose:
         """The guess on the grid's axes, less the steady errors. Grows the covariance."""
@@ -170,7 +173,7 @@ class ScanMatcher:
     def _agrees(self, fit: Fit, beams: int) -> bool:
         """Whether obstacles that are not on the map could explain the rest of the scan."""
         points = self._fitter.count
-        sees_through_walls = fit.behind_wall > max(0.3 * fit.on_wall, 0.03 * beams)
+        sees_through_walls = fit.behind_wall > max(1.2 * fit.on_wall, 0.03 * beams)
         mostly_off_walls = points > 0.75 * beams and fit.on_wall < 0.2 * points
         return not (sees_through_walls or mostly_off_walls)
 
