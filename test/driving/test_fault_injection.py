@@ -32,7 +32,7 @@ class Run:
         self.robot = load_robot(rng.choice(("burger", "burger", "turtlebot4", "omni", "jackal")))
         flaws = {"odom_rate": rng.choice((10, 30, 50)), "delay": rng.choice((0, 0.1))}
         # The slightest drift gives odometry a frame of its own.
-        sim = SimSettings(seed, drift=rng.choice((0, 1e-6)), lidar=rng.random() < 0.5, **flaws)
+        sim = SimSettings(seed=seed, drift=rng.choice((0, 1e-6)), lidar=rng.random() < 0.5, **flaws)
         scenario = Scenario(
             room(5, 4, *WALLS), self.robot, Pose(0.8, 0.8, rng.uniform(-3, 3)), None
         )
