@@ -30,6 +30,7 @@ SHARED = [
     if path.is_file() and path.suffix != ".pyc"
 ]
 NODES = ("planner", "driver", "map", "simulator")
+BAGS = "rosbags>=0.11"
 
 
 def ros_wheels(distribution, rclpy, messages):
@@ -85,7 +86,8 @@ setup(
     extras_require={
         "ros": ros_wheels("jazzy", rclpy="7.1.6", messages="5.3.6"),
         "ros-kilted": ros_wheels("kilted", rclpy="9.1.2", messages="5.5.1"),
-        "test": ["pytest>=7,<8"],
+        "bags": [BAGS],
+        "test": ["pytest>=7,<8", BAGS],
         "dev": ["cython>=3.0.8", "mypy==2.5.0", "ruff==0.17.8", "setuptools", "types-PyYAML"],
         "bench": ["matplotlib", "nano-astar", "pyastar2d", "tcod", "w9-pathfinding"],
     },

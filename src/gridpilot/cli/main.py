@@ -22,6 +22,7 @@ COMMANDS = (
     "compare",
     "routes",
     "drive",
+    "locate",
     "convert",
     "generate",
 )

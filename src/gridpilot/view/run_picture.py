@@ -24,7 +24,7 @@ from gridpilot.view.pictures import (
     with_footer,
 )
 
-PNG_SIDE, GIF_SIDE = 900, 600  # the most pixels across
+PNG_SIDE, TRACK_SIDE, GIF_SIDE = 900, 1200, 600  # the most pixels across
 SUPERSAMPLING = 2  # a PNG is drawn at this multiple of its size, then reduced
 MAX_FRAMES, FRAME_MS = 150, 80
 SWEPT = "#dcebf5"
@@ -64,6 +64,30 @@ def save_run_picture(
     image = image.reduce(SUPERSAMPLING)
     sheet = with_footer(image, 2)
     _draw_legend(ImageDraw.Draw(sheet), image.height + 10, top, per_metre / SUPERSAMPLING)
+    save_png(file, sheet)
+
+
+def save_track_picture(file: File, grid: Grid, positions: ArrayLike, sure: ArrayLike) -> None:
+    """Draw (n, 2) positions on the whole map, coloured by whether the localiser was sure."""
+    cells, sure = exact_cells(grid, positions), np.asarray(sure, bool)
+    box = box_around(grid, known_corners(grid), 4)
+    side = TRACK_SIDE * SUPERSAMPLING
+    canvas = Canvas.fitting(box, side, side, 80 * SUPERSAMPLING)
+    image = coloured(canvas.terrain(grid))
+    draw, points = ImageDraw.Draw(image), _points(canvas, cells.clip(-1e6, 1e6))
+    for index in np.flatnonzero(sure[:-1] & sure[1:]):
+        draw.line(points[index : index + 2], COLOURS[Ink.GOAL], 2 * SUPERSAMPLING)
+    for index in np.flatnonzero(~sure):
+        _disc(draw, points[index], 2 * SUPERSAMPLING, COLOURS[Ink.PATH])
+    found = np.flatnonzero(sure)
+    for index, ink in zip((*found[:1], *found[-1:]), (Ink.START, Ink.ROBOT), strict=False):
+        _disc(draw, points[index], 6 * SUPERSAMPLING, COLOURS[ink])
+    image = image.reduce(SUPERSAMPLING)
+    sheet = with_footer(image, 2)
+    draw, y = ImageDraw.Draw(sheet), image.height + 10
+    _draw_keys(draw, 18, y, {Ink.GOAL: "sure", Ink.PATH: "not sure"})
+    _draw_keys(draw, 150, y, {Ink.START: "first sure", Ink.ROBOT: "last sure"})
+    _draw_scale(draw, y, canvas.zoom / canvas.step / grid.resolution / SUPERSAMPLING)
     save_png(file, sheet)
 
 
@@ -123,9 +147,17 @@ def _draw_legend(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre:
         draw.line((x, y, x, y + 14), shade)
     draw.text((12, y + 20), "0", TEXT, font())
     draw.text((116, y + 20), f"{top_speed:.2f} m/s", TEXT, font())
-    for row, (ink, name) in enumerate(((Ink.START, "start"), (Ink.ROBOT, "end"))):
-        _disc(draw, (210, y + 8 + 20 * row), 6, COLOURS[ink])
-        draw.text((222, y + 20 * row), name, TEXT, font())
+    _draw_keys(draw, 210, y, {Ink.START: "start", Ink.ROBOT: "end"})
+    _draw_scale(draw, y, per_metre)
+
+
+def _draw_keys(draw: ImageDraw.ImageDraw, x: int, y: int, names: dict[Ink, str]) -> None:
+    for row, (ink, name) in enumerate(names.items()):
+        _disc(draw, (x, y + 8 + 20 * row), 6, COLOURS[ink])
+        draw.text((x + 12, y + 20 * row), name, TEXT, font())
+
+
+def _draw_scale(draw: ImageDraw.ImageDraw, y: int, per_metre: float) -> None:
     most = 170 / per_metre
     unit = 10.0 ** math.floor(math.log10(most))
     length = max(n * unit for n in (1, 2, 5) if n * unit <= most * 1.001)

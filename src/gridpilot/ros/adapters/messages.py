@@ -19,6 +19,10 @@ from gridpilot.errors import BadInput
 from gridpilot.geometry import Goal, Points, Pose, Velocity
 from gridpilot.grid.grid import Grid, check_size
 from gridpilot.planning.path import CellPath
+from gridpilot.sensors.messages import frame_of as frame_of
+from gridpilot.sensors.messages import read_scan as read_scan
+from gridpilot.sensors.messages import seconds as seconds
+from gridpilot.sensors.messages import yaw_of as yaw_of
 from gridpilot.sensors.scan import Scan
 
 
@@ -26,23 +30,8 @@ def nanoseconds(stamp: Time) -> int:
     return stamp.sec * 10**9 + stamp.nanosec
 
 
-def seconds(stamp: Time) -> float:
-    return stamp.sec + stamp.nanosec / 1e9
-
-
 def stamp_at(nanoseconds: int) -> Time:
     return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
-
-
-def frame_of(message: Any) -> str:
-    return message.header.frame_id.lstrip("/")
-
-
-def yaw_of(q: Any) -> float | None:
-    """The heading of a quaternion of any length, or None if it is all zeros."""
-    if q.x == q.y == q.z == q.w == 0:
-        return None
-    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
 
 
 def read_goal(pose: Any) -> Goal:
@@ -123,21 +112,6 @@ def read_cell_path(message: Path) -> CellPath:
     points = np.array([(each.position.x, each.position.y) for each in poses]).reshape(-1, 2)
     yaw = yaw_of(poses[-1].orientation) if poses else None
     return CellPath(points, yaw, frame=frame_of(message), id=nanoseconds(message.header.stamp))
-
-
-def read_scan(message: LaserScan, mount: Pose, upside_down: bool) -> Scan:
-    start, step = message.angle_min, message.angle_increment
-    if not (math.isfinite(start) and math.isfinite(step) and step and len(message.ranges)):
-        raise BadInput("the scan has no ranges, or no angles for them")
-    if not message.range_min < message.range_max:
-        raise BadInput("the scan's range_max is not above its range_min")
-    ranges = np.frombuffer(message.ranges, np.float32)
-    if upside_down:
-        start, step = -start, -step
-    if step < 0:
-        start, step, ranges = start + step * (len(ranges) - 1), -step, ranges[::-1].copy()
-    stamp = seconds(message.header.stamp)
-    return Scan(stamp, start, step, message.range_min, message.range_max, ranges, mount)
 
 
 def scan_message(header: Header, scan: Scan) -> LaserScan:

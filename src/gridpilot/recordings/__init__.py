@@ -1,0 +1,1 @@
+"""Recorded runs of real robots: CARMEN logs and ROS bags."""
