@@ -57,7 +57,7 @@ def command(
     if not grid.scaled:
         raise BadInput(f"{map_file} has no scale in metres; give a map_server .yaml file")
     first_pose = parse_pose(start) if start else None
-    if first_pose and not grid.contains(grid.world_to_cell(first_pose.x, first_pose.y)):
+    if first_pose and not grid.contains(*grid.world_to_cell(first_pose.x, first_pose.y)):
         raise BadInput(f"the start ({first_pose.x:g}, {first_pose.y:g}) is off the map")
     print_notes(map_file, grid)
     recording = open_recording(path, BagSettings.from_values(topics), model.lidar_mount)
