@@ -52,7 +52,9 @@ def scenario(case: Case) -> tuple[Scenario, float]:
             maze = gridpilot.generate_maze(
                 *rng.integers(5, 12, 2) * 2 + 1, case.seed, case.seed % 2 / 5
             )
-        grid, _, start, goal = scenario_on(at_scale(maze, robot.radius), robot, ScenarioSettings())
+        grid, _, start, goal, *_ = scenario_on(
+            at_scale(maze, robot.radius), robot, ScenarioSettings()
+        )
         return Scenario(grid, robot, start._replace(yaw=first_yaw), goal._replace(yaw=last_yaw)), 0
     grid, planner, free = _yardstick(case.name, robot.radius + MARGIN)
     while True:

@@ -102,9 +102,14 @@ class Controller:
             count = int(ahead / point_spacing(robot)) + 4
             self._seen_to = self._first_blocked(tracker, seen, robot.radius, count)
 
-    def step(self, pose: Pose, standoff: float, now: float) -> Demand:
-        """What to drive next, stopping `standoff` short of an obstacle. Raises NavigationError."""
+    def step(self, pose: Pose, standoff: float, now: float, speed_cap: float = math.inf) -> Demand:
+        """What to drive next, stopping `standoff` short of an obstacle. Raises NavigationError.
+
+        The robot brakes along its line to `speed_cap`, and at 0 stands until that is lifted.
+        """
         tracker, base, phase = self.tracker, self._base, self.phase
+        if tracker:
+            tracker.speed_cap = speed_cap
         if phase is Phase.FOLLOWING and tracker:
             return self._follow(tracker, pose, standoff)
         if phase is Phase.TURNING and tracker:
@@ -145,7 +150,7 @@ class Controller:
         if trajectory.robot is not base.robot or abs(base.latency - trajectory.latency) > 0.03:
             tracker.retime(base.robot, self._walls, base.latency)
         tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.s
-        velocity = tracker.step(pose, base.last, base.period, base.latency)
+        velocity = tracker.step(pose, base)
         return Demand(velocity, clear_ahead, standoff)
 
     def _begin(self, reference: Reference, pose: Pose) -> None:

@@ -16,7 +16,7 @@ from gridpilot.sensors.lidar import Lidar
 
 CLOCK_TIMEOUT = 0.3  # s of wall time for which the clock may stand still
 RESPONSE_TIME = 0.75  # s within which a base that was standing must be seen to move
-BRISK = 0.06, 0.5  # m/s and rad/s at which any base moves, whatever its deadband
+BRISK = 0.1, 1.5  # m/s and rad/s at which any base moves, whatever its deadband
 BRAKING_SPREAD = 0.2  # share of the braking distance by which the robot may end up elsewhere
 PARTING_ZEROS = 4  # sent after a drive, in case one is lost
 
@@ -105,8 +105,10 @@ class SafetyMonitor:
 
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
         """Keep `_brisk_since`: from when the base has had commands that must move it."""
-        brisk_speed = min(BRISK[0], self._base.robot.max_speed / 2)
-        if command.speed >= brisk_speed or abs(command.turn) >= BRISK[1]:
+        base = self._base  # its least commands are only tries: it raises them if they move nothing
+        brisk_speed = min(BRISK[0], 1.1 * base.least_speed, base.robot.max_speed / 2)
+        brisk_turn = min(BRISK[1], 2 * base.least_turn)
+        if command.speed >= brisk_speed or abs(command.turn) >= brisk_turn:
             self._brisk_since = min(self._brisk_since, now)
         elif self._odometry.moved_at > self._brisk_since:
             self._brisk_since = math.inf

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from gridpilot.control.base_model import BaseModel
 from gridpilot.geometry import STILL, Points, Pose, Velocity, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion
@@ -14,6 +15,7 @@ from gridpilot.robot.model import Robot
 AT_END = 0.002  # m from the end of a leg at which it is done
 FACING = 0.03  # rad of heading error at which a leg may begin
 FACING_GOAL = 0.01  # rad of heading error at which the last turn is done
+OVERSHOOT = 0.05  # rad by which a turn may go too far without being turned back
 ASKEW = 0.6  # rad of heading error at which the robot stops to turn
 STEEPEST = 0.5  # rad; the steepest approach to the line
 
@@ -25,6 +27,7 @@ class Tracker:
         s: how far along the robot is, in metres.
         offset, askew: how far it is to the left of the line, and turned to the left of it.
         stop_at: a distance along that the robot must not pass.
+        speed_cap: a speed to brake to. Unless it is 0, the base's least speed is always allowed.
         driven: whether the last leg is done; `finished` whether the last turn is too.
     """
 
@@ -37,7 +40,8 @@ class Tracker:
         self._ends = iter(trajectory.ends.tolist())
         self.index, self._end = 0, next(self._ends)
         self.s = self.offset = self.askew = 0.0
-        self.stop_at = math.inf
+        self.stop_at = self.speed_cap = math.inf
+        self._is_ending_leg = False
         self.turning = not moving and not self._robot.holonomic
         self.driven = self._s[-1] == 0
         self.finished = False
@@ -60,13 +64,17 @@ class Tracker:
         """The line from the robot's segment on."""
         return self.trajectory.points[self.index :]
 
-    def step(self, pose: Pose, last: Velocity, dt: float, latency: float) -> Velocity:
-        """The velocity wanted for the next `dt` seconds, from `pose` and after `last`."""
+    def step(self, pose: Pose, base: BaseModel) -> Velocity:
+        """The velocity wanted for the base's next period, from `pose`."""
+        last, dt, latency = base.last, base.period, base.latency
+        self._least_speed, self._least_turn = base.least_speed, base.least_turn
         reaction = dt + 0.4 * latency
         if self.driven:
             return self._last_turn(pose, last, reaction)
         heading = self._locate(pose)
-        if self._s[self._end] - self.s < AT_END:
+        # Once begun, the stop is seen through: a pose that jitters must not start the robot again.
+        self._is_ending_leg |= self._is_time_to_stop(self._s[self._end] - self.s, last.speed)
+        if self._is_ending_leg:
             if last.speed == 0:
                 self._next_leg()
             return STILL
@@ -76,8 +84,8 @@ class Tracker:
         if abs(self.askew) > ASKEW and last.speed <= CRAWL:
             self.turning = True
         if self.turning:
-            if abs(self.askew) > FACING or abs(last.turn) > 0.06 * self._robot.max_turn_accel:
-                return Velocity(turn=self._spin(-self.askew, reaction))
+            if not self._is_turn_done(-self.askew, last.turn, FACING):
+                return Velocity(turn=self._spin(-self.askew, reaction, self._least_turn))
             self.turning = False
         return self._steer(last, dt, latency, self._speed(last, dt, reaction))
 
@@ -128,6 +136,7 @@ class Tracker:
             self.index, self._end = self._end + 1, next(self._ends)
         self.turning = not self._robot.holonomic
         self.offset = self.askew = 0.0
+        self._is_ending_leg = False
 
     def _segment_at(self, s: float) -> int:
         i = self.index
@@ -145,13 +154,20 @@ class Tracker:
         speed = last.speed
         s = self.s + speed * dt
         i = self._segment_at(s)
-        return min(
-            speed + 1.1 * self.trajectory.accel.item(i) * dt,
+        cap = min(
+            self.speed_cap,
             self._cap_for_place(i),
             self._cap_for_next_point(i, s),
             self._cap_for_end_of_leg(reaction),
-            self._cap_for_obstacle(reaction),
+            self._cap_for_obstacle(speed, reaction),
         )
+        if cap <= 0:
+            return 0.0
+        return min(max(cap, self._least_speed), speed + 1.1 * self.trajectory.accel.item(i) * dt)
+
+    def _is_time_to_stop(self, distance: float, speed: float) -> bool:
+        """A base cannot creep ever slower: it nears a stop at its least speed, then brakes."""
+        return distance < max(AT_END, self._robot.braking_distance(min(speed, self._least_speed)))
 
     def _cap_for_place(self, i: int) -> float:
         """What the bend and the walls allow here, and less the more the robot is askew."""
@@ -168,11 +184,15 @@ class Tracker:
         distance = self._s[self._end] - self.s
         return approach(distance, self.trajectory.accel.item(self._end - 1), reaction)
 
-    def _cap_for_obstacle(self, reaction: float) -> float:
+    def _cap_for_obstacle(self, speed: float, reaction: float) -> float:
         if self.stop_at == math.inf:
             return math.inf
+        distance = self.stop_at - self.s
+        worth_starting = 0.1 * self._robot.radius
+        if self._is_time_to_stop(distance, speed) or (not speed and distance < worth_starting):
+            return 0.0
         braking = self._robot.max_accel * shares(self._robot).along
-        return approach(self.stop_at - self.s, braking, reaction)
+        return approach(distance, braking, reaction)
 
     def _settling_time(self, latency: float) -> float:
         """How briskly errors may be steered out without swaying."""
@@ -194,23 +214,29 @@ class Tracker:
     ) -> Velocity:
         """A holonomic base moves along the line whichever way it faces."""
         robot, yaw = self._robot, self.trajectory.yaw
-        turn = 0.0 if yaw is None else self._spin(wrap(yaw - pose.yaw), dt + latency)
+        turn = 0.0 if yaw is None else self._spin(wrap(yaw - pose.yaw), dt + latency, least=0.0)
         turn = clamp(turn, 0.12 * robot.max_accel / robot.max_speed)
         sideways = clamp(-self.offset / (2 * self._settling_time(latency)), STEEPEST * speed)
         angle = self._value_at(self._heading, self.s + speed * dt / 2) - pose.yaw
         cos, sin = math.cos(angle), math.sin(angle)
         return Velocity(speed * cos - sideways * sin, speed * sin + sideways * cos, turn)
 
-    def _spin(self, angle: float, reaction: float) -> float:
+    def _spin(self, angle: float, reaction: float, least: float) -> float:
         rate = approach(abs(angle), SPIN * self._robot.max_turn_accel, reaction)
-        return math.copysign(min(rate, spin_rate(self._robot)), angle)
+        return math.copysign(min(max(rate, least), spin_rate(self._robot)), angle)
+
+    def _is_turn_done(self, angle: float, rate: float, tolerance: float) -> bool:
+        """Whether braking now leaves at most `tolerance` of `angle`, and overshoots little."""
+        accel = self._robot.max_turn_accel
+        if not rate:
+            return abs(angle) < max(tolerance, FACING_GOAL)
+        left = math.copysign(1, rate) * angle - rate * rate / (2 * accel)
+        return abs(rate) <= 1.01 * self._least_turn + 0.04 * accel and -OVERSHOOT < left < tolerance
 
     def _last_turn(self, pose: Pose, last: Velocity, reaction: float) -> Velocity:
         yaw = self.trajectory.yaw
         angle = 0.0 if yaw is None else wrap(yaw - pose.yaw)
-        overshot = angle * last.turn < 0 and abs(angle) < FACING
-        if (overshot or abs(angle) < FACING_GOAL) and abs(
-            last.turn
-        ) < 0.06 * self._robot.max_turn_accel:
-            self.finished = True
-        return STILL if self.finished else Velocity(turn=self._spin(angle, reaction))
+        self.finished = self.finished or self._is_turn_done(angle, last.turn, 0.0)
+        return (
+            STILL if self.finished else Velocity(turn=self._spin(angle, reaction, self._least_turn))
+        )
