@@ -44,6 +44,9 @@ class Locator:
             self._start = None
         if scan and (usable := self._lidar.accept(scan, now)):
             localization.on_scan(usable, self._grid, now)
+            # The scan's true time, which may be well off the recorded one.
+            taken_at = localization.odometry.pose_at(usable.stamp)
+            since_scan = taken_at.inverse().compose(self._replay.odometry)
         estimate = localization.estimate(now)
         if estimate is None:
             return Fix(frame.time, frame.odometry, False)

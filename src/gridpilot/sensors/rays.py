@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gridpilot.geometry import Points, Pose
 from gridpilot.sensors._beams import Beams
-from gridpilot.sensors.scan import OWN_BODY, Scan
+from gridpilot.sensors.scan import Scan
 
 SMOOTH = 0.001  # m of roughness that even noise-free ranges have, from the shape of the room
 INSIDE = 2e-5  # m by which a hit is taken to lie inside what it hit
@@ -42,7 +42,6 @@ class Rays:
         ranges += INSIDE + 1.5 * self.noise
         self.free = np.where(heard, np.minimum(ranges, reach), 0)
         ends = complex(*self.lidar[:2]) + rays * self.free
-        heard &= np.abs(ends - complex(*pose[:2])) > OWN_BODY * radius
         self.free[~heard] = 0
         self.hit = heard & (ranges < reach)
         ends[~heard] = complex(*self.lidar[:2])

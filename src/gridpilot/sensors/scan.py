@@ -9,22 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.geometry import Pose
+from gridpilot.sensors.range_noise import RangeNoise
 
-OWN_BODY = 0.8  # share of the radius within which an echo comes from the robot itself
+EXACT = RangeNoise()
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
     """Ranges in metres at evenly spaced angles, from a lidar at `mount` on the robot.
 
-    As in REP 117, +inf means that nothing is in range. NaN, -inf and any range under
-    `range_min`, 0 included, say nothing.
+    A driver's scan may hold anything. In one from `Lidar.accept`, a finite range is a real echo,
+    +inf means that nothing is in range, and NaN says nothing. That also fills in the attributes.
 
     Attributes:
         motion: for a lidar that sweeps, the base's (x, y, yaw) when each beam was measured, as
             seen from where the base was at `stamp`. None means that all were measured at once.
         timing_error: seconds by which a beam's time may be wrong. Times the turn rate, it is how
             far the beam's direction may be out.
+        turn_rate: how fast the base turned during the sweep, either way, rad/s.
+        noise: gives the standard deviation of ranges.
     """
 
     stamp: float
@@ -36,14 +39,25 @@ class Scan:
     mount: Pose
     motion: NDArray[np.float64] | None = None
     timing_error: float = 0.0
+    turn_rate: float = 0.0
+    noise: RangeNoise = EXACT
+
+    @property
+    def angles(self) -> NDArray[np.float64]:
+        """Each beam's direction on the robot."""
+        return self.angle_min + self.mount.yaw + self.angle_step * np.arange(len(self.ranges))
+
+    @property
+    def no_echo_from(self) -> float:
+        """Some lidars give their longest range, a little rounded, where there is no echo."""
+        return 0.999 * self.range_max
 
     def beams(self, base: Pose) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
         """Each beam's origin and unit direction as x + iy, if the base was at `base` at `stamp`."""
         x, y, yaw = np.zeros((3, len(self.ranges))) if self.motion is None else self.motion.T
-        angles = self.angle_min + self.mount.yaw + self.angle_step * np.arange(len(self.ranges))
         origins = x + 1j * y + complex(self.mount.x, self.mount.y) * np.exp(1j * yaw)
         origins = origins * np.exp(1j * base.yaw) + complex(base.x, base.y)
-        return origins, np.exp(1j * (angles + yaw + base.yaw))
+        return origins, np.exp(1j * (self.angles + yaw + base.yaw))
 
     @property
     def is_well_formed(self) -> bool:

@@ -1,0 +1,133 @@
+# mypy: disable-error-code="valid-type, index"
+"""How far each sector of a scan has turned in a later scan, and which timing explains that."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import exp, floor, log
+
+SECTORS = cython.declare(cython.int, 8)
+FEWEST = cython.declare(cython.int, 6)  # echoes that make a sector worth matching
+MISFIT = cython.declare(cython.double, 6.0)  # the most that one beam costs, in variances
+POOR_FIT = cython.declare(cython.double, 3.0)  # a sector whose beams cost this much has no match
+TAIL = cython.declare(cython.double, 4.0)  # degrees of freedom of the errors' t distribution
+
+
+def match_sectors(
+    ranges: cython.double[::1],
+    places: cython.double[::1],
+    variances: cython.double[::1],
+    later: cython.double[::1],
+    lowest: cython.int,
+    highest: cython.int,
+) -> np.ndarray:
+    """Slide each sector of a scan along a later one, by `lowest` to `highest` beams.
+
+    Beam i should read `ranges[i]` at index `places[i]` of `later`, less the shift. NaN is no echo.
+    Returns a row for each sector that fits: its middle beam, that beam's index in `later`, the
+    shift, the shift's variance, and the sector's mean of 1 / range.
+    """
+    count: cython.Py_ssize_t = later.shape[0]
+    if not ranges.shape[0] == places.shape[0] == variances.shape[0] == count or highest < lowest:
+        raise ValueError("the scans must be of one length, and there must be a shift to try")
+    result = np.empty((SECTORS, 5))
+    out: cython.double[:, ::1] = result
+    costs: cython.double[::1] = np.empty(highest - lowest + 1)
+    pairs: cython.double[::1] = np.empty(highest - lowest + 1)
+    found: cython.int = 0
+    sector: cython.int
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    with cython.nogil:
+        for sector in range(SECTORS):
+            costs[:] = 0
+            pairs[:] = 0
+            echoes = middle = place = rounding = nearness = 0.0
+            for i in range(sector * count // SECTORS, (sector + 1) * count // SECTORS):
+                if not (ranges[i] > 0 and -count < places[i] < 2 * count):
+                    continue
+                beam: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, floor(places[i] + 0.5))
+                echoes, middle, place = echoes + 1, middle + i, place + places[i]
+                rounding, nearness = rounding + places[i] - beam, nearness + 1 / ranges[i]
+                scale: cython.double = 1 / variances[i]
+                for j in range(max(beam - highest, 0), min(beam - lowest + 1, count)):
+                    if later[j] > 0:
+                        error: cython.double = later[j] - ranges[i]
+                        costs[beam - j - lowest] += min(error * error * scale, MISFIT)
+                        pairs[beam - j - lowest] += 1
+            if echoes < FEWEST:
+                continue
+            best: cython.double = MISFIT
+            for k in range(costs.shape[0]):
+                costs[k] = costs[k] / pairs[k] if 2 * pairs[k] > echoes else MISFIT
+                best = min(best, costs[k])
+            if best > POOR_FIT:
+                continue
+            # Every shift counts by its likelihood, so a sector that fits in many ways says little.
+            total = first = second = 0.0
+            for k in range(costs.shape[0]):
+                surprise: cython.double = (costs[k] - best) * echoes / (4 * max(best, 0.5))
+                weight: cython.double = exp(-surprise) if surprise < 20 else 0
+                total, first, second = total + weight, first + weight * k, second + weight * k * k
+            shift: cython.double = lowest + first / total + rounding / echoes
+            out[found, 0], out[found, 1] = middle / echoes, place / echoes - shift
+            out[found, 2], out[found, 3] = shift, second / total - (first / total) ** 2
+            out[found, 4] = nearness / echoes
+            found += 1
+    return result[:found]
+
+
+def weigh_timings(
+    yaws: cython.double[::1],
+    before: cython.double[:, ::1],
+    after: cython.double[:, ::1],
+    offsets: cython.double[::1],
+    turns: cython.double[::1],
+    weights: cython.double[::1],
+    odometry_variance: cython.double,
+) -> np.ndarray:
+    """How well each timing explains the `turns` of the sectors, whose `weights` are 1 / variance.
+
+    Times are indices into `yaws`. With sweep s and offset o, sector k was seen at
+    `before[s, k] + offsets[o]`, and again at `after[s, k] + offsets[o]`. Returns two arrays over
+    s and o: the log likelihood, and the error that odometry must have made in the turn.
+    """
+    count: cython.Py_ssize_t = turns.shape[0]
+    if not count == weights.shape[0] == before.shape[1] == after.shape[1]:
+        raise ValueError("each sector needs a weight and its times")
+    if before.shape[0] != after.shape[0] or yaws.shape[0] < 2:
+        raise ValueError("each sweep needs its times, and the robot a track")
+    result = np.empty((2, before.shape[0], offsets.shape[0]))
+    out: cython.double[:, :, ::1] = result
+    errors: cython.double[::1] = np.empty(count)
+    s: cython.Py_ssize_t
+    o: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    with cython.nogil:
+        for s in range(before.shape[0]):
+            for o in range(offsets.shape[0]):
+                total, shared = 1 / odometry_variance, 0.0
+                for k in range(count):
+                    turn = at(yaws, after[s, k] + offsets[o]) - at(yaws, before[s, k] + offsets[o])
+                    errors[k] = turns[k] - turn
+                    total, shared = total + weights[k], shared + weights[k] * errors[k]
+                shared /= total
+                misfit: cython.double = 1 + shared * shared / (odometry_variance * TAIL)
+                for k in range(count):
+                    misfit *= 1 + (errors[k] - shared) * (errors[k] - shared) * weights[k] / TAIL
+                out[0, s, o], out[1, s, o] = -(TAIL + 1) / 2 * log(misfit), shared
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def at(values: cython.double[::1], index: cython.double) -> cython.double:
+    """Linear interpolation, which holds the first and last value beyond the ends."""
+    if not index > 0:
+        return values[0]
+    if index >= values.shape[0] - 1:
+        return values[values.shape[0] - 1]
+    i: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, index)
+    return values[i] + (index - i) * (values[i + 1] - values[i])

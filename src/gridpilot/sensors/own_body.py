@@ -1,0 +1,40 @@
+"""Tells the echoes of the robot's own posts from those of the world."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.sensors.range_noise import RangeNoise
+from gridpilot.sensors.scan import Scan
+
+STRAY = 5.0  # standard deviations by which a post's echo may seem to lie outside the body
+DOUBT = 3.0  # the same for the first echo of a beam; it shrinks with each further one
+MEMORY = 100  # scans
+
+
+class OwnBody:
+    """An echo from within the robot's radius is its own. Noise throws some of those outside, so
+    a beam that ends inside on average is not believed just outside either. Other beams are.
+    """
+
+    def __init__(self, radius: float, scan: Scan) -> None:
+        """For scans with the beams and the mount of this one."""
+        # The body's centre as each beam sees it, and from that the range at which it leaves.
+        centre = -complex(scan.mount.x, scan.mount.y) * np.exp(-1j * scan.angles)
+        half_chord = np.sqrt(np.maximum(radius**2 - centre.imag**2, 0))
+        self._enters, self._leaves = centre.real - half_chord, centre.real + half_chord
+        self._counts = np.zeros(len(centre))
+        self._mean_beyond = np.zeros(len(centre))  # how far outside the body the echoes lie
+
+    def owns(self, echoes: NDArray[np.float64], noise: RangeNoise) -> NDArray[np.bool_]:
+        """Which of a scan's echoes, NaN where there is none, come from the robot."""
+        sigma = noise(self._leaves.clip(min=0))
+        beyond = np.maximum(echoes - self._leaves, self._enters - echoes)
+        heard = beyond == beyond
+        self._counts = np.minimum(self._counts + heard, MEMORY)
+        counts = np.maximum(self._counts, 1)
+        change = np.minimum(beyond, STRAY * sigma) - self._mean_beyond
+        self._mean_beyond += np.where(heard, change, 0) / counts
+        on_post = self._mean_beyond < DOUBT * sigma / counts
+        return beyond < np.where(on_post, STRAY * sigma, 0)
