@@ -124,12 +124,15 @@ class Lidar:
         """
         moving = is_moving(self._odometry.velocity)
         taken = self.clock.measured_at(stamp, now, same_data, lambda _: moving)
-        if taken is None or now - taken > OLDEST:
+        if taken is None:
             return None
         offset = self._odometry.clock.offset
-        if stamp and offset is not None and USUAL_AGE[0] < taken - stamp - offset < USUAL_AGE[1]:
-            return stamp + offset
-        return taken
+        shared = stamp + offset if stamp and offset is not None else math.inf
+        if now - OLDEST < shared <= now:
+            return shared
+        if now - taken > OLDEST:
+            return None
+        return shared if USUAL_AGE[0] < taken - shared < USUAL_AGE[1] else taken
 
     def _is_blind(self, view: View) -> bool:
         """Many lidars say "nothing in range" with 0 or NaN, so an empty scan alone proves nothing.
