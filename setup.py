@@ -30,7 +30,7 @@ SHARED = [
     if path.is_file() and path.suffix != ".pyc"
 ]
 NODES = ("planner", "driver", "map", "simulator")
-BAGS = "rosbags>=0.11"
+BAGS = "rosbags>=0.11.11"
 
 
 def ros_wheels(distribution, rclpy, messages):

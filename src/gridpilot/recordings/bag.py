@@ -13,7 +13,7 @@ import numpy as np
 
 from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
-from gridpilot.recordings.bag_storage import BagStorage
+from gridpilot.recordings.bag_storage import ODOMETRY, SCAN, TF, BagStorage
 from gridpilot.recordings.odometry_track import OdometryTrack
 from gridpilot.recordings.recording import (
     MAX_BEAMS,
@@ -26,8 +26,6 @@ from gridpilot.recordings.transforms import FrameTree, child_of
 from gridpilot.sensors.messages import frame_of, read_scan, seconds, yaw_of
 from gridpilot.sensors.scan import Scan
 
-SCAN, ODOMETRY = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry"
-TF = "tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"
 SAME_CLOCK = 1.0  # s within which the stamps of messages that were logged together agree
 
 
