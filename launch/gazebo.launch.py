@@ -24,17 +24,18 @@ from gridpilot.ros.tools import launching
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
 from gridpilot.share import share_dir
 from gridpilot.sim.gazebo import server
-from gridpilot.sim.scenario import load_scenario
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.scenario import load_scenario, with_world
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 from launch import LaunchDescription
 
-SETTINGS = (*launching.PASSED_ON, "speed", "drift")
+SETTINGS = (*launching.PASSED_ON, *launching.OF_THE_WORLD, "speed", "drift")
 
 
 def processes(context):
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
     values = launching.chosen(context, SETTINGS)
-    scenario = load_scenario(values["map"] or "demo", ScenarioSettings.from_values(values))
+    chosen, truth = ScenarioSettings.from_values(values), WorldSettings.from_values(values)
+    scenario = with_world(load_scenario(values["map"] or "demo", chosen), truth, chosen)
     folder = tempfile.TemporaryDirectory(prefix="gridpilot_")
     commands = server.commands(
         Path(folder.name),
@@ -65,6 +66,7 @@ def processes(context):
         **launching.maze_pitch(values),
         "map": values["map"] or "demo",
         "start": ",".join(map(str, scenario.start)),
+        "initial_pose": truth.initial_pose,
         "use_sim_time": True,
     }
     return [

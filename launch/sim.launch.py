@@ -9,16 +9,21 @@ from launch_ros.actions import Node
 
 from gridpilot.ros.tools import launching
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
+from gridpilot.sim.settings import SimSettings
 from launch import LaunchDescription
 
-SETTINGS = (*launching.PASSED_ON, "speed")
+SETTINGS = (*launching.PASSED_ON, *launching.OF_THE_WORLD, "speed", "realistic", "lidar", "people")
 
 
 def nodes(context):
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
     chosen = launching.chosen(context, SETTINGS)
     sim_time = chosen.get("speed", 1) != 1
-    values = launching.given(context, SETTINGS) | launching.maze_pitch(chosen)
+    # Spelt out, the flaws of `realistic` outrank the file, as every argument does.
+    values = {
+        **SimSettings.implied(launching.given(context, SETTINGS)),
+        **launching.maze_pitch(chosen),
+    }
     values.update(use_sim_time=sim_time, alone=True)
     return [
         *(

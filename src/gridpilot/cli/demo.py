@@ -8,6 +8,7 @@ import click
 
 from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
+from gridpilot.cli.options import typed_options
 from gridpilot.cli.ros_options import require_ros
 from gridpilot.missions.settings import with_unknown_implied
 from gridpilot.ros.settings import PaceSettings, known_settings
@@ -33,8 +34,9 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     from gridpilot.view.live import LiveView
 
     speed = speed and PaceSettings(speed).speed  # click's range lets NaN through
-    options = with_unknown_implied(options)
-    parameters = {name: options[name] for name in options.keys() & known_settings()}
+    typed = with_unknown_implied(typed_options(options))  # a default would undo --realistic
+    options |= typed
+    parameters = {name: typed[name] for name in typed.keys() & known_settings()}
     parameters["map"] = map_file
     if gazebo:
         parameters["speed"] = speed = speed or 1.0

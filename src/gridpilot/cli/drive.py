@@ -76,7 +76,8 @@ def _viewer(speed: float, on_stderr: bool) -> Iterator[Callable[[Loop], None]]:
         built = loop.navigator.perception.built_map
         caption = f"{loop.status.state}, {world.time:.1f} s, {world.velocity.speed:.2f} m/s"
         path = trajectory.poses(world.pose.yaw)[:, :2] if trajectory else None
-        view.update(known_part(built) if built else world.grid, world.pose, path, caption)
+        people = [person.place for person in world.crowd.people] if world.crowd else []
+        view.update(known_part(built) if built else world.grid, world.pose, path, caption, people)
         time.sleep(max(began + world.time / speed - time.monotonic(), 0))
 
     with LiveView(Console(stderr=on_stderr)) as view:

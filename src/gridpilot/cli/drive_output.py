@@ -119,4 +119,6 @@ class Output:
             frames = [*self._frames, (grid, len(log))]
             save_run_animation(file, [(then, log[: max(steps, 1), 1:3]) for then, steps in frames])
         else:
-            save_run_picture(file, grid, log[:, 1:3], log[:, 4], self._scenario.robot.radius)
+            scenario = self._scenario
+            mapped = scenario.grid if grid is scenario.world else None
+            save_run_picture(file, grid, log[:, 1:3], log[:, 4], scenario.robot.radius, mapped)

@@ -19,7 +19,7 @@ from gridpilot.sim.settings import ScenarioSettings
 @options_of(MapSource, "map")
 @options_of(ScenarioSettings, "robot", "cell_size", "start", "legend")
 @options_of(DrivingSearchSettings, "algorithm")
-@options_of(DriverSettings, "follow", "max_speed")
+@options_of(DriverSettings, "follow", "max_speed", "allow_unknown")
 @options_of(MissionSettings)
 @namespace_option
 def command(namespace: str, ros_args: list[str], **options: Any) -> None:

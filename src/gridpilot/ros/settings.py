@@ -10,7 +10,7 @@ from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.robot.model import RobotChoice
 from gridpilot.search.settings import SearchSettings
 from gridpilot.settings import Setting, Settings, setting, setting_of
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class MapSource(Settings):
 @dataclass(frozen=True)
 class MapSettings(Settings):
     frame: str = setting("map", "The frame of the map")
+    initial_pose: str = setting_of(WorldSettings, "initial_pose")
     save_as: str = setting(
         "", "The file that `save_map` writes or replaces; by default a new one in the node's folder"
     )
@@ -76,7 +77,14 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     ),
     "driver_node": (RobotChoice, DriverSettings, BaseSettings),
     "map_node": (MapSource, ScenarioSettings, MapSettings),
-    "simulator_node": (MapSource, ScenarioSettings, PaceSettings, SimulatedBase, SimSettings),
+    "simulator_node": (
+        MapSource,
+        ScenarioSettings,
+        PaceSettings,
+        SimulatedBase,
+        SimSettings,
+        WorldSettings,
+    ),
 }
 
 

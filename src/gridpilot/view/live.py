@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +36,7 @@ class LiveView:
         self._animated = self._console.is_terminal and not self._console.is_dumb_terminal
         self._trail: list[tuple[float, float]] = []
         self._pending: tuple[Grid, Pose, ArrayLike | None, str] | None = None
+        self._people: list[tuple[float, float]] = []
         self._frame_time = self._terrain_time = -math.inf
         self._background: tuple[Grid, Canvas, Inks] | None = None
 
@@ -51,9 +53,15 @@ class LiveView:
             self._live.stop()
 
     def update(
-        self, grid: Grid, pose: Pose, path: ArrayLike | None = None, caption: str = ""
+        self,
+        grid: Grid,
+        pose: Pose,
+        path: ArrayLike | None = None,
+        caption: str = "",
+        people: Iterable[complex] = (),
     ) -> None:
-        """Show the robot at `pose`, with the (n, 2) `path` ahead of it, in metres."""
+        """Show the robot at `pose`, the (n, 2) `path` ahead, and people at x + iy, in metres."""
+        self._people = [(place.real, place.imag) for place in people]
         if not self._trail or math.dist(self._trail[-1], pose[:2]) > grid.resolution / MAX_ZOOM:
             self._trail.append((pose.x, pose.y))
         self._pending = grid, pose, path, caption
@@ -82,10 +90,13 @@ class LiveView:
         line(inks, canvas.pixels(exact_cells(grid, [*self._trail, pose[:2]])), Ink.TRAIL)
         body = np.mgrid[-1:2, -1:2].reshape(2, -1).T if canvas.zoom > 2 else np.zeros((1, 2))
         dot(inks, (canvas.pixels(route[-1:])[:, None] + body).reshape(-1, 2), Ink.GOAL)
+        for person in canvas.pixels(exact_cells(grid, self._people)):
+            dot(inks, person + body, Ink.PERSON)
         dot(inks, canvas.pixels(robot) + body, Ink.ROBOT)
+        keys = [Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL] + [Ink.PERSON] * bool(self._people)
         return Group(
             terminal.pixels(self._console, inks),
-            terminal.legend(self._console, (Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL)),
+            terminal.legend(self._console, keys),
             Text(caption, no_wrap=True, overflow="ellipsis"),
         )
 

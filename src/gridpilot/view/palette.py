@@ -27,6 +27,7 @@ class Ink(IntEnum):
     START = 10
     GOAL = 11
     ROBOT = 12
+    PERSON = 13
 
 
 STYLES = {
@@ -43,6 +44,7 @@ STYLES = {
     Ink.START: ("#009e73", "S"),
     Ink.GOAL: ("#0072b2", "G"),
     Ink.ROBOT: ("#d55e00", "@"),
+    Ink.PERSON: ("#cc79a7", "P"),
 }
 COLOURS = [STYLES[ink][0] for ink in Ink]
 RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in COLOURS], np.uint8)

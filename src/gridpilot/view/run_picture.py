@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,15 +27,25 @@ from gridpilot.view.pictures import (
 
 PNG_SIDE, TRACK_SIDE, GIF_SIDE = 900, 1200, 600  # the most pixels across
 SUPERSAMPLING = 2  # a PNG is drawn at this multiple of its size, then reduced
+AFFINE: Any = 0  # Image.Transform.AFFINE, which Pillow 9.0 lacks
 MAX_FRAMES, FRAME_MS = 150, 80
-SWEPT = "#dcebf5"
+SWEPT, ONLY_MAPPED, UNMAPPED = "#dcebf5", "#f0d9e6", "#8c5a2b"
+START, END, SURE, UNSURE = (COLOURS[ink] for ink in (Ink.START, Ink.ROBOT, Ink.GOAL, Ink.PATH))
 VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
 def save_run_picture(
-    file: File, grid: Grid, positions: ArrayLike, speeds: ArrayLike, radius: float
+    file: File,
+    grid: Grid,
+    positions: ArrayLike,
+    speeds: ArrayLike,
+    radius: float,
+    mapped: Grid | None = None,
 ) -> None:
-    """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept."""
+    """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept.
+
+    If the robot's map is not the true `grid`, give it as `mapped` to see where they differ.
+    """
     cells, speeds = exact_cells(grid, positions), np.abs(np.asarray(speeds, np.float64))
     extent = np.ptp(cells, axis=0).max() if len(cells) else 0
     box = box_around(grid, cells, max(extent / 4, max(1.5, 6 * radius) / grid.resolution))
@@ -48,8 +59,13 @@ def save_run_picture(
     for point in points:
         _disc(draw, point, radius * per_metre, SWEPT)
     draw.line(points, SWEPT, round(2 * radius * per_metre))
+    if mapped:
+        on_map = _walls_at_pixels(mapped, grid, canvas, terrain.shape)
+        image.paste(ONLY_MAPPED, mask=Image.fromarray(on_map))
     # Redraw the walls over the swept area, so that it cannot hide a wall that was touched.
     image.paste(coloured(terrain), mask=Image.fromarray(terrain > Ink.UNKNOWN))
+    if mapped:
+        image.paste(UNMAPPED, mask=Image.fromarray((terrain > Ink.UNKNOWN) & ~on_map))
     draw.rectangle(
         (0, 0, image.width - 1, image.height - 1), None, COLOURS[Ink.WALL], SUPERSAMPLING
     )
@@ -58,12 +74,16 @@ def save_run_picture(
     for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
         draw.line((start, end), shade, 4 * SUPERSAMPLING)
         _disc(draw, end, 2 * SUPERSAMPLING - 0.5, shade)
-    for ends, ink in ((points[:1], Ink.START), (points[-1:], Ink.ROBOT)):
+    for ends, colour in ((points[:1], START), (points[-1:], END)):
         for point in ends:
-            _disc(draw, point, 6 * SUPERSAMPLING, COLOURS[ink])
+            _disc(draw, point, 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
-    sheet = with_footer(image, 2)
-    _draw_legend(ImageDraw.Draw(sheet), image.height + 10, top, per_metre / SUPERSAMPLING)
+    sheet = with_footer(image, 3 if mapped else 2)
+    draw, y = ImageDraw.Draw(sheet), image.height + 10
+    _draw_legend(draw, y, top, per_metre / SUPERSAMPLING)
+    if mapped:
+        _draw_keys(draw, 18, y + 42, {ONLY_MAPPED: "only on the map"})
+        _draw_keys(draw, 210, y + 42, {UNMAPPED: "not on the map"})
     save_png(file, sheet)
 
 
@@ -76,17 +96,17 @@ def save_track_picture(file: File, grid: Grid, positions: ArrayLike, sure: Array
     image = coloured(canvas.terrain(grid))
     draw, points = ImageDraw.Draw(image), _points(canvas, cells.clip(-1e6, 1e6))
     for index in np.flatnonzero(sure[:-1] & sure[1:]):
-        draw.line(points[index : index + 2], COLOURS[Ink.GOAL], 2 * SUPERSAMPLING)
+        draw.line(points[index : index + 2], SURE, 2 * SUPERSAMPLING)
     for index in np.flatnonzero(~sure):
-        _disc(draw, points[index], 2 * SUPERSAMPLING, COLOURS[Ink.PATH])
+        _disc(draw, points[index], 2 * SUPERSAMPLING, UNSURE)
     found = np.flatnonzero(sure)
-    for index, ink in zip((*found[:1], *found[-1:]), (Ink.START, Ink.ROBOT), strict=False):
-        _disc(draw, points[index], 6 * SUPERSAMPLING, COLOURS[ink])
+    for index, colour in zip((*found[:1], *found[-1:]), (START, END), strict=False):
+        _disc(draw, points[index], 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
     sheet = with_footer(image, 2)
     draw, y = ImageDraw.Draw(sheet), image.height + 10
-    _draw_keys(draw, 18, y, {Ink.GOAL: "sure", Ink.PATH: "not sure"})
-    _draw_keys(draw, 150, y, {Ink.START: "first sure", Ink.ROBOT: "last sure"})
+    _draw_keys(draw, 18, y, {SURE: "sure", UNSURE: "not sure"})
+    _draw_keys(draw, 150, y, {START: "first sure", END: "last sure"})
     _draw_scale(draw, y, canvas.zoom / canvas.step / grid.resolution / SUPERSAMPLING)
     save_png(file, sheet)
 
@@ -122,6 +142,18 @@ def _aligned_to(grid: Grid, final: Grid) -> Grid:
     return Grid(np.asarray(page).view(np.int8), final.resolution, final.origin)
 
 
+def _walls_at_pixels(
+    other: Grid, grid: Grid, canvas: Canvas, shape: tuple[int, ...]
+) -> NDArray[np.bool_]:
+    """Which pixels of a canvas of `grid` lie on a wall of `other`, whatever its layout."""
+    corner = np.array([side.start for side in canvas.box]) - 0.5
+    pixels = np.array([(0, 0), (1, 0), (0, 1)]) * canvas.step / canvas.zoom
+    origin, down, across = exact_cells(other, [grid.cell_to_world(*at) for at in corner + pixels])
+    rows, cols = np.column_stack((across - origin, down - origin, origin)).tolist()
+    walls = Image.fromarray(other.blocked(allow_unknown=True))
+    return np.asarray(walls.transform((shape[1], shape[0]), AFFINE, (*cols, *rows)))
+
+
 def _points(canvas: Canvas, cells: NDArray[np.float64]) -> list[tuple[float, float]]:
     return [(x, y) for y, x in canvas.pixels(cells).tolist()]
 
@@ -147,13 +179,13 @@ def _draw_legend(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre:
         draw.line((x, y, x, y + 14), shade)
     draw.text((12, y + 20), "0", TEXT, font())
     draw.text((116, y + 20), f"{top_speed:.2f} m/s", TEXT, font())
-    _draw_keys(draw, 210, y, {Ink.START: "start", Ink.ROBOT: "end"})
+    _draw_keys(draw, 210, y, {START: "start", END: "end"})
     _draw_scale(draw, y, per_metre)
 
 
-def _draw_keys(draw: ImageDraw.ImageDraw, x: int, y: int, names: dict[Ink, str]) -> None:
-    for row, (ink, name) in enumerate(names.items()):
-        _disc(draw, (x, y + 8 + 20 * row), 6, COLOURS[ink])
+def _draw_keys(draw: ImageDraw.ImageDraw, x: int, y: int, names: dict[str, str]) -> None:
+    for row, (colour, name) in enumerate(names.items()):
+        _disc(draw, (x, y + 8 + 20 * row), 6, colour)
         draw.text((x + 12, y + 20 * row), name, TEXT, font())
 
 

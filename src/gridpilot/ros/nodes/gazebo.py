@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import importlib.util
 import time
 from collections.abc import Callable
@@ -15,8 +14,8 @@ from gridpilot.ros.adapters.process import Process
 from gridpilot.ros.settings import MapSource, PaceSettings
 from gridpilot.sim.gazebo.server import Server
 from gridpilot.sim.gazebo.truth import Truth
-from gridpilot.sim.scenario import load_scenario
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sim.scenario import load_scenario, with_world
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 
 START_UP = 120.0  # s that Gazebo may take; its first start compiles shaders
 
@@ -36,10 +35,13 @@ class GazeboNode(HostedNode):
         super().__init__(process, "gazebo", role="simulator_node")
         settings = self.settings
         settings.live.clear()
-        flaws = settings[SimSettings]
-        if dataclasses.replace(flaws, drift=0.0, lidar=False) != SimSettings():
-            raise BadInput("of the simulator's settings, Gazebo takes only drift")
-        self.scenario = load_scenario(settings[MapSource].map, settings[ScenarioSettings])
+        flaws, truth = settings[SimSettings], settings[WorldSettings]
+        plain = SimSettings(seed=flaws.seed, drift=flaws.drift, lidar=flaws.lidar)
+        if flaws != plain or truth.glass:
+            taken = "drift, world, disturb, seed and initial_pose"
+            raise BadInput(f"of the simulator's settings, Gazebo takes only {taken}")
+        chosen = settings[ScenarioSettings]
+        self.scenario = with_world(load_scenario(settings[MapSource].map, chosen), truth, chosen)
         self.speed = settings[PaceSettings].speed
         self.simulator = Truth(self.scenario)
         self.on_step: list[Callable[[], None]] = []

@@ -23,8 +23,8 @@ from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.settings import MapSettings, MapSource
-from gridpilot.sim.scenario import load_scenario
-from gridpilot.sim.settings import ScenarioSettings
+from gridpilot.sim.scenario import load_scenario, with_world
+from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 from gridpilot.slam.mapper import known_part
 
 
@@ -44,9 +44,11 @@ class MapNode(HostedNode):
                 self.get_logger().info(note)
             if scenario.goal:
                 self.get_logger().info("the goal mark is at {:g},{:g}".format(*scenario.goal))
-            if scenario.grid.start is not None or chosen.start:
+            told = WorldSettings(initial_pose=self.settings[MapSettings].initial_pose)
+            start = with_world(scenario, told, chosen).initial_pose
+            if start and (scenario.grid.start is not None or chosen.start or told.initial_pose):
                 starts = self.create_publisher(PoseStamped, "start_pose", LATCHED)
-                starts.publish(messages.pose_message(self._header(), *scenario.start))
+                starts.publish(messages.pose_message(self._header(), *start))
         elif not source.unknown and optional:
             self.destroy_node()
             return

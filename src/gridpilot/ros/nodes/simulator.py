@@ -12,7 +12,7 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, Twi
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Header
+from std_msgs.msg import Bool, Header
 
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.geometry import STILL
@@ -26,8 +26,9 @@ from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.tf import TransformBroadcaster
 from gridpilot.ros.settings import MapSource, PaceSettings, SimulatedBase
-from gridpilot.sim.scenario import load_scenario, scenario_on
-from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.sensors.scan import Scan
+from gridpilot.sim.scenario import Scenario, load_scenario, scenario_on, with_world
+from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 from gridpilot.sim.simulator import Simulator
 
 BASE_FRAME, LIDAR_FRAME, ODOM_FRAME = "base_link", "lidar", "odom"
@@ -48,30 +49,26 @@ class SimulatorNode(HostedNode):
     def __init__(self, process: Process) -> None:
         super().__init__(process, "simulator_node")
         settings = self.settings
-        source, chosen = settings[MapSource], settings[ScenarioSettings]
-        self._base, self._lidar = settings[SimulatedBase], settings[SimSettings].lidar
-        if source.map:
-            self.scenario = load_scenario(source.map, chosen)
-        else:  # open ground, until a map arrives
-            ground = Grid.from_array([[0]], 2000.0, (-1000.0, -1000.0, 0.0))
-            self.scenario = scenario_on(ground, load_robot(chosen.robot), chosen)
-        grid, self._robot, start, *_ = self.scenario
+        source, flaws = settings[MapSource], settings[SimSettings]
+        self._base, self.scenario = settings[SimulatedBase], self._load_scenario()
+        grid, self._robot, start, _, world, glass, told = self.scenario
         allow_unknown = self._base.allow_unknown
-        self.simulator = Simulator(grid, self._robot, start, settings[SimSettings], allow_unknown)
-        self._period = 1 / settings[SimSettings].odom_rate
+        self.simulator = Simulator(world or grid, self._robot, start, flaws, allow_unknown, glass)
+        self._period = 1 / flaws.odom_rate
         self.speed = settings[PaceSettings].speed
         self.on_step: list[Callable[[], None]] = []
         self._own_clock = self.speed != 1 or self.uses_sim_time
-        self._lidar = self._lidar or source.unknown
+        self._lidar = flaws.lidar or source.unknown
         self._map_frame = MAP_FRAME
         self._moving, self._answered = False, threading.Event()
         self._stepped_at = self._due = time.monotonic()
-        self._until_odometry, self._scan_due, self._contacts = 0.0, 0.0, -1
+        self._until_odometry, self._contacts = 0.0, -1
 
         self._ticks = self.create_publisher(Clock, "/clock", 1) if self._own_clock else None
         self._odometry = self.create_publisher(Odometry, "odom", 1)
         self._truth = self.create_publisher(PoseStamped, "true_pose", 10)
         self._touches = self.create_publisher(DiagnosticStatus, "contacts", LATCHED)
+        self._bumper = self.create_publisher(Bool, "bumper", 10) if flaws.bumper else None
         self._tf = TransformBroadcaster(self)
         if self._lidar:
             self._scans = self.create_publisher(LaserScan, "scan", 1)
@@ -79,7 +76,9 @@ class SimulatorNode(HostedNode):
             mount.send(Header(frame_id=BASE_FRAME), LIDAR_FRAME, self._robot.lidar_mount)
         kind = TwistStamped if self._base.stamped else Twist
         self.subscribe(kind, "cmd_vel", self._on_command, 1)
-        self.subscribe(PoseWithCovarianceStamped, "initialpose", self._place, 1)
+        # A robot that is to be like a real one stays where it is, whatever it is told.
+        if not (flaws.realistic or world or told is not True):
+            self.subscribe(PoseWithCovarianceStamped, "initialpose", self._place, 1)
         if not source.unknown:
             listen_to_maps(self, self._on_map)
         if not self._own_clock:
@@ -95,6 +94,15 @@ class SimulatorNode(HostedNode):
         if self._base.alone and self.count_publishers(topic) > 1:
             complaint = f"another robot sends {topic}; give the simulation another namespace"
             self.process.stop(GridpilotError(complaint))
+
+    def _load_scenario(self) -> Scenario:
+        chosen, truth = self.settings[ScenarioSettings], self.settings[WorldSettings]
+        if file := self.settings[MapSource].map or truth.world:
+            return with_world(load_scenario(file, chosen), truth, chosen)
+        if truth.disturb or self.settings[SimSettings].people:
+            raise BadInput("disturb and people need a file: give the simulator `map` or `world`")
+        ground = Grid.from_array([[0]], 2000.0, (-1000.0, -1000.0, 0.0))  # until a map arrives
+        return with_world(scenario_on(ground, load_robot(chosen.robot), chosen), truth, chosen)
 
     def _on_command(self, message: Twist | TwistStamped) -> None:
         command = messages.read_twist(message.twist if self._base.stamped else message)
@@ -112,7 +120,8 @@ class SimulatorNode(HostedNode):
 
     def _on_map(self, grid: Grid, frame: str, _: object) -> None:
         with self.lock:
-            self.simulator.set_map(grid)
+            if not self.scenario.world:
+                self.simulator.set_map(grid)
             self._map_frame = frame
 
     def _advance(self) -> None:
@@ -149,10 +158,10 @@ class SimulatorNode(HostedNode):
             self._answered.clear()
             frame = ODOM_FRAME if simulator.drifts else self._map_frame
             self._send_odometry(Header(stamp=stamp, frame_id=frame))
-        if self._lidar and simulator.time >= self._scan_due:
-            self._scan_due = max(self._scan_due + 1 / self._robot.lidar_rate, simulator.time)
-            header = Header(stamp=stamp, frame_id=LIDAR_FRAME)
-            self._scans.publish(messages.scan_message(header, simulator.scan()))
+        for scan in simulator.scans() if self._lidar else ():
+            self._send_scan(scan, messages.nanoseconds(stamp))
+        if self._bumper:
+            self._bumper.publish(Bool(data=bool(simulator.bumped)))
         self._send_truth(Header(stamp=stamp, frame_id=self._map_frame))
         for listener in self.on_step:
             listener()
@@ -165,6 +174,18 @@ class SimulatorNode(HostedNode):
         self._odometry.publish(message)
         self._tf.send(header, BASE_FRAME, pose)
 
+    def _send_scan(self, scan: Scan, now: int) -> None:
+        """Like a real driver's, `time_increment` does not say which way the lidar spins."""
+        taken = now - round((self.simulator.time - scan.stamp) * 1e9)
+        if taken <= 0:  # its sweep began before the clock did
+            return
+        header = Header(stamp=messages.stamp_at(taken), frame_id=LIDAR_FRAME)
+        message = messages.scan_message(header, scan)
+        message.scan_time = 1 / self._robot.lidar_rate
+        if self.simulator.settings.sweep != "instant":
+            message.time_increment = message.scan_time / len(scan.ranges)
+        self._scans.publish(message)
+
     def _send_truth(self, header: Header) -> None:
         if self._truth.get_subscription_count():
             self._truth.publish(messages.pose_message(header, *self.simulator.pose))
@@ -175,7 +196,9 @@ class SimulatorNode(HostedNode):
             message = messages.diagnostic_message("simulator", str(count), level, contacts=count)
             self._touches.publish(message)
             if count:
-                self.get_logger().warning(f"the robot has touched a wall ({count} so far)")
+                self.get_logger().warning(
+                    f"the robot has touched a wall or a person ({count} so far)"
+                )
 
 
 def main() -> None:

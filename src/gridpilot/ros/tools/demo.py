@@ -24,7 +24,7 @@ from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
 from gridpilot.sim.report import Report
 from gridpilot.slam.mapper import known_part
 
-Show = Callable[[Grid, Pose, Points, str], None]
+Show = Callable[[Grid, Pose, Points, str, list[complex]], None]
 SHOW_SECONDS = 10.0  # about how long a drive is made to last, unless a speed is given
 NOT_BEGUN = State.IDLE, State.PLANNING, State.WAITING
 
@@ -53,7 +53,8 @@ class Demo:
         self._goal = scenario.goal or Goal(*scenario.start)
         self._driver = add_stack(process)
         self._navigator = self._driver.navigator
-        self._navigator.localization.place(scenario.start)
+        if scenario.initial_pose:
+            self._navigator.localization.place(scenario.initial_pose)
         self._speed = speed
         self._log: list[tuple[float, ...]] = []
         self._sent_at = 0.0
@@ -108,11 +109,18 @@ class Demo:
         if not grid or status.state in NOT_BEGUN:
             return
         with self._base.lock:
-            pose = self._base.simulator.pose
+            pose, crowd = self._base.simulator.pose, self._base.simulator.crowd
+            people = [person.place for person in crowd.people] if crowd else []
             seconds = self._log[-1][0] - self._log[0][0] if self._log else 0.0
         caption = f"{status.state}, {seconds:.1f} s"
         if status.active:
             caption += f", {status.remaining_m:.1f} m to go, at {self._base.speed:.1f}x real time"
         trajectory = self._navigator.trajectory
         ahead = trajectory.poses(pose.yaw)[:, :2] if trajectory else np.array([self._goal[:2]])
-        show(known_part(grid) if self.built_map else grid, pose, ahead, caption)
+        show(
+            known_part(grid) if self.built_map else self.scenario.world or grid,
+            pose,
+            ahead,
+            caption,
+            people,
+        )

@@ -29,7 +29,9 @@ PASSED_ON = (
     "pitch",
     "cell_size",
     "start",
+    "allow_unknown",
 )
+OF_THE_WORLD = "world", "disturb", "seed", "initial_pose"
 
 
 def arguments(

@@ -63,7 +63,7 @@ def commands(
     """
     world, robot = folder / "world.sdf", robot_sdf(scenario.robot, scenario.start, drift)
     server = _gz_sim("-s", "-r", *([] if has_screen() else ["--headless-rendering"]), str(world))
-    world.write_text(world_sdf(scenario.grid, robot, speed), "utf-8")
+    world.write_text(world_sdf(scenario.world or scenario.grid, robot, speed), "utf-8")
     return [server, _gz_sim("-g")] if window else [server]
 
 

@@ -14,10 +14,15 @@ RELEASE = 0.1  # s without a touch after which a contact has ended
 class Truth:
     """Its attributes mean what the built-in simulator's do."""
 
+    crowd = None
+
     def __init__(self, scenario: Scenario) -> None:
         self.time, self.pose, self.velocity = 0.0, scenario.start, STILL
         self.contacts, self.min_clearance = 0, math.inf
-        self._walls, self._radius = Clearance(scenario.grid), scenario.robot.radius
+        self._walls, self._radius = (
+            Clearance(scenario.world or scenario.grid),
+            scenario.robot.radius,
+        )
         self._touched_at = -math.inf
 
     def on_pose(self, time: float, pose: Pose, velocity: Velocity) -> None:
