@@ -35,6 +35,8 @@ class Failure(TextEnum):
 
     # The path cannot be driven to its end.
     OBSTACLE = "obstacle"
+    GIVING_WAY = "giving_way"
+    BUMPED = "bumped"
     PATH_BLOCKED = "path_blocked"
     PATH_INCOMPLETE = "path_incomplete"
     OFF_PATH = "off_path"
@@ -55,6 +57,7 @@ class Failure(TextEnum):
     NOT_LOCALIZED = "not_localized"
     TRANSFORM_STALE = "transform_stale"
     LOST = "lost"
+    POSE_UNCERTAIN = "pose_uncertain"
 
     INTERNAL_ERROR = "internal_error"
 

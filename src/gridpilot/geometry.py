@@ -9,12 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # (n, 2) positions
+Places = NDArray[np.complex128]  # positions as x + iy, which a product turns
 FARTHEST = 1e8  # m; more than any map's coordinates
 
 
 def wrap(angle: float) -> float:
     """The same direction as an angle in [-pi, pi]."""
     return math.remainder(angle, math.tau)
+
+
+def as_xy(places: Places) -> Points:
+    return np.ascontiguousarray(places).view(np.float64).reshape(-1, 2)
 
 
 class Velocity(NamedTuple):
@@ -48,6 +53,10 @@ class Pose(NamedTuple):
             y + sin * local.x + cos * local.y,
             wrap(yaw + local.yaw),
         )
+
+    def place(self, local: Places) -> Places:
+        """Where places that are given in this pose's frame lie in the outer frame."""
+        return local * complex(math.cos(self.yaw), math.sin(self.yaw)) + complex(self.x, self.y)
 
     def advanced(self, velocity: Velocity, seconds: float) -> Pose:
         """The pose after moving at `velocity` for a short while."""

@@ -6,6 +6,7 @@ from closed_loop import room
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
+from gridpilot.costmap.local_view import LocalView
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
@@ -24,7 +25,7 @@ class Bench:
         self.robot, self.now = load_robot(robot), 0.0
         self.base, self.localization = BaseModel(self.robot), Localization(self.robot)
         lidar = Lidar(self.robot, self.localization.odometry, lambda reach: False)
-        self.monitor = SafetyMonitor(self.base, self.localization, lidar)
+        self.monitor = SafetyMonitor(self.base, self.localization, lidar, LocalView(self.robot))
         self.pose = Pose()
 
     def send(self, demand, pose=MIDDLE):

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridpilot.control.base_model import BaseModel
+from gridpilot.costmap.local_view import LocalView
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
 from gridpilot.localization.localization import Localization
-from gridpilot.robot.limits import wheel_speed, within_limits
+from gridpilot.robot.limits import CRAWL, approach, wheel_speed, within_limits
 from gridpilot.sensors.lidar import Lidar
 
 CLOCK_TIMEOUT = 0.3  # s of wall time for which the clock may stand still
@@ -37,9 +38,18 @@ class Demand(NamedTuple):
 
 
 class SafetyMonitor:
-    """Each control step calls `check_inputs`, and then one of `command` and `stop`."""
+    """Each control step calls `check_inputs`, and then one of `command` and `stop`.
 
-    def __init__(self, base: BaseModel, localization: Localization, lidar: Lidar) -> None:
+    Attributes:
+        is_bumped: set while the bumper is pressed. The robot then does not go forwards.
+        is_held: whether an echo in the way made the last command zero.
+    """
+
+    def __init__(
+        self, base: BaseModel, localization: Localization, lidar: Lidar, view: LocalView
+    ) -> None:
+        self.is_bumped = self.is_held = False
+        self._view = view
         self._base, self._localization, self._lidar = base, localization, lidar
         self._odometry = localization.odometry
         self._clock = self._clock_moved_at = 0.0
@@ -55,13 +65,19 @@ class SafetyMonitor:
 
     def check_inputs(self, now: float) -> Pose:
         """The robot's pose, if every input is fit to drive on. Raises NavigationError."""
-        pose, odometry = self._localization.pose(now), self._odometry
+        pose = self._localization.pose(now)
+        self.check_sensors(now)
+        return pose
+
+    def check_sensors(self, now: float) -> None:
+        """What a manoeuvre needs that does not use the map. Raises NavigationError."""
+        odometry = self._odometry
+        odometry.check(now)
         self._lidar.check(now)
         frozen = now - odometry.moved_at > odometry.timeout
         if frozen and now - self._brisk_since > RESPONSE_TIME + odometry.period:
             reason = "the robot is not moving: it is stuck, or its odometry is frozen or late"
             raise NavigationError(Failure.NOT_MOVING, reason)
-        return pose
 
     def limit_speed(self, top: float) -> None:
         """Bring the top speed to `top`, and down no faster than the robot can brake."""
@@ -82,9 +98,16 @@ class SafetyMonitor:
         dt = base.time_step(now)
         velocity = within_limits(base.robot, base.last, demand.velocity, dt)
         if spare < 0 or not math.isfinite(sum(velocity) + sum(demand.velocity)):
-            return self._halt(now)
+            return self.halt(now)
+        safe_speed = self._speed_for_echoes(velocity, now)
+        self.is_held = safe_speed < min(velocity.speed, CRAWL / 2)
+        if self.is_held or (self.is_bumped and velocity.forward > 0):
+            return self.halt(now)
         if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):
-            return self._halt(now)
+            return self.halt(now)
+        if safe_speed < velocity.speed:
+            slower = Velocity(*(part * safe_speed / velocity.speed for part in velocity))
+            velocity = within_limits(base.robot, base.last, slower, dt)
         self._time_the_response(velocity, now, dt)
         self._odometry.on_command(velocity, dt)
         base.record(velocity, now)
@@ -95,13 +118,24 @@ class SafetyMonitor:
         if not self._zeros_left:
             return None
         self._zeros_left -= 1
-        return self._halt(now)
+        return self.halt(now)
 
     def resume(self, now: float) -> None:
         """Go on after the clock has stood still. A paused simulation never obeyed our zero."""
         measured = within_limits(self._base.robot, STILL, self._odometry.velocity, dt=1e3)
         self._base.record(measured, now)
         self._braking_until = -math.inf
+
+    def _speed_for_echoes(self, command: Velocity, now: float) -> float:
+        """From which it can stop before any echo close ahead, whatever the map and pose say."""
+        base, robot, speed = self._base, self._base.robot, command.speed
+        if not (speed and self._view.has_scan):
+            return math.inf
+        pose = base.predict(self._odometry.pose, self._odometry, now)
+        direction = math.atan2(command.left, command.forward)
+        curvature = 0.0 if robot.holonomic else command.turn / speed
+        free = self._view.free_travel(pose, direction, curvature, robot.safe, robot.radius)
+        return approach(free, robot.max_accel, base.latency) if free < robot.radius else math.inf
 
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
         """Keep `_brisk_since`: from when the base has had commands that must move it."""
@@ -115,7 +149,7 @@ class SafetyMonitor:
         else:  # still unanswered, but a gentle command does not count
             self._brisk_since += dt
 
-    def _halt(self, now: float) -> Velocity:
+    def halt(self, now: float) -> Velocity:
         self._base.record(STILL, now)
         self._braking_until, self._brisk_since = self._base.still_from, math.inf
         return STILL

@@ -6,13 +6,15 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.geometry import Points, Pose
 from gridpilot.grid.clearance import Clearance
-from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, Box, Grid
+from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid
 from gridpilot.robot.model import Robot
 
-MOST_CELLS = 16_000_000  # that splitting a coarse map may make
+MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
+BORDER = 1.5  # m of unknown ground that an extended map has round what it must cover
 VIEW_RAYS = np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False))
 FARTHEST_VIEW = 6.0  # m; further off, a dark wall may give no echo
 
@@ -28,7 +30,7 @@ def split_factor(grid: Grid, robot: Robot) -> int:
 
 
 class Costmap:
-    """`set_map` and `set_obstacles` return the box of `grid` that changed, if any.
+    """`set_map`, `set_obstacles` and `cover` return the box of `grid` that changed, if any.
 
     Attributes:
         map: the map as given.
@@ -44,17 +46,42 @@ class Costmap:
         self.obstacles: Points = np.empty((0, 2))
         self.version = 0
         self._robot, self._allow_unknown = robot, allow_unknown
+        self._floor = grid  # the map, extended to cover `_wanted`
+        self._wanted: Points = np.empty((0, 2))
 
     def set_map(self, grid: Grid, box: Box | None = None) -> Box | None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
-        self.map = grid
-        return self._refresh(None if len(self.obstacles) else box)
+        self.map, self._floor = grid, _extended(grid, self._wanted)
+        return self._rebuild(box if self._floor is grid and not len(self.obstacles) else None)
+
+    def cover(self, points: Points) -> Box | None:
+        """If unknown space is allowed, let it go on past the map's edge as far as these points."""
+        inside = _on(self.map, self.map.world_to_cells(points)).all()
+        if not self._allow_unknown or (inside and not len(self._wanted)):
+            return None
+        self._wanted = points[:0] if inside else points
+        return self.set_map(self.map)
 
     def set_obstacles(self, points: Points) -> Box | None:
+        """After the first obstacle, the time taken does not depend on the size of the map."""
         if np.array_equal(points, self.obstacles):
             return None
-        self.obstacles = points
-        return self._refresh(None)
+        old, self.obstacles, grid = self.obstacles, points, self.grid
+        parts = grid.shape[0] // self._floor.shape[0]
+        if grid is self._floor or (parts > 1 and not len(points)):
+            return self._rebuild(None)
+        gone, new = self._cells(grid, old), self._cells(grid, points)
+        touched = np.hstack((gone, new))
+        before = grid.occupancy[tuple(touched)]
+        grid.occupancy[tuple(gone)] = self._floor.occupancy[tuple(gone // parts)]
+        grid.occupancy[tuple(new)] = OCCUPIED
+        rows, cols = touched[:, grid.occupancy[tuple(touched)] != before].tolist()
+        if not rows:
+            return None
+        box = slice(min(rows), max(rows) + 1), slice(min(cols), max(cols) + 1)
+        self.clearance.update(grid, box)
+        self.version += 1
+        return box
 
     def has_walls_in_view(self, pose: Pose, reach: float) -> bool:
         """Whether the map has a wall within `reach` in at least a tenth of all directions."""
@@ -62,12 +89,12 @@ class Costmap:
         ranges = np.arange(0, min(reach, FARTHEST_VIEW), grid.resolution / 2)
         samples = complex(pose.x, pose.y) + np.outer(VIEW_RAYS, ranges)
         cells = grid.world_to_cells(samples.view(np.float64))
-        on_map = ((cells >= 0) & (cells < grid.shape)).all(axis=1)
+        on_map = _on(grid, cells)
         walls = np.zeros(len(cells), bool)
         walls[on_map] = grid.occupancy[tuple(cells[on_map].T)] >= BLOCKED_FROM
         return bool(walls.reshape(samples.shape).any(axis=1).mean() >= 0.1)
 
-    def _refresh(self, box: Box | None) -> Box | None:
+    def _rebuild(self, box: Box | None) -> Box | None:
         old, self.grid = self.grid, self._overlaid()
         if not self.grid.same_layout(old):
             self.clearance = Clearance(self.grid, self._allow_unknown)
@@ -78,12 +105,36 @@ class Costmap:
         return box
 
     def _overlaid(self) -> Grid:
+        floor = self._floor
         if not len(self.obstacles):
-            return self.map
-        parts, cells = split_factor(self.map, self._robot), self.map.occupancy
+            return floor
+        parts, cells = split_factor(floor, self._robot), floor.occupancy
         cells = cells.repeat(parts, axis=1).repeat(parts, axis=0) if parts > 1 else cells.copy()
-        grid = replace(self.map, occupancy=cells, resolution=self.map.resolution / parts)
-        marks = grid.world_to_cells(self.obstacles)
-        rows, cols = marks[((marks >= 0) & (marks < grid.shape)).all(axis=1)].T
-        cells[rows, cols] = OCCUPIED
+        grid = replace(floor, occupancy=cells, resolution=floor.resolution / parts)
+        cells[tuple(self._cells(grid, self.obstacles))] = OCCUPIED
         return grid
+
+    @staticmethod
+    def _cells(grid: Grid, points: Points) -> NDArray[np.int64]:
+        """The rows and the columns of those points that are on the grid."""
+        cells = grid.world_to_cells(points)
+        return cells[_on(grid, cells)].T
+
+
+def _on(grid: Grid, cells: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.asarray(((cells >= 0) & (cells < grid.shape)).all(axis=1))
+
+
+def _extended(grid: Grid, points: Points) -> Grid:
+    """The map with unknown cells added as far as the points, unless that makes too many."""
+    cells = grid.world_to_cells(points)
+    if _on(grid, cells).all():
+        return grid
+    border = math.ceil(BORDER / grid.resolution)
+    top, left = (border - cells.min(axis=0)).clip(min=0).tolist()
+    bottom, right = (cells.max(axis=0) + border + 1 - grid.shape).clip(min=0).tolist()
+    if (grid.shape[0] + top + bottom) * (grid.shape[1] + left + right) > MOST_CELLS:
+        return grid
+    occupancy = np.pad(grid.occupancy, ((top, bottom), (left, right)), constant_values=UNKNOWN)
+    origin = grid.origin.compose(Pose(-left * grid.resolution, -bottom * grid.resolution))
+    return Grid(occupancy, grid.resolution, origin)

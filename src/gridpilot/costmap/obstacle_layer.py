@@ -1,61 +1,130 @@
-"""The obstacle layer: things that the lidar sees and the map lacks."""
+"""The obstacle layer: things that the lidar or the bumper has found and the map lacks."""
 
 from __future__ import annotations
 
+import cmath
+import math
+
 import numpy as np
 
-from gridpilot.geometry import Points
+from gridpilot.costmap.costmap import split_factor
+from gridpilot.costmap.local_view import NOWHERE, LocalView
+from gridpilot.geometry import Places, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
 from gridpilot.robot.model import Robot
-from gridpilot.sensors.rays import Rays
 
-HEADING_ERROR = 0.04  # rad; a far hit may miss its wall on the map by this much
-IDLE_MEMORY = 5.0  # s for which a robot that is not driving remembers what it cannot see
+HEADING_ERROR = 0.03  # rad; a far echo may miss its wall on the map by this much
+MOST_EVIDENCE = 3  # scans that must see through a well-known mark; beams can miss a thin leg
+GLIMPSE = 1.0  # s; what was seen for no longer may have been someone passing
+GLIMPSE_MEMORY, IDLE_MEMORY = 3.0, 5.0  # s for which such a mark, or any while idle, is kept unseen
+BUMP_MEMORY = 600.0  # s
+BUMPER_ARC = 1.2  # rad to each side of straight ahead, in which the bumper may have been pressed
+
+# A mark is the latest echo in one cell. `evidence` counts the scans for it, less those against.
+MARK = np.dtype(
+    [("cell", complex), ("place", complex), ("first", float), ("last", float), ("evidence", int)]
+)
 
 
 class ObstacleLayer:
-    """`points` are the centres of cells, `size` across, in which something was seen.
+    """`points` are the centres of the cells, `size` across, that hold something.
 
-    A cell is forgotten when beams pass through it. One that is out of sight is kept for the
-    rest of the drive, so that the robot does not go to and fro between two shut doors.
+    A mark goes when beams pass it on both sides, however far off it is. One that is out of sight
+    is kept for the rest of the drive, so that the robot does not go to and fro between two shut
+    doors. What the bumper has found may be glass, so no beam clears that.
     """
 
     def __init__(self, robot: Robot) -> None:
         self.points: Points = np.empty((0, 2))
         self.size = 0.05
-        self.reach = max(2.5, 3 * robot.braking_distance(robot.max_speed) + robot.max_speed)
-        self._tolerance = min(0.05, robot.radius / 2)  # m; a hit this near a wall is that wall
-        self._seen_at = np.empty(0)
+        self._robot = robot
+        self._tolerance = min(0.03, robot.radius / 4)  # m; an echo this near a wall is that wall
+        self._marks = np.empty(0, MARK)
+        self._bumps: list[tuple[float, Places]] = []
+        self._origin, self._axis = 0j, complex(self.size)
 
-    def set_map(self, grid: Grid, walls: Clearance, parts: int) -> None:
-        """Judge hits against this map, whose cells are split into `parts` each way."""
-        self._grid, self._walls = grid, walls
-        self.size = grid.resolution / parts
+    def set_map(self, grid: Grid) -> None:
+        """Put the marks in this map's cells, or in parts of them if they are large."""
+        self.size = grid.resolution / split_factor(grid, self._robot)
+        self._origin, self._axis = complex(*grid.origin[:2]), cmath.rect(self.size, grid.origin.yaw)
+        self._marks["cell"] = self._cells(self._marks["place"])
 
-    def update(self, rays: Rays, now: float, driving: bool) -> None:
-        hits = rays.ends[rays.hit]
-        tolerance = self._tolerance + HEADING_ERROR * rays.free[rays.hit] + 3 * rays.noise
-        unmapped = hits[self._walls.along(hits, tolerance.max(initial=0) + 0.01) > tolerance]
-        if not (len(unmapped) or len(self.points)):
-            return
-        keep = ~rays.beams().emptied(self.points, self.size)
-        if not driving:
-            keep &= now - self._seen_at < IDLE_MEMORY
-        points = np.vstack((self._cell_centres(unmapped), self.points[keep]))
-        times = np.concatenate((np.full(len(unmapped), now), self._seen_at[keep]))
-        _, first = np.unique(points.round(6).view(np.complex128), return_index=True)
-        self._seen_at = times[first]
-        if not np.array_equal(points[first], self.points):
-            self.points = points[first]
+    def update(
+        self, view: LocalView, walls: Clearance, to_map: Pose, now: float, driving: bool
+    ) -> None:
+        """Take the view's latest scan. `to_map` is the pose of its frame on the map of `walls`."""
+        still = ~view.moving
+        ranges, noise = view.ranges[still], view.noise[still]
+        # A cell is marked by the shortest of many echoes, so noise would thicken everything.
+        echoes = to_map.place((view.echoes + (view.noise + 2e-5) * view.directions)[still])
+        tolerance = self._tolerance + (HEADING_ERROR + view.blur) * ranges + 2 * noise
+        found = echoes[walls.along(as_xy(echoes), tolerance.max(initial=0) + 0.01) > tolerance]
+        if len(found) or len(self._marks) or self._bumps:
+            self._fade(view, to_map, now, driving)
+            self._add(found, now)
+            self._publish()
+
+    def on_bump(self, pose: Pose, now: float) -> None:
+        """Something stands just before the robot; a bumper does not say where exactly."""
+        reach = self._robot.radius + 0.75 * self.size
+        count = math.ceil(4 * BUMPER_ARC * reach / self.size)
+        arc = reach * np.exp(1j * np.linspace(-BUMPER_ARC, BUMPER_ARC, count))
+        self._bumps.append((now, pose.place(arc)))
+        self._publish()
+
+    def insist(self, echoes: Places, now: float) -> None:
+        """Mark echoes that have stopped the robot, however near they are to a wall on the map."""
+        self._add(echoes, now)
+        self._marks["first"][np.isin(self._marks["cell"], self._cells(echoes))] = -math.inf
+        self._publish()
+
+    def forget_unseen(self, now: float) -> None:
+        """Drop the marks that no scan has shown lately, so that the robot goes to look."""
+        self._marks = self._marks[now - self._marks["last"] < GLIMPSE]
+        self._publish()
+
+    def forget_bumps(self) -> None:
+        self._bumps.clear()
+        self._publish()
 
     def clear(self) -> None:
-        self.points, self._seen_at = np.empty((0, 2)), np.empty(0)
+        self._marks = self._marks[:0]
+        self.forget_bumps()
 
-    def _cell_centres(self, points: Points) -> Points:
-        """The centres of the parts of cells that hold these points."""
-        x, y, yaw = self._grid.origin
-        turn = np.exp(1j * yaw) * self.size
-        local = (points[:, 0] + 1j * points[:, 1] - complex(x, y)) / turn
-        centres = (np.floor(local.real) + 1j * np.floor(local.imag) + 0.5 + 0.5j) * turn
-        return np.column_stack((centres.real + x, centres.imag + y))
+    def _fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
+        marks = self._marks
+        marks["evidence"] -= view.sees_past(to_map.inverse().place(marks["place"])) > self.size / 2
+        memory = np.where(
+            marks["last"] - marks["first"] < GLIMPSE,
+            GLIMPSE_MEMORY,
+            math.inf if driving else IDLE_MEMORY,
+        )
+        self._marks = marks[(marks["evidence"] > 0) & (now - marks["last"] < memory)]
+        self._bumps = [each for each in self._bumps if now - each[0] < BUMP_MEMORY]
+
+    def _add(self, echoes: Places, now: float) -> None:
+        old, new = self._marks, np.empty(len(echoes), MARK)
+        new["cell"], new["place"], new["first"], new["last"] = self._cells(echoes), echoes, now, now
+        new["evidence"] = 1
+        both = np.concatenate((new, old))
+        _, first, cell_of = np.unique(both["cell"], return_index=True, return_inverse=True)
+        marks, again = both[first], cell_of[len(new) :]
+        marks["first"][again] = old["first"]
+        evidence = old["evidence"] + (marks["last"][again] == now)
+        marks["evidence"][again] = np.minimum(evidence, MOST_EVIDENCE)
+        self._marks = marks
+
+    def _publish(self) -> None:
+        """`points` stays the same object for as long as nothing changes."""
+        cells = self._marks["cell"]
+        if self._bumps:
+            bumps = np.concatenate([NOWHERE, *(places for _, places in self._bumps)])
+            cells = np.union1d(cells, self._cells(bumps))
+        points = as_xy((cells + 0.5 + 0.5j) * self._axis + self._origin)
+        if not np.array_equal(points, self.points):
+            self.points = points
+
+    def _cells(self, places: Places) -> Places:
+        local = (places - self._origin) / self._axis
+        return np.floor(local.real) + 1j * np.floor(local.imag)

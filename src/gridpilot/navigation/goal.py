@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from gridpilot.control.progress_checker import ProgressChecker
 from gridpilot.failures import Failure, NavigationError
+from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.planning.path import CellPath
 
@@ -25,6 +26,7 @@ class ActiveGoal:
     """A goal of the planner's; or, with the id 0, another planner's path."""
 
     id: int
+    recovery: Recovery
     path: CellPath | None = None  # the one being driven
     next_path: CellPath | None = None  # one that the next step takes up
     obstacle: NavigationError | None = None  # why the planner has no first path yet
@@ -32,6 +34,7 @@ class ActiveGoal:
     is_under_way: bool = False  # if so, a bad input fails it at once
     asked_about: int | None = None  # the path that the planner has been asked to replace
     asked_at: float = -math.inf
+    held_since: float = math.inf  # from when the safety monitor has not let it move
     progress: ProgressChecker = field(default_factory=ProgressChecker)
 
 

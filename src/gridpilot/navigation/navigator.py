@@ -4,6 +4,8 @@
     follow ------------------------^                     |
     any of these --> CANCELLED, FAILED                   +--> ARRIVED
 
+A goal that is stuck or lost is BLOCKED while a recovery has the wheels, and then planned afresh.
+
 The driver node and the fast simulator both run it. It knows no ROS and reads no clock.
 """
 
@@ -13,16 +15,19 @@ import math
 from collections import deque
 
 from gridpilot.control.base_model import BaseModel
-from gridpilot.control.controller import Controller, Phase
+from gridpilot.control.behaviors import Behaviors
+from gridpilot.control.controller import Phase
+from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose, Velocity
-from gridpilot.grid.clearance import Clearance
+from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.grid import Box
 from gridpilot.localization.localization import MAP_FRAME
+from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import (
+    LONGEST_HOLD,
     NEW_PATH_WAIT,
     OLD_PATH_TIME,
     PLANNER_WAIT,
@@ -30,11 +35,11 @@ from gridpilot.navigation.patience import (
     no_map,
     wait_for_input,
 )
-from gridpilot.navigation.perception import Perception, open_ground
+from gridpilot.navigation.perception import Perception
+from gridpilot.navigation.recovery import SURE, Recovery
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.navigation.snapshot import Snapshot, State
-from gridpilot.planning.fitting import Reference
-from gridpilot.planning.path import CellPath, Shaping
+from gridpilot.planning.path import CellPath
 from gridpilot.planning.trajectory import Trajectory
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
@@ -59,35 +64,37 @@ class Navigator:
         self.perception = Perception(robot, settings)
         self.localization = self.perception.localization
         self.base = BaseModel(robot)
-        self.controller = Controller(self.base)
+        self._follower = PathFollower(self.base, self.perception)
+        self.controller = self._follower.controller
         self.snapshot = Snapshot()
         self.outcomes: deque[Snapshot] = deque()
         self.requests: deque[PlanRequest] = deque()
         self.missing: NavigationError | None = None
         self.expects_map = False
-        self._monitor = SafetyMonitor(self.base, self.localization, self.perception.lidar)
+        view = self.perception.view
+        self._monitor = SafetyMonitor(self.base, self.localization, self.perception.lidar, view)
+        self._behaviors, self._give_way = Behaviors(self.base, view), GiveWay(robot, view)
         self._goal: ActiveGoal | None = None
         self._known_ids: deque[int] = deque([0], maxlen=100)
-        self._last_start: tuple[CellPath, Pose] | None = None  # of another planner's path
-        self._walls: Clearance
-        self._walls_version = -1
         self._clock_has_stopped = False
 
     def accept(self, goal_id: int) -> None:
         """Begin a goal that the planner server has been given, in place of the last."""
         if goal_id not in self._known_ids:
             self._known_ids.append(goal_id)
-            self._begin(ActiveGoal(goal_id), State.PLANNING)
+            self._begin(goal_id, State.PLANNING)
 
     def on_plan(self, result: PlanResult) -> None:
         """Take the planner's answer. One for a goal that has ended moves nothing."""
         goal, error = self._goal, result.error
         if not goal or goal.id != result.goal:
             self.requests.append(PlanRequest(Request.RELEASE, result.goal))
+        elif goal.recovery.cause or self.localization.is_searching:
+            return  # it starts from a place that the robot is leaving, or where it never was
         elif result.path:
             self._queue(goal, result.path)
         elif error and error.code is not Failure.OBSTACLE:
-            self.end(error)
+            self._on_trouble(error)
         elif not goal.path:  # with a path, the robot drives up to the obstacle and waits there
             goal.obstacle = error
             self.brake()
@@ -99,8 +106,7 @@ class Navigator:
         if not len(path.points):
             self.end(NavigationError(Failure.EMPTY_PATH, ""))
         elif not (latest and path.is_like(latest)):
-            self._begin(goal := ActiveGoal(0), State.WAITING)
-            self._queue(goal, path)
+            self._queue(self._begin(0, State.WAITING), path)
 
     def brake(self) -> None:
         """Give up the path but not the goal, whose end or next path is about to come."""
@@ -135,11 +141,20 @@ class Navigator:
             self.controller.set_seen(self.perception.mapper.seen)
         return box
 
+    def on_bumper(self, is_pressed: bool) -> None:
+        self._monitor.is_bumped = is_pressed
+
     def step(self, now: float, wall_time: float) -> Velocity | None:
         """The command to send, or None to stay silent. `now` may be simulated time."""
         monitor, goal = self._monitor, self._goal
         if not monitor.clock_is_running(now, wall_time):
             return self._hold_for_clock(now, wall_time)
+        top_speed = min(self.robot.max_speed, self.settings.max_speed or math.inf)
+        monitor.limit_speed(max(top_speed, SLOWEST))
+        if goal and not goal.recovery.cause and self.localization.is_searching:
+            self._on_lost(now)
+        if goal and goal.recovery.cause and goal is self._goal:
+            return self._recover(goal, now, wall_time)
         if goal and not goal.is_under_way:
             self._time_the_wait(goal, wall_time)
         if self.controller.phase is Phase.IDLE and not (goal and (goal.next_path or goal.obstacle)):
@@ -164,20 +179,25 @@ class Navigator:
         tracker = self.controller.tracker
         return tracker.trajectory if tracker and self._goal else None
 
-    def _begin(self, goal: ActiveGoal, state: State) -> None:
+    def _begin(self, goal_id: int, state: State) -> ActiveGoal:
         """The controller keeps to the old path meanwhile, so that the new one blends in."""
-        old = self._goal
+        old, goal = self._goal, ActiveGoal(goal_id, Recovery(self._behaviors, self.perception))
         if old:
             if old.id and not goal.id:
                 self.requests.append(PlanRequest(Request.RELEASE, old.id))
             self._report_outcome(NavigationError(Failure.REPLACED, REPLACED))
         self._goal, self.snapshot = goal, Snapshot(state, goal=goal.id)
+        return goal
 
     def _finish(self, error: NavigationError | None) -> None:
         if self._goal:
             self._report_outcome(error)
             self._goal, self.localization.is_driving = None, False
             self.controller.stop()
+            if (
+                self.snapshot.state is State.FAILED
+            ):  # it may have been a foot; the next goal may try
+                self.perception.forget_bumps()
 
     def _report_outcome(self, error: NavigationError | None) -> None:
         self.snapshot = outcome(self.snapshot, error)
@@ -241,6 +261,8 @@ class Navigator:
     ) -> Velocity | None:
         """Zero at once. A goal that is not under way may wait, since DDS takes time to connect."""
         goal = self._goal
+        if goal and error.code is Failure.NOT_MOVING and self._begin_recovery(goal, error):
+            return self._monitor.stop(now)
         planning = self.snapshot.state is State.PLANNING
         if not goal or not (planning or self._may_wait(goal, error, wall_time)):
             return self.abort(error, now)
@@ -259,8 +281,6 @@ class Navigator:
     def _control(self, measured: Pose, now: float) -> Velocity | None:
         controller, monitor, goal = self.controller, self._monitor, self._goal
         pose = self.base.predict(measured, self.localization.odometry, now)
-        top_speed = min(self.robot.max_speed, self.settings.max_speed or math.inf)
-        monitor.limit_speed(max(top_speed, SLOWEST))
         if monitor.is_braking(now):
             demand = Demand(abort=True)
         else:
@@ -273,7 +293,7 @@ class Navigator:
                 demand = controller.step(pose, 0.0, now)
         if controller.phase is Phase.IDLE:
             return monitor.stop(now)
-        command = monitor.command(demand, pose, self._walls, now)
+        command = monitor.command(demand, pose, self._follower.walls, now)
         if controller.phase is Phase.STOPPING and not any(command):
             controller.reset()
         return command
@@ -283,61 +303,115 @@ class Navigator:
         self.localization.is_driving = True
         if path.frame:
             path = path.on_map(self.localization.frame_pose(path.frame, now))
-        if not goal.id:
-            path = self._without_passed_part(path, pose)
-        costmap = self.perception.costmap
-        self._walls = costmap.clearance if costmap else open_ground(path.points, pose)
-        smooth = self.settings.follow == "smooth" and path.shaping is not Shaping.EXACT
-        keep_shape = not (costmap and path.shaping is Shaping.STRAIGHTEN)
-        reference = Reference(path.points, path.yaw, smooth, keep_shape)
-        self.controller.follow(reference, self._walls, pose)
-
-    def _without_passed_part(self, path: CellPath, pose: Pose) -> CellPath:
-        """Planners send a path again as the robot drives it. It must not go back to the start."""
-        reach = max(2 * self.robot.radius, 0.25)
-        last = self._last_start
-        if last and path.ends_like(last[0]):
-            return path if pose.distance(last[1]) < reach / 2 else path.ahead_of(pose, reach)
-        self._last_start = path, pose
-        return path.ahead_of(pose, reach) if self.base.last.speed else path
+        self._follower.take_up(path, bool(goal.id), self.settings.follow == "smooth", pose)
 
     def _drive(self, pose: Pose, now: float) -> Demand:
-        controller, costmap = self.controller, self.perception.costmap
-        if costmap and costmap.version != self._walls_version:
-            self._walls, self._walls_version = costmap.clearance, costmap.version
-            controller.set_walls(self._walls, pose)
-        # Keep well back from a thing that may be moving; a wall on the map is only a wall.
-        standoff = min(1.5 * self.robot.radius, 0.2) if self._sees_obstacles() else 0.0
         try:
-            return controller.step(pose, standoff, now)
+            return self._follower.step(pose, self._speed_cap(self.base.last, now), now)
         except NavigationError as error:
             if self._goal and self._goal.path:
-                self.end(error)
-            controller.stop()
-            return controller.step(pose, standoff, now)
+                self._on_trouble(error)
+            return self._follower.brake(pose, now)
+
+    def _speed_cap(self, velocity: Velocity, now: float) -> float:
+        direction = math.atan2(velocity.left, velocity.forward)
+        return self._give_way.speed_cap(self.localization.odometry.pose, direction, now)
 
     def _judge(self, goal: ActiveGoal, pose: Pose, now: float) -> None:
         """Decide whether the goal is driving, blocked, at its end or getting nowhere."""
         goal.is_under_way = True
+        goal.held_since = min(goal.held_since, now) if self._monitor.is_held else math.inf
         cause = self.controller.obstruction if goal.path else goal.obstacle
         at_end = goal.path and not goal.next_path and self.controller.phase is Phase.ARRIVED
         if at_end and goal.path and not goal.path.final:
             cause = NavigationError(Failure.PATH_INCOMPLETE, "the rest of the path has not come")
-        self._report(goal, cause)
-        if at_end and not cause:
-            self.end(None)
-            return
         self._ask_for_path(goal, cause, now)
+        if not cause and self._give_way.is_waiting and self.controller.phase is Phase.FOLLOWING:
+            cause = NavigationError(Failure.GIVING_WAY, "giving way to something that moves")
+        self._report(goal, cause)
         try:
-            if cause and not self.base.last.speed:
-                may_clear = not goal.path or self._sees_obstacles()
-                goal.progress.waiting(
-                    cause, self.settings.patience if may_clear else NEW_PATH_WAIT, now
-                )
+            if at_end and not cause:
+                self._check_certainty()
+                self.end(None)
+            elif self._monitor.is_bumped and goal.path:
+                raise NavigationError(Failure.BUMPED, "the bumper is pressed")
+            elif now - goal.held_since > LONGEST_HOLD:
+                raise NavigationError(Failure.OBSTACLE, "something is right in front of the robot")
+            elif cause and not self.base.last.speed:
+                self._wait(goal, cause, pose, now)
             else:
                 goal.progress.driving(pose, self.base.robot.max_speed, now)
         except NavigationError as error:
+            self._on_trouble(error)
+
+    def _check_certainty(self) -> None:
+        if (deviation := self.localization.uncertainty) > SURE:
+            reason = (
+                f"too few walls are in view: the robot may be {2 * deviation:.2f} m off the goal"
+            )
+            raise NavigationError(Failure.POSE_UNCERTAIN, reason)
+
+    def _wait(self, goal: ActiveGoal, cause: NavigationError, pose: Pose, now: float) -> None:
+        progress = goal.progress
+        stood = progress.waiting(pose, now)
+        if cause.code is Failure.GIVING_WAY:
+            return
+        may_clear = not goal.path or self.perception.has_obstacles
+        if progress.waited > self.settings.patience if may_clear else stood > NEW_PATH_WAIT:
+            self.end(cause)
+        else:
+            goal.recovery.look_again(stood, now)
+
+    def _on_trouble(self, error: NavigationError) -> None:
+        if not (self._goal and self._begin_recovery(self._goal, error)):
             self.end(error)
+
+    def _on_lost(self, now: float) -> None:
+        try:
+            self.localization.pose(now)
+        except NavigationError as error:
+            if error.code in (Failure.LOST, Failure.NOT_LOCALIZED):
+                self._on_trouble(error)
+
+    def _begin_recovery(self, goal: ActiveGoal, error: NavigationError) -> bool:
+        never_obeyed = error.code is Failure.NOT_MOVING and not goal.progress.has_moved
+        if never_obeyed or goal.recovery.cause or not goal.recovery.begin(error):
+            return False
+        goal.progress.interrupt()
+        self.controller.reset()
+        goal.next_path = None if goal.id else goal.next_path or goal.path
+        goal.path, goal.obstacle, goal.held_since = None, None, math.inf
+        goal.waiting_since = None
+        self._report(goal, error)
+        return True
+
+    def _recover(self, goal: ActiveGoal, now: float, wall_time: float) -> Velocity | None:
+        """One step of a recovery. After its last, the goal starts again from where the robot is."""
+        odometry, monitor = self.localization.odometry, self._monitor
+        if goal.waiting_since is None:
+            goal.waiting_since = wall_time
+        try:
+            if self.missing:
+                raise self.missing.with_traceback(None)
+            monitor.check_sensors(now)
+            goal.is_under_way = True
+            pose = self.base.predict(odometry.pose, odometry, now)
+            velocity = goal.recovery.step(pose, self.settings.patience, now)
+        except NavigationError as error:
+            may_wait = self._may_wait(goal, error, wall_time)
+            return monitor.stop(now) if may_wait else self.abort(error, now)
+        if velocity is None:
+            goal.is_under_way, goal.waiting_since = False, None
+            self.snapshot = Snapshot(State.PLANNING if goal.id else State.WAITING, goal=goal.id)
+            if goal.id:
+                self.requests.append(PlanRequest(Request.RESUME, goal.id))
+            return monitor.stop(now)
+        self._report(goal, goal.recovery.cause)
+        if velocity == STILL or (
+            velocity.speed and self._speed_cap(velocity, now) < velocity.speed / 2
+        ):
+            return monitor.halt(now)
+        return monitor.command(Demand(velocity), pose, self._follower.walls, now)
 
     def _ask_for_path(self, goal: ActiveGoal, cause: NavigationError | None, now: float) -> None:
         """Once for each hold-up, and not so often that a refused path sets both sides spinning."""
@@ -364,6 +438,3 @@ class Navigator:
             self.snapshot = Snapshot(
                 State.DRIVING, path.note if path else "", remaining, None, goal.id, path_id
             )
-
-    def _sees_obstacles(self) -> bool:
-        return len(self.perception.obstacles.points) > 0

@@ -9,6 +9,7 @@ FRAME_WAIT = 1.0  # s of wall time for a frame, which is more often misspelt tha
 PLANNER_WAIT = 20.0  # s of wall time for the first path; a huge map takes a while
 OLD_PATH_TIME = 0.5  # s for which the last goal's path is still driven, until the new one comes
 NEW_PATH_WAIT = 3.0  # s for another path, when there is no obstacle that could clear by itself
+LONGEST_HOLD = 1.0  # s for an echo right in front of the robot to go away
 REPLAN_PERIOD = 0.1  # s between two requests for a path
 
 

@@ -48,7 +48,8 @@ class PlannerServer:
     """Tell it what has changed, and call `update` while it `is_due`. For one thread at a time.
 
     It only answers: with a path, or with why there is none. What follows from that for the goal
-    is for the navigator to decide.
+    is for the navigator to decide. Unless `may_leave_map` is unset, unknown space that is allowed
+    goes on past the map's edge.
     """
 
     def __init__(
@@ -61,12 +62,13 @@ class PlannerServer:
         next_path_id: Callable[[], int] | None = None,
     ) -> None:
         self.search, self.settings, self.mission = search, settings, mission
-        self.is_due = False
+        self.is_due, self.may_leave_map = False, True
         self._robot, self._frames = robot, frames
         self._next_path_id = next_path_id or itertools.count(1).__next__
         self._context: Context | None = None  # made with the first map
         self._obstacles: Points | None = None
         self._job: Job | None = None
+        self._given_up: Job | None = None  # the navigator may yet resume it
 
     def configure(self, search: SearchSettings, settings: PlannerSettings) -> None:
         """Use other settings from the next search on."""
@@ -104,15 +106,18 @@ class PlannerServer:
 
     def on_request(self, message: PlanRequest) -> PlanResult | None:
         """Take the navigator's request. A result is for a goal that a cancel has overtaken."""
-        job, (request, goal_id, path_id) = self._job, message
+        request, goal_id, path_id = message
+        if request is Request.RESUME and self._given_up and self._given_up.goal_id == goal_id:
+            self._job = self._job or replace(self._given_up, mission=None)
+        job = self._job
         if job and request is Request.CANCEL and goal_id != job.goal_id:
             reason = "cancelled before the drive began"
             return self.give_up(NavigationError(Failure.CANCEL_REQUESTED, reason))
         if not job or goal_id != job.goal_id:
             return None
-        if request is not Request.REPLAN:
+        if request not in (Request.REPLAN, Request.RESUME):
             self._job, self.is_due = None, False
-        elif self._context and path_id == job.path_id:
+        elif self._context and (request is Request.RESUME or path_id == job.path_id):
             self._context.path_wanted = self.is_due = True
         return None
 
@@ -124,6 +129,7 @@ class PlannerServer:
     def give_up(self, error: NavigationError) -> PlanResult | None:
         """Drop the job, and give the result that says why."""
         job, self._job, self.is_due = self._job, None, False
+        self._given_up = job or self._given_up
         return PlanResult(job.goal_id, error=error) if job else None
 
     def plan(self, start: Pose, goal: Goal, tolerance: float) -> CellPath:
@@ -172,6 +178,8 @@ class PlannerServer:
     def _mission_to(self, goal: Goal, context: Context) -> Mission:
         if isinstance(context, Explorer):
             return find_goal(context, goal, self.search, self.mission)
+        if self.may_leave_map:
+            context.planner.cover(context.pose, goal)
         return go_to(context, goal)
 
     def _require_map(self) -> Context:

@@ -47,6 +47,11 @@ class GlobalPlanner:
         before = self.costmap.grid
         self._update(before, self.costmap.set_obstacles(points))
 
+    def cover(self, start: Pose, goal: Goal) -> None:
+        """If unknown space is allowed, let routes between these two leave the map."""
+        before = self.costmap.grid
+        self._update(before, self.costmap.cover(np.array([start[:2], goal[:2]])))
+
     def plan(
         self, start: Pose, goal: Goal, tolerance: float = 0.0, trace: bool = False
     ) -> CellPath:
@@ -100,6 +105,7 @@ class GlobalPlanner:
         """The answer is kept, since a waiting robot asks again whenever an obstacle moves."""
         if goal != self._open_on_map:
             bare = Costmap(self.costmap.map, self.robot, self._settings.allow_unknown)
+            bare.cover(np.array([start[:2], goal[:2]]))
             search = RobotSearch(bare, self.robot, self._settings, self._clearance)
             try:
                 search.find(start, goal, tolerance)

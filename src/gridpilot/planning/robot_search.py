@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from gridpilot.costmap.costmap import Costmap
 from gridpilot.errors import NoPath, SearchFailed
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Goal, Points, Pose
+from gridpilot.geometry import Goal, Points, Pose, as_xy
 from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid, box_of
 from gridpilot.grid.inflation import inflate
 from gridpilot.planning.path import CellPath, Shaping
+from gridpilot.planning.polyline import subdivide
 from gridpilot.robot.model import Robot
 from gridpilot.search.planner import Planner
 from gridpilot.search.settings import SearchSettings
@@ -22,6 +23,9 @@ from gridpilot.search.settings import SearchSettings
 MOST_HALVED_CELLS = 4_200_000  # the largest floor that is searched again at half its cell size
 MOST_GOAL_CELLS = 1000  # the farthest that a goal is moved, whatever the tolerance
 ENTRIES_TRIED = 200
+SHORTEST = "bfs", "astar", "jps"
+DETOUR = 0.1, 4  # a share of the path and robot radii, which together a roomier way may add
+SIDESTEPS = np.array([-0.7, -0.45, -0.2, 0.2, 0.45, 0.7])  # in roomy clearances
 
 
 class RobotSearch:
@@ -29,6 +33,7 @@ class RobotSearch:
 
     The first keeps the `wanted` clearance from walls, and the second the least that is allowed.
     The third has cells of half the size, since the middle of a gap may lie between two centres.
+    A fourth looks for a way round the narrow gaps of the route that was found.
     """
 
     def __init__(
@@ -60,23 +65,50 @@ class RobotSearch:
         goal, note = self._usable(goal, tolerance)
         first_failure = None
         for planner in self._searches():
-            first, last = self._entry(planner, start), self._entry(planner, goal)
-            if first is None or last is None:
-                continue
             try:
-                route = planner.plan(first, last, trace=trace)
+                if path := self._path(planner, start, goal, trace):
+                    return replace(self._roomier(path, start, goal, trace) or path, note=note)
             except NoPath as error:
                 first_failure = first_failure or error
-                continue
             except SearchFailed as error:  # out of tries
                 raise NavigationError(Failure.NO_PATH, str(error)) from error
-            points = planner.grid.cells_to_world(route.corners)
-            if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
-                points = points[:-1]
-            points = np.vstack((points, goal[:2]))
-            return CellPath(points, goal.yaw, Shaping.STRAIGHTEN, note=note, route=route)
         reason = f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across"
         raise NavigationError(Failure.NO_PATH, reason) from first_failure
+
+    def _path(self, planner: Planner, start: Pose, goal: Goal, trace: bool) -> CellPath | None:
+        """None if the robot cannot get onto this planner's cells. Raises SearchFailed."""
+        first, last = self._entry(planner, start), self._entry(planner, goal)
+        if first is None or last is None:
+            return None
+        route = planner.plan(first, last, trace=trace)
+        points = planner.grid.cells_to_world(route.corners)
+        if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
+            points = points[:-1]
+        return CellPath(np.vstack((points, goal[:2])), goal.yaw, Shaping.STRAIGHTEN, route=route)
+
+    def _roomier(self, path: CellPath, start: Pose, goal: Goal, trace: bool) -> CellPath | None:
+        """If a shortest path goes through a narrow gap: a way round it that is not much longer."""
+        robot = self._robot
+        is_wanted = self._wanted >= robot.comfortable and self._search.algorithm in SHORTEST
+        if not (is_wanted and self._has_narrow_gap(path.points)):
+            return None
+        try:
+            other = self._path(self._planner(robot.roomy), start, goal, trace)
+        except SearchFailed:
+            return None
+        longest = (1 + DETOUR[0]) * path.length + DETOUR[1] * robot.radius
+        return other if other and other.length < longest else None
+
+    def _has_narrow_gap(self, line: Points) -> bool:
+        """Whether at some point, away from the ends, no step to either side gives it room."""
+        roomy = self._robot.roomy
+        points = subdivide(line, self._robot.radius)[2:-2]
+        near = self._clearance.along(points[:-1], roomy) < roomy
+        places = points.view(np.complex128).ravel()
+        sideways = 1j * np.exp(1j * np.angle(np.diff(places)[near]))
+        beside = places[:-1][near, None] + np.outer(sideways, SIDESTEPS * roomy)
+        room = self._clearance.along(as_xy(beside), roomy).reshape(beside.shape)
+        return bool((room.max(axis=1) < roomy - 1e-9).any())
 
     def _searches(self) -> Iterator[Planner]:
         yield self._planner(self._wanted)

@@ -22,7 +22,7 @@ def point_spacing(robot: Robot) -> float:
 
 def wanted_room(robot: Robot) -> float:
     """The gap between the body and a wall that a smoothed line seeks, m."""
-    return min(robot.radius, 0.25)
+    return min(1.9 * robot.radius, 0.25)
 
 
 class Smoother:
@@ -97,9 +97,7 @@ class Smoother:
             before = lengths(line).sum()
             for _ in range(2):
                 dense = subdivide(line, self.spacing)
-                kept = _polyline.straighten(
-                    self.clearance.walls, dense, robot.tight, robot.comfortable
-                )
+                kept = _polyline.straighten(self.clearance.walls, dense, robot.tight, robot.roomy)
                 line = corners_of(dense[kept])[::-1]
             if len(line) < 3 or lengths(line).sum() > 0.99 * before:
                 return line

@@ -50,6 +50,11 @@ class Robot(Settings):
         return max(self.radius + min(0.05, 0.3 * self.radius), self.tight)
 
     @property
+    def roomy(self) -> float:
+        """The clearance that is worth a short detour, m."""
+        return max(self.radius + min(0.15, 1.25 * self.radius), self.tight)
+
+    @property
     def safe(self) -> float:
         """The least clearance that a trajectory may have, m."""
         return (self.radius + self.tight) / 2

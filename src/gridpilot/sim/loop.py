@@ -51,6 +51,7 @@ class Loop:
         )
         self.navigator = Navigator(robot, driver)
         self.planner = PlannerServer(robot, search, planner or PlannerSettings(), mission, self)
+        self.planner.may_leave_map = scenario.world is not None  # else the map's edge is a wall
         self.log: list[tuple[float, ...]] = []
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
@@ -109,6 +110,11 @@ class Loop:
             self.send_odometry(now, *simulator.odometry())
         for scan in simulator.scans() if self._has_lidar else ():
             self.send_scan(scan)
+        if simulator.settings.bumper:
+            self.navigator.on_bumper(simulator.bumped)
+        if self.navigator.perception.obstacles.points is not self._obstacles:
+            self._obstacles = self.navigator.perception.obstacles.points
+            self.planner.set_obstacles(self._obstacles)
         if self.navigator.requests:
             self._pass_requests()
         if self.planner.is_due and (result := self.planner.update(now)):
@@ -134,9 +140,6 @@ class Loop:
         if (built := perception.built_map) and (changed or not self._planner_has_map):
             self._planner_has_map = True
             self.planner.set_map(built, changed)
-        if perception.obstacles.points is not self._obstacles:
-            self._obstacles = perception.obstacles.points
-            self.planner.set_obstacles(self._obstacles)
         self.planner.on_motion()
 
     def send_accepted(self, goal_id: int) -> None:

@@ -1,0 +1,42 @@
+"""Slows the robot, and stops it, as something that moves comes near."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from gridpilot.costmap.local_view import LocalView
+from gridpilot.geometry import Pose
+from gridpilot.robot.limits import approach
+from gridpilot.robot.model import Robot
+
+STANDING_GAP = 0.45  # m between the body and a person, within which the robot stands
+REACTION = 2.0  # s; long, since a person closes the gap much faster than the robot does
+COURTESY = 6.0  # s of standing, after which it creeps past what may be a fan or a curtain
+CREEP = 0.08  # m/s
+SLOWEST = 0.04  # m/s; a lower cap is a stop
+
+
+class GiveWay:
+    """`is_waiting` says whether the latest cap was zero."""
+
+    def __init__(self, robot: Robot, view: LocalView) -> None:
+        self.is_waiting = False
+        self._robot, self._view = robot, view
+        self._stopped_at = math.inf
+
+    def speed_cap(self, pose: Pose, direction: float, now: float) -> float:
+        """For a robot at this odometry pose that travels in `direction`; 0 is ahead."""
+        robot, cap = self._robot, math.inf
+        if len(self._view.movers):
+            movers = pose.compose(Pose(yaw=direction)).inverse().place(self._view.movers)
+            gap = np.abs(movers[movers.real > -robot.radius]).min(initial=math.inf) - robot.radius
+            cap = approach(float(gap) - STANDING_GAP, robot.max_accel / 2, REACTION)
+        if cap > CREEP:
+            self._stopped_at = math.inf
+        elif cap < SLOWEST:
+            self._stopped_at = min(self._stopped_at, now)
+            cap = CREEP if now - self._stopped_at > COURTESY else 0.0
+        self.is_waiting = cap == 0
+        return cap

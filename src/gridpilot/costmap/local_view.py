@@ -1,0 +1,118 @@
+"""What the lidar sees round the robot now, in odometry's frame. It needs no map and no pose."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.costmap._sight import Sight, free_travel
+from gridpilot.geometry import Places, Pose, as_xy
+from gridpilot.robot.model import Robot
+from gridpilot.sensors.scan import Scan
+
+WIDEST_GAP = 6.5  # beams; a run of dropped ones that is any longer could hide something
+NOWHERE: Places = np.empty(0, complex)
+
+# An echo is of something that moves if, a moment ago, beams passed through its place.
+MOMENT = 0.35  # s
+HALF_WIDTH, DEPTH = 0.05, 0.12  # m; those beams must cover that much, and go that much further
+LEAST_ECHOES, LEAST_WIDTH = 4, 0.05  # in a row, and m; a chair's leg may hide between two beams
+BODY = 0.4  # m round such echoes in which all echoes are taken for the same thing
+MOVER_MEMORY = 0.7  # s
+
+
+class LocalView:
+    """Attributes are those of the latest scan. Places are complex numbers, x + iy.
+
+    Attributes:
+        reach: how far off things matter to this robot, m.
+        echoes, ranges, noise: each echo within that, its range, and the range's deviation.
+        blur: the angle, in radians, by which a beam's direction may be wrong.
+        moving: which of the echoes are of something that moves.
+        movers: the latest such echoes. They are kept for a moment after they stop or vanish.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self.reach = max(2.5, 3 * robot.braking_distance(robot.max_speed) + 1.5 * robot.max_speed)
+        self.echoes = self.movers = NOWHERE
+        self.directions = NOWHERE
+        self.ranges = self.noise = np.empty(0)
+        self.moving = np.empty(0, bool)
+        self.blur = 0.0
+        self._solid = as_xy(NOWHERE)
+        self._sights: deque[tuple[float, Sight, float]] = deque()
+        self._moved_at = -math.inf
+
+    @property
+    def has_scan(self) -> bool:
+        return bool(self._sights)
+
+    def update(
+        self, scan: Scan, pose: Pose, noise: NDArray, turn_rate: float, since: float
+    ) -> None:
+        """Take a cleaned scan, made at this odometry pose, with the deviation of each range.
+
+        Odometry has been unbroken `since` that time, so no older scan is compared with this one.
+        """
+        origins, directions = scan.beams(pose)
+        ranges = np.minimum(scan.ranges, scan.range_max).astype(np.float64)
+        ends, says = origins + directions * ranges, ranges > 0
+        near = says & (ranges < min(self.reach, scan.range_max))
+        self.echoes, self.directions = ends[near], directions[near]
+        self.ranges, self.noise = ranges[near], noise[near]
+        self.blur = scan.timing_error * abs(turn_rate)
+        # The nearest of many noisy echoes falls short of the surface, by about two deviations.
+        self._solid = as_xy(self.echoes + 2 * self.noise * self.directions)
+        sights = self._sights
+        while sights and (sights[0][0] < since or scan.stamp - sights[0][0] > 4 * MOMENT):
+            sights.popleft()
+        while len(sights) > 1 and scan.stamp - sights[1][0] >= MOMENT:
+            sights.popleft()
+        self._find_movers(scan.stamp)
+        sight = Sight(complex(origins.mean()), ends[says], WIDEST_GAP * abs(scan.angle_step))
+        sights.append((scan.stamp, sight, self.blur))
+
+    def sees_past(self, places: Places, half_width: float = 0.0) -> NDArray[np.float64]:
+        """How far beyond each place the floor is seen to be free. Negative means not that far."""
+        return self._sights[-1][1].past(as_xy(places), half_width)
+
+    def free_travel(
+        self, pose: Pose, direction: float, curvature: float, radius: float, limit: float
+    ) -> float:
+        """How far a disc at `pose` can go before it meets an echo; `direction` 0 is ahead."""
+        way = cmath.rect(1, pose.yaw + direction)
+        return free_travel(self._solid, *pose[:2], way.real, way.imag, curvature, radius, limit)
+
+    def seen_free(self, pose: Pose, direction: float, radius: float, limit: float) -> float:
+        """Like `free_travel` in a straight line, but only over floor that beams have crossed."""
+        free = self.free_travel(pose, direction, 0.0, radius, limit)
+        steps = np.linspace(0, free, 8)
+        fronts = complex(*pose[:2]) + cmath.rect(1, pose.yaw + direction) * (steps + 0.9 * radius)
+        unseen = self.sees_past(fronts) == -math.inf
+        return float(steps[max(unseen.argmax() - 1, 0)]) if unseen.any() else free
+
+    def _find_movers(self, time: float) -> None:
+        self.moving = np.zeros(len(self.echoes), bool)
+        if self._sights:
+            _, before, blur = self._sights[0]
+            half_width = HALF_WIDTH + (blur + self.blur) * self.reach / 2
+            is_new = before.past(as_xy(self.echoes), half_width) > DEPTH + 4 * self.noise
+            for group in _groups(self.echoes[is_new]):
+                self.moving |= np.abs(self.echoes - group.mean()) < BODY
+                if self._moved_at != time:
+                    self.movers, self._moved_at = NOWHERE, time
+                self.movers = np.concatenate((self.movers, group))
+        if time - self._moved_at > MOVER_MEMORY:
+            self.movers = NOWHERE
+
+
+def _groups(echoes: Places) -> list[Places]:
+    """The runs of neighbouring echoes that are too large to be noise."""
+    if len(echoes) < LEAST_ECHOES:
+        return []
+    runs = np.split(echoes, np.flatnonzero(np.abs(np.diff(echoes)) > BODY / 2) + 1)
+    return [run for run in runs if len(run) >= LEAST_ECHOES and abs(run[0] - run[-1]) > LEAST_WIDTH]

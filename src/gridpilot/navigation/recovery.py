@@ -1,0 +1,112 @@
+"""What the robot tries, for one goal, before it gives up."""
+
+from __future__ import annotations
+
+import math
+
+from gridpilot.control.behaviors import Behavior, Behaviors
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Pose, Velocity
+from gridpilot.navigation.perception import Perception
+
+FIRST_LOOK = 5.0  # s of waiting before obstacles that are out of sight are doubted; then it doubles
+BACK_OFF = 0.25  # m, or one and a half radii if that is less
+SEARCH_TIME = 1.0  # s of standing, in which a lost robot often finds itself
+SETTLING_TIME = 0.2  # s, in which a planner on another host hears of the new pose and obstacles
+SURE, SURE_AGAIN = 0.06, 0.045  # m; the deviation of a pose that is good enough to arrive on
+# How often each trouble is answered within one goal.
+TRIES = {
+    Failure.BUMPED: 8,
+    Failure.NOT_MOVING: 3,
+    Failure.OBSTACLE: 6,
+    Failure.OFF_PATH: 2,
+    Failure.INVALID_START: 2,
+    Failure.POSE_UNCERTAIN: 2,
+    Failure.LOST: 10,
+    Failure.NOT_LOCALIZED: 10,
+}
+
+
+class Recovery:
+    """While `cause` is set, a behavior has the wheels in place of the controller."""
+
+    def __init__(self, behaviors: Behaviors, perception: Perception) -> None:
+        self.cause: NavigationError | None = None
+        self._behaviors, self._perception = behaviors, perception
+        self._localization = perception.localization
+        self._back_off = min(BACK_OFF, 1.5 * perception.robot.radius)
+        self._behavior: Behavior = iter(())
+        self._tries = dict(TRIES)
+        self._next_look = FIRST_LOOK
+        self._began_at = 0.0
+
+    def begin(self, cause: NavigationError) -> bool:
+        """Start whatever may cure this trouble. Says if there is any."""
+        code, perception = cause.code, self._perception
+        if not self._tries.get(code) or not (perception.view.has_scan or code is Failure.BUMPED):
+            return False
+        self._tries[code] -= 1
+        now = self._localization.odometry.time
+        pose = estimate.pose if (estimate := self._localization.estimate(now)) else None
+        if code in (Failure.LOST, Failure.NOT_LOCALIZED, Failure.POSE_UNCERTAIN):
+            behavior = self._look_around()
+        elif code is Failure.INVALID_START:
+            behavior = self._leave_wall()
+        else:
+            if pose and code in (Failure.BUMPED, Failure.NOT_MOVING):
+                perception.on_bump(pose, now)
+            elif pose and code is Failure.OBSTACLE:
+                perception.on_near_miss(pose, now)
+            behavior = self._behaviors.back_up(self._back_off)
+        self.cause, self._behavior, self._began_at = cause, self._then_settle(behavior), now
+        return True
+
+    def step(self, pose: Pose, patience: float, now: float) -> Velocity | None:
+        """The velocity at this odometry pose; None when it is over. Raises NavigationError."""
+        assert self.cause
+        self._behaviors.pose, self._behaviors.now = pose, now
+        if now - self._began_at > max(patience, FIRST_LOOK):
+            raise self.cause
+        velocity = next(self._behavior, None)
+        if velocity is None:
+            self.cause = None
+        return velocity
+
+    def look_again(self, waited: float, now: float) -> None:
+        """For a robot that has stood blocked for so long: another way may have opened unseen."""
+        if waited > self._next_look:
+            self._next_look = 2 * waited
+            self._perception.forget_unseen(now)
+
+    def _then_settle(self, behavior: Behavior) -> Behavior:
+        yield from behavior
+        yield from self._behaviors.stand(SETTLING_TIME)
+
+    def _look_around(self) -> Behavior:
+        """Stand, and then wander, until the localizer is sure and exact enough."""
+        localization, behaviors = self._localization, self._behaviors
+        is_lost = localization.is_searching
+        most = math.inf if is_lost else SURE_AGAIN
+        for behavior in (behaviors.stand(SEARCH_TIME), behaviors.wander(self._is_open_on_map)):
+            for velocity in behavior:
+                if not localization.is_searching and localization.uncertainty < most:
+                    return
+                yield velocity
+
+    def _leave_wall(self) -> Behavior:
+        """The robot stands where the map has furniture that has since been moved."""
+        behaviors, walls = self._behaviors, self._perception.costmap
+        for velocity in behaviors.wander(lambda start, end: True):
+            x, y, _ = self._localization.pose(behaviors.now)
+            if not walls or walls.clearance.at(x, y, self._back_off) >= self._back_off:
+                return
+            yield velocity
+
+    def _is_open_on_map(self, start: Pose, end: Pose) -> bool:
+        """A map may forbid what no lidar sees, such as stairs. That counts if the pose is known."""
+        localization, costmap = self._localization, self._perception.costmap
+        if localization.is_searching or not costmap:
+            return True
+        to_map = localization.frame_pose(localization.odom_frame, self._behaviors.now)
+        line = to_map.compose(start)[:2], to_map.compose(end)[:2]
+        return costmap.clearance.first_blocked(line, self._back_off) is None
