@@ -25,10 +25,10 @@ LONGEST_HOLD_UP = 1.0  # s, after which a move ends short
 
 
 class Behaviors:
-    """Set `pose`, in odometry's frame, and `now` before each resumption of a behavior."""
+    """Keep `pose`, in odometry's frame, `now` and `is_bumped` up to date while one runs."""
 
     def __init__(self, base: BaseModel, view: LocalView) -> None:
-        self.pose, self.now = Pose(), 0.0
+        self.pose, self.now, self.is_bumped = Pose(), 0.0, False
         self._base, self._view = base, view
 
     def stand(self, seconds: float = 0.0) -> Behavior:
@@ -79,12 +79,15 @@ class Behaviors:
             angle, distance = self._best_way(visited, is_allowed)
             yield from self.spin(angle)
             yield from self.move(distance, CREEP)
+            if self.is_bumped:  # such as glass, behind which the floor looks free
+                visited += self.pose.place(np.linspace(0, LOOK_AHEAD, 6) + 0j).tolist()
+                yield from self.back_up(self._base.robot.radius)
 
     def _best_way(
         self, visited: list[complex], is_allowed: Callable[[Pose, Pose], bool]
     ) -> tuple[float, float]:
         """The turn and the move that lead furthest from every place visited, with room to spare."""
-        robot, pose, here = self._base.robot, self.pose, visited[-1]
+        robot, pose, here = self._base.robot, self.pose, complex(*self.pose[:2])
         best, way = 0.0, (1.0, 0.0)  # with no way at all, it looks elsewhere
         for radius, worth in ((robot.roomy, 1.0), (robot.comfortable, 0.4)):
             for angle in DIRECTIONS:

@@ -142,7 +142,7 @@ class Navigator:
         return box
 
     def on_bumper(self, is_pressed: bool) -> None:
-        self._monitor.is_bumped = is_pressed
+        self._monitor.is_bumped = self._behaviors.is_bumped = is_pressed
 
     def step(self, now: float, wall_time: float) -> Velocity | None:
         """The command to send, or None to stay silent. `now` may be simulated time."""
@@ -194,10 +194,8 @@ class Navigator:
             self._report_outcome(error)
             self._goal, self.localization.is_driving = None, False
             self.controller.stop()
-            if (
-                self.snapshot.state is State.FAILED
-            ):  # it may have been a foot; the next goal may try
-                self.perception.forget_bumps()
+            if self.snapshot.state is State.FAILED:
+                self.perception.forget_bumps()  # it may have been a foot, so the next goal tries
 
     def _report_outcome(self, error: NavigationError | None) -> None:
         self.snapshot = outcome(self.snapshot, error)
@@ -346,9 +344,7 @@ class Navigator:
 
     def _check_certainty(self) -> None:
         if (deviation := self.localization.uncertainty) > SURE:
-            reason = (
-                f"too few walls are in view: the robot may be {2 * deviation:.2f} m off the goal"
-            )
+            reason = f"too few walls are in view: the pose may be {2 * deviation:.2f} m out"
             raise NavigationError(Failure.POSE_UNCERTAIN, reason)
 
     def _wait(self, goal: ActiveGoal, cause: NavigationError, pose: Pose, now: float) -> None:
@@ -370,8 +366,8 @@ class Navigator:
         try:
             self.localization.pose(now)
         except NavigationError as error:
-            if error.code in (Failure.LOST, Failure.NOT_LOCALIZED):
-                self._on_trouble(error)
+            is_about_place = error.code in (Failure.LOST, Failure.NOT_LOCALIZED)
+            self._on_trouble(error if is_about_place else NavigationError(Failure.LOST, str(error)))
 
     def _begin_recovery(self, goal: ActiveGoal, error: NavigationError) -> bool:
         never_obeyed = error.code is Failure.NOT_MOVING and not goal.progress.has_moved

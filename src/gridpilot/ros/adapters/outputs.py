@@ -61,7 +61,8 @@ class Outputs:
             points = self._obstacle_points = layer.points
             post(lambda: self._send_obstacles(points, layer.size), key="obstacles")
         own = localization.own
-        if own and localization.odom_frame and localization.active(now) is own:
+        is_ours = own and localization.odom_frame and localization.active(now) is own
+        if own and is_ours and not localization.is_searching:
             self._send_link(own.map_to_odom, now)
 
     def update_map(self, now: float) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +11,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Path
 from rclpy.clock import Clock, ClockType
 from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from gridpilot.failures import Failure, NavigationError
@@ -25,6 +27,7 @@ from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
 from gridpilot.ros.adapters.planner_link import QUEUE, DriverEnd
 from gridpilot.ros.adapters.process import Process, run_alone
+from gridpilot.ros.adapters.qos import SENSOR_QUEUE
 from gridpilot.ros.adapters.status import StatusPublisher
 from gridpilot.ros.settings import BaseSettings
 
@@ -45,10 +48,12 @@ class DriverNode(HostedNode):
         self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
         self._is_commanding = False
 
+        navigator.localization.submit = self._in_background
         inputs.on_odometry = self._step
         inputs.on_map.append(self._on_map)
         inputs.clock.on_reset.append(navigator.perception.lidar.clock.forget)
         self.subscribe_sensor(LaserScan, "scan", self._on_scan)
+        self.subscribe(Bool, "bumper", self._event(self._on_bumper), SENSOR_QUEUE)
         # On the wall's clock, so that it runs even if a simulated one does not.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._gap_timer = self.sensor_node.create_timer(
@@ -86,6 +91,10 @@ class DriverNode(HostedNode):
             self._step()
 
         return handle
+
+    def _in_background(self, job: Callable[[], None]) -> None:
+        """A search of the whole map must hold up neither the wheels nor the worker."""
+        threading.Thread(target=self.attempt, args=(job,), daemon=True).start()
 
     def _step(self) -> None:
         self._planner.update()
@@ -133,13 +142,17 @@ class DriverNode(HostedNode):
     def _on_scan(self, message: LaserScan) -> None:
         base, lidar = self.inputs.localization.base_frame, messages.frame_of(message)
         link = self.inputs.tf.find(base, lidar) if base and lidar and base != lidar else None
-        mount: Pose = link.pose if link else self.navigator.robot.lidar_mount
+        unlinked = Pose() if lidar and lidar == base else self.navigator.robot.lidar_mount
+        mount: Pose = link.pose if link else unlinked
         now = self.inputs.clock.now()
         self.navigator.on_scan(
             messages.read_scan(message, mount, bool(link and link.upside_down)), now
         )
         self._step()
         self._outputs.update_map(now)
+
+    def _on_bumper(self, message: Bool) -> None:
+        self.navigator.on_bumper(message.data)
 
     def _on_cancel(self, response: Trigger.Response) -> None:
         was_active = self.navigator.snapshot.active

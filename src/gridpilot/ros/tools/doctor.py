@@ -16,11 +16,13 @@ from sensor_msgs.msg import LaserScan
 
 from gridpilot.errors import BadInput
 from gridpilot.localization.localization import MAP_FRAME
+from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import TYPES
 from gridpilot.ros.adapters.qos import LATCHED, LATCHED_QUEUE, SENSOR
 from gridpilot.ros.adapters.status import read_status
 from gridpilot.ros.adapters.tf import HAVE_TF, TransformListener
+from gridpilot.ros.tools.remedies import REMEDIES
 from gridpilot.ros.tools.session import Session
 
 HEARD = (
@@ -220,7 +222,7 @@ class Doctor(Session):
             else:
                 yield Finding("position", f"TF '{on}' -> '{odom}' is stale", "Check the localiser.")
         elif {"start_pose", "map_to_odom"} & self._last.keys():
-            yield Finding("position", "from `initialpose` or the start mark")
+            yield Finding("position", "from `initialpose`, the start mark or the scans")
         else:
             advice = "Set the pose with RViz's 2D Pose Estimate (`initialpose`), or start AMCL."
             extra = "" if HAVE_TF else " To follow AMCL or SLAM, install tf2."
@@ -252,4 +254,6 @@ class Doctor(Session):
     def _status(self) -> Iterator[Finding]:
         if (message := self._last.get("status")) and (news := read_status(message)):
             status = news[0]
-            yield Finding("status", ": ".join(filter(None, (status.state, status.reason))))
+            seen = ": ".join(filter(None, (status.state, status.reason)))
+            is_stuck = status.state in (State.BLOCKED, State.FAILED)
+            yield Finding("status", seen, REMEDIES[status.code] if status.code and is_stuck else "")
