@@ -80,7 +80,7 @@ class Behaviors:
             yield from self.spin(angle)
             yield from self.move(distance, CREEP)
             if self.is_bumped:  # such as glass, behind which the floor looks free
-                visited += self.pose.place(np.linspace(0, LOOK_AHEAD, 6) + 0j).tolist()
+                visited += self.pose.place(np.linspace(0, LOOK_AHEAD, 6, dtype=complex)).tolist()
                 yield from self.back_up(self._base.robot.radius)
 
     def _best_way(
