@@ -14,7 +14,6 @@ from gridpilot.localization.localization import Localization
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.lidar import Lidar
-from gridpilot.sensors.rays import Rays
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam.mapper import Mapper
 
@@ -92,7 +91,7 @@ class Perception:
 
     def _extend_map(self, scan: Scan, pose: Pose) -> Box | None:
         mapper = self.mapper = self.mapper or Mapper(self.robot, pose)
-        box = mapper.update(Rays(scan, pose, mapper.reach, self.robot.radius), pose)
+        box = mapper.update(scan, pose)
         if box or not self.costmap:
             self._set_costmap(mapper.grid, box)
         return box

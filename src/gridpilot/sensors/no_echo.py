@@ -53,14 +53,16 @@ class NoEcho:
         self._ever_echoed = np.zeros(count, bool)
         self._carried = np.zeros(count)  # widths by which a silent run has turned with the robot
 
-    def open_beams(self, scan: Scan, echoes: Floats, yaw: float) -> Mask:
+    def open_beams(self, scan: Scan, heard: Mask, echoes: Floats, yaw: float) -> Mask:
         """Which beams of a raw scan show open space.
 
-        `echoes` are its ranges, NaN where there is no echo. `yaw` is the robot's heading.
+        The `heard` beams have an echo. `echoes` are the ranges of those that are not the robot's
+        own, and NaN for the rest. `yaw` is the robot's heading.
         """
-        raw, heard = scan.ranges, echoes > 0
+        raw = scan.ranges
+        self._ever_echoed |= heard
         turned, self._yaw = 0.0 if self._yaw is None else wrap(yaw - self._yaw), yaw
-        self._remember(heard, turned / scan.angle_step, scan.stamp)
+        self._remember(echoes > 0, turned / scan.angle_step, scan.stamp)
         silent = (raw >= scan.no_echo_from) | (raw == 0) | np.isnan(raw)
         runs = self._runs(silent, echoes)
         is_short = runs.lengths <= max(SHORT_RUN / self._step, 1)
@@ -123,7 +125,6 @@ class NoEcho:
 
     def _remember(self, heard: Mask, turned: float, stamp: float) -> None:
         """Note where echoes came from, after the robot has `turned` by so many beams."""
-        self._ever_echoed |= heard
         shift = round(self._unshifted + turned)
         self._unshifted += turned - shift
         if shift := shift % len(heard):

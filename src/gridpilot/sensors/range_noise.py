@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST = 1e4  # m; no lidar measures further
 GROUPS = 3  # near, middle and far echoes are measured apart
 FEWEST = 10  # echoes in a group
 EDGE = 0.3  # share of the range; a bend this sharp is the edge of something
@@ -23,7 +24,7 @@ class RangeNoise(NamedTuple):
     proportional: float = 0.0
 
     def __call__(self, ranges: NDArray[np.floating]) -> NDArray[np.float64]:
-        return self.absolute + self.proportional * np.asarray(ranges, np.float64)
+        return self.absolute + self.proportional * np.minimum(ranges, LONGEST, dtype=np.float64)
 
 
 class NoiseEstimator:

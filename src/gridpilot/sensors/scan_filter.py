@@ -10,21 +10,21 @@ import numpy as np
 
 from gridpilot.geometry import wrap
 from gridpilot.robot.model import Robot
-from gridpilot.sensors.no_echo import NoEcho
+from gridpilot.sensors.no_echo import Mask, NoEcho
 from gridpilot.sensors.odometry import Odometry
 from gridpilot.sensors.own_body import OwnBody
-from gridpilot.sensors.range_noise import NoiseEstimator, RangeNoise
+from gridpilot.sensors.range_noise import LONGEST, NoiseEstimator, RangeNoise
 from gridpilot.sensors.scan import Scan
 from gridpilot.sensors.sweep_timing import SweepTiming
 from gridpilot.sensors.track import Floats, Track
 
-SHORTEST, LONGEST = 1e-3, 1e4  # m; no lidar measures outside these, whatever its limits say
+SHORTEST = 1e-3  # m; no lidar measures less, whatever its limits say
 
 
 class Echoes(NamedTuple):
-    """A scan's ranges, NaN where there is no echo: all of them, and those not from the robot."""
+    """Which beams have an echo; and the ranges of those from outside the robot, else NaN."""
 
-    all: Floats
+    heard: Mask
     outside: Floats
 
 
@@ -70,7 +70,7 @@ class ScanFilter:
     def echoes(self, scan: Scan) -> Echoes:
         ranges = _measured(scan)
         self._noise.update(ranges, scan.angle_step)
-        return Echoes(ranges, np.where(self._body.owns(ranges, self.noise), math.nan, ranges))
+        return Echoes(ranges > 0, np.where(self._body.owns(ranges, self.noise), math.nan, ranges))
 
     def apply(self, scan: Scan, echoes: Echoes, now: float) -> Scan:
         """Clean and deskew a scan whose stamp is in our time."""
@@ -81,7 +81,7 @@ class ScanFilter:
             track.update(timing.period)
             yaw = odometry.pose_at(scan.stamp + timing.offset).yaw
         ranges = echoes.outside.astype(np.float32)
-        ranges[self._no_echo.open_beams(scan, echoes.all, yaw)] = math.inf
+        ranges[self._no_echo.open_beams(scan, echoes.heard, echoes.outside, yaw)] = math.inf
         scan = replace(scan, ranges=ranges, noise=self.noise)
         if not odometry.has_arrived:
             return replace(scan, stamp=min(scan.stamp, now), timing_error=timing.error)

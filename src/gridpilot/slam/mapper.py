@@ -11,7 +11,9 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import FREE, UNKNOWN, Box, Grid, box_of
 from gridpilot.robot.model import Robot
-from gridpilot.sensors.rays import Rays
+from gridpilot.sensors.scan import Scan
+from gridpilot.slam._occupancy import Update
+from gridpilot.slam.rays import Rays
 
 CELLS_PER_RADIUS = 8
 REACH_CELLS = 200  # how far a beam is followed
@@ -22,25 +24,29 @@ class Mapper:
 
     Attributes:
         seen: clearance from all that is not known to be free.
-        reach: how far a beam is followed, m.
     """
 
     def __init__(self, robot: Robot, pose: Pose) -> None:
         self._radius = robot.radius
         size = float(f"{robot.radius / CELLS_PER_RADIUS:.1g}")
-        self.reach = REACH_CELLS * size
         side = 3 * REACH_CELLS
         origin = Pose(*(size * (round(value / size) - side // 2) for value in pose[:2]))
         self._use(Grid(np.full((side, side), UNKNOWN, np.int8), size, origin))
+        self._scores = np.zeros((side, side), np.uint8)  # the evidence for a wall in each cell
 
-    def update(self, rays: Rays, pose: Pose) -> Box | None:
-        """Enter a scan. Returns the box that holds every change to the walls, if any."""
-        old = self.grid
+    def update(self, scan: Scan, pose: Pose) -> Box | None:
+        """Enter a cleaned scan. Returns the box that holds every change to the walls, if any."""
+        old, size = self.grid, self.grid.resolution
+        rays = Rays(scan, pose, size, REACH_CELLS * size)
         self._grow(rays, pose)
-        grid, size = self.grid, self.grid.resolution
-        beams = rays.beams(grid.origin[:2], size)
-        ends = (rays.ends - grid.origin[:2]) / size
-        bounds = beams.draw(grid.occupancy[::-1], ends, rays.hit.view(np.uint8))
+        grid = self.grid
+        x, y, _ = grid.origin
+        lidar = Pose((rays.lidar.x - x) / size, (rays.lidar.y - y) / size, rays.lidar.yaw)
+        cells, scores = grid.occupancy[::-1], self._scores[::-1]
+        update = Update(cells, scores, rays.view / size, lidar, scan.angle_step, rays.exact)
+        points = (np.array((rays.starts, rays.ends, rays.echoes)) - complex(x, y)) / size
+        starts, ends, echoes = points.view(np.float64).reshape(3, -1, 2)
+        bounds = update.draw(starts, ends, echoes, rays.kinds)
         anything, walls = (self._box(*each) for each in bounds.tolist())
         if anything:
             self.seen.update(grid, anything)
@@ -69,7 +75,8 @@ class Mapper:
     def _grow(self, rays: Rays, pose: Pose) -> None:
         """Keep open ground beyond the beams, so that a way round whatever they find is left."""
         grid, margin = self.grid, 5 * CELLS_PER_RADIUS
-        ends = grid.world_to_cells((rays.ends.min(axis=0), rays.ends.max(axis=0), pose[:2]))
+        xs, ys = rays.ends.real, rays.ends.imag
+        ends = grid.world_to_cells(((xs.min(), ys.min()), (xs.max(), ys.max()), pose[:2]))
         more = [
             tuple(margin - room + side // 2 if room < margin else 0 for room in (low, side - high))
             for low, high, side in zip(ends.min(axis=0), ends.max(axis=0), grid.shape, strict=True)
@@ -80,6 +87,7 @@ class Mapper:
             raise NavigationError(Failure.MAP_TOO_LARGE, "the explored area is too large to map")
         x, y, _ = grid.origin
         origin = Pose(x - more[1][0] * grid.resolution, y - more[0][1] * grid.resolution)
+        self._scores = np.pad(self._scores, more)
         self._use(
             Grid(np.pad(grid.occupancy, more, constant_values=UNKNOWN), grid.resolution, origin)
         )
