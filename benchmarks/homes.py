@@ -75,7 +75,7 @@ def drive(case, people=0, told=True):
         world.contacts,
         world.min_clearance,
         world.pose.distance(goal),
-        world.time * world.robot.max_speed / length if length > 5 else math.nan,
+        world.time * world.robot.max_speed / length if length > 5 else 0,
         wrong,
         scan_ms,
     )
@@ -83,6 +83,7 @@ def drive(case, people=0, told=True):
 
 def row(title, trips):
     errors = [100 * each.error for each in trips if each.arrived] or [math.nan]
+    ratios = [each.time_ratio for each in trips if each.time_ratio]
     cells = (
         title,
         f"{sum(each.arrived for each in trips)} of {len(trips)}",
@@ -90,7 +91,7 @@ def row(title, trips):
         sum(each.sure_and_wrong for each in trips),
         f"{np.median(errors):.1f}, {max(errors):.1f}",
         f"{100 * np.median([each.clearance for each in trips]):.0f}",
-        f"{np.nanmedian([each.time_ratio for each in trips]):.2f}",
+        f"{np.median(ratios):.2f}" if ratios else "",
     )
     return "| " + " | ".join(map(str, cells)) + " |"
 

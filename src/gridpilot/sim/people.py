@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import random
 from collections import deque
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ LONGEST_PAUSE = 3.0  # s between two walks
 ROAMING = 5.0  # m from the robot within which a walk ends, so that even in a large map they meet
 NEAREST_START = 1.0  # m from the robot
 PERSONAL_SPACE = 0.1  # m from the robot's body at which a person stops
-FORBEARANCE = 1.5  # s for which a person waits for the robot, before going somewhere else
+FORBEARANCE = 1.5  # s for which a person waits for the robot, before stepping aside
 
 
 @dataclass
@@ -64,12 +65,18 @@ class Crowd:
         if abs(place - robot) < min(self._too_near, abs(person.place - robot)):
             person.held_up += dt
             if person.held_up > FORBEARANCE:
-                person.way.clear()
+                person.way = deque(self._step_aside(person.place, robot))
             return
         person.place, person.held_up = place, 0.0
         if stride == abs(ahead):
             person.way.popleft()
             person.pause = 0.0 if person.way else self._rng.uniform(0, LONGEST_PAUSE)
+
+    def _step_aside(self, place: complex, robot: complex) -> list[complex]:
+        """The end of a short walk that leads no nearer to the robot, if there is room for one."""
+        away = (place - robot) / abs(place - robot) * cmath.rect(1, self._rng.uniform(-1.5, 1.5))
+        steps = [place + away * distance for distance in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)]
+        return steps[-1:] if self._planner.passable(list(map(self._cell, steps))).all() else []
 
     def _set_off(self, person: Person, robot: complex) -> None:
         grid, target = self._grid, self._place_near(robot)
@@ -79,7 +86,9 @@ class Crowd:
             route = self._planner.plan(self._cell(person.place), self._cell(target))
         except GridpilotError:
             return
-        person.way.extend(grid.cells_to_world(route.corners).view(np.complex128).ravel().tolist())
+        person.way.extend(
+            grid.cells_to_world(route.corners[1:]).view(np.complex128).ravel().tolist()
+        )
         person.speed = self._rng.uniform(*SPEEDS)
 
     def _place_near(self, robot: complex) -> complex | None:
