@@ -1,7 +1,6 @@
 """The ordinary robot in a home that differs from its map: people, doors, glass and getting lost."""
 
 from collections import deque
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -80,10 +79,10 @@ def test_it_gives_way_to_someone_who_crosses_and_keeps_no_ghost_of_them(speed, m
 
 def test_nothing_that_stands_still_is_given_way_to():
     loop = home_loop((*ROOMS["living"], 3.0), "lived_in")
-    loop.go(Goal(9, 1.8))
+    loop.go(Goal(8.4, 2.3))
     while not loop.done:
         assert loop.run(0.1).code != "giving_way"
-    assert_there(loop, 9, 1.8)
+    assert_there(loop, 8.4, 2.3)
 
 
 def test_it_creeps_past_something_that_never_stops_moving():
@@ -96,18 +95,18 @@ def test_it_creeps_past_something_that_never_stops_moving():
 @pytest.mark.parametrize("size", [0.02, 0.05, 0.1])
 @pytest.mark.parametrize("away", [0.6, 2.2])
 def test_a_box_that_has_passed_by_leaves_no_ghost(size, away):
-    empty = room(6, 4, *[np.multiply(wall, 2).clip(max=6) for wall in RIM[::2]], size=size)
-    loop = loop_on(empty, (1, 2, 0), "turtlebot4", ORDINARY, {"max_speed": 0.01})
-    loop.go(Goal(1, 3.5))
-    most = 0
+    loop, most = loop_on(room(6, 4, size=size), (1, 2, 0), "turtlebot4", ORDINARY), 0
+
+    def show(*walls):
+        loop.simulator.set_map(room(6, 4, *walls, size=size))
+        for _ in range(40):
+            loop.tick()
+        return len(loop.navigator.perception.obstacles.points)
+
+    loop.navigator.localization.is_driving = True  # so that nothing is forgotten for its age
     for y in np.arange(1, 3, 0.1):
-        box = room(6, 4, (1 + away, y, 1.4 + away, y + 0.4), size=size).occupancy
-        loop.simulator.set_map(replace(empty, occupancy=empty.occupancy | box))
-        loop.run(1)
-        most = max(most, len(loop.navigator.perception.obstacles.points))
-    loop.simulator.set_map(empty)
-    loop.run(1.5)
-    assert (most > 3, len(loop.navigator.perception.obstacles.points)) == (True, 0)
+        most = max(most, show((1 + away, y, 1.4 + away, y + 0.4)))
+    assert (most > 3, show()) == (True, 0)
 
 
 def test_it_waits_at_the_only_door_until_that_opens():

@@ -81,6 +81,8 @@ class Recovery:
     def _then_settle(self, behavior: Behavior) -> Behavior:
         yield from behavior
         yield from self._behaviors.stand(SETTLING_TIME)
+        if self._behaviors.is_bumped:
+            raise NavigationError(Failure.BUMPED, "the bumper stays pressed")
 
     def _look_around(self) -> Behavior:
         """Stand, and then wander, until the localizer is sure and exact enough."""
