@@ -1,75 +1,104 @@
-"""A model of the robot's base: the commands sent to it, and where they will have taken it."""
+"""A model of the robot's base: the commands sent to it, and what it makes of them."""
 
 from __future__ import annotations
 
 import math
 
-from gridpilot.control._latency import Latency
 from gridpilot.control.deadband import Deadband
+from gridpilot.control.pose_smoother import PoseSmoother
+from gridpilot.control.response import Response, motion_between
 from gridpilot.geometry import STILL, Pose, Velocity
-from gridpilot.robot.limits import spin_rate
+from gridpilot.robot.limits import gentle_enough, spin_rate, weakened, within_limits
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
 
 LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of speed
 USUAL_DEADBAND = 0.06, 0.5  # m/s and rad/s that move nearly every base
 WIDEST_DEADBAND = 0.15, 2.0  # m/s and rad/s; a base that ignores these is stuck
+LESSON = 0.075  # s; the shortest stretch of odometry that is learnt from
+GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
 
 
 class BaseModel:
     """The safety monitor records every command here, and the controller reads from it.
 
+    A command is what is sent; a velocity is what the base makes of it, which is `gain` times that.
+
     Attributes:
-        robot: the limits in force, with any lower top speed that the user has set.
-        last: the latest command.
+        last, velocity: the latest command, and the velocity that it leads to.
+        gain: the share of a command that the base gives, when driving and when turning.
+        capable: the limits of the velocity, given the gain.
+        planned: the limits for a trajectory. They are lower still if the motors lag.
+        least_speed, least_turn: the slowest velocity that the base is trusted to give.
         period: the usual time between two commands.
         latency: seconds from something happening to the base answering it.
         still_from: when the base will have come to rest, if `last` is zero.
+        smoother: takes the jumps out of the localizer's poses.
     """
 
     def __init__(self, robot: Robot) -> None:
-        self.robot = robot
-        self.last = STILL
+        self.last = self.velocity = STILL
         self.period = 0.02
-        self.still_from = self._sent_at = self._measured_at = -math.inf
-        self._model = Latency(robot.radius)
-        self.latency = self._model.delay + self.period
-        self._measured = Pose()
+        self.gain, self._lag = (1.0, 1.0), 0.0
+        self.still_from = self._sent_at = self._measured_at = self._lesson_began = -math.inf
+        self.smoother = PoseSmoother(robot.radius)
+        self._lesson_pose = Pose()
+        self._response = Response(robot.radius)
+        self.latency = self._response.delay + self.period
         speed, turn = 0.7 * robot.max_speed, 0.7 * spin_rate(robot)
         self._driving = Deadband(USUAL_DEADBAND[0], min(WIDEST_DEADBAND[0], speed))
         self._turning = Deadband(USUAL_DEADBAND[1], min(WIDEST_DEADBAND[1], turn))
+        self.robot = robot
 
     @property
-    def least_speed(self) -> float:
-        """The slowest command that is trusted to move the base, m/s."""
-        return min(self._driving.least, self.robot.max_speed)
+    def robot(self) -> Robot:
+        """The limits of the commands, with any lower top speed that is in force."""
+        return self._robot
+
+    @robot.setter
+    def robot(self, robot: Robot) -> None:
+        self._robot = robot
+        self._update_limits()
 
     @property
-    def least_turn(self) -> float:
-        """The same for turning on the spot, rad/s."""
-        return min(self._turning.least, spin_rate(self.robot))
+    def least_command(self) -> tuple[float, float]:
+        """The slowest commands that are trusted to move the base: m/s, and rad/s on the spot."""
+        robot = self._robot
+        return min(self._driving.least, robot.max_speed), min(self._turning.least, spin_rate(robot))
 
-    def effective(self, velocity: Velocity) -> Velocity:
+    def effective(self, command: Velocity) -> Velocity:
         """A command that is not zero, raised to the least that this base is known to obey."""
-        forward, left, turn = velocity
-        if speed := velocity.speed:
-            scale = max(self.least_speed / speed, 1)
+        (forward, left, turn), (least_speed, least_turn) = command, self.least_command
+        if speed := command.speed:
+            scale = max(least_speed / speed, 1)
             return Velocity(forward * scale, left * scale, turn)
-        return (
-            Velocity(turn=math.copysign(max(abs(turn), self.least_turn), turn)) if turn else STILL
-        )
+        return Velocity(turn=math.copysign(max(abs(turn), least_turn), turn)) if turn else STILL
+
+    def command_for(self, velocity: Velocity) -> Velocity:
+        """The command that makes the base move at `velocity`."""
+        drive, turn = self.gain
+        if drive == turn == 1:
+            return velocity
+        if drive > 1 or turn > 1:  # the limits of the commands would let it go too fast
+            velocity = within_limits(self.capable, self.velocity, velocity, self.period)
+        return Velocity(velocity.forward / drive, velocity.left / drive, velocity.turn / turn)
 
     def predict(self, pose: Pose, odometry: Odometry, now: float) -> Pose:
-        """Where the robot, at `pose` as of the latest odometry, is when a command sent now acts.
+        """Where the commands sent so far take a robot that is at `pose` as of the latest odometry.
 
-        Each new reading also teaches the model how late the base obeys.
+        The readings also teach the model how the base obeys.
         """
-        if odometry.time != self._measured_at:
-            self._watch_for_a_stall(odometry)
-            self._measured, self._measured_at = odometry.pose, odometry.time
-            self._model.measure(odometry.time, *odometry.velocity)
-        self.latency = self._model.delay + max(odometry.period, self.period)
-        return Pose(*self._model.predict(odometry.time, *pose, now))
+        self._measured_at = odometry.time
+        if not 0 <= odometry.time - self._lesson_began < LESSON:
+            self._response.history.advance(now)
+            self._learn(odometry)
+        if pose is not odometry.pose:
+            pose = self.smoother.update(pose, odometry.pose, now)
+        return Pose(*self._response.history.predict(odometry.time, *pose, now))
+
+    def backlog(self) -> tuple[float, float]:
+        """How far lagging motors will still drive and turn for the commands so far: m and rad."""
+        return self._response.history.backlog(self._sent_at)
 
     def is_at_rest(self, now: float) -> bool:
         """Whether the base has had time to stop, and odometry has been heard since."""
@@ -85,20 +114,78 @@ class BaseModel:
 
     def record(self, command: Velocity, now: float) -> None:
         if command == STILL and self.last != STILL:
-            robot, last = self.robot, self.last
+            robot, last = self._robot, self.velocity
             braking = max(last.speed / robot.max_accel, abs(last.turn) / robot.max_turn_accel)
-            self.still_from = now + braking + self.latency
+            self.still_from = now + braking + self.latency + 2 * self._lag
         if 0 < (dt := now - self._sent_at) <= LONGEST_STEP:
             self.period += 0.1 * (dt - self.period)
         self.last, self._sent_at = command, now
-        self._model.command(now, *command)
+        self._update_velocity()
+        forward, left, turn = command
+        if command.speed <= self._driving.ignored:
+            forward = left = 0.0
+            turn = turn if abs(turn) > self._turning.ignored else 0.0
+        self._response.history.command(now, forward, left, turn)
 
-    def _watch_for_a_stall(self, odometry: Odometry) -> None:
-        last, dt, twist = self.last, odometry.time - self._measured_at, odometry.velocity
-        if not 0 < dt <= odometry.timeout:
-            return
-        speed, step = last.speed, self._measured.inverse().compose(odometry.pose)
-        cos, sin = (last.forward / speed, last.left / speed) if speed else (0.0, 0.0)
-        moved, reported = step.x * cos + step.y * sin, twist.forward * cos + twist.left * sin
-        self._driving.observe(speed, moved, reported, dt, self.latency)
-        self._turning.observe(0.0 if speed else last.turn, step.yaw, twist.turn, dt, self.latency)
+    def _learn(self, odometry: Odometry) -> None:
+        """Compare the motion since the last lesson with the commands."""
+        start, end, before, after = (
+            self._lesson_began,
+            odometry.time,
+            self._lesson_pose,
+            odometry.pose,
+        )
+        self._lesson_began, self._lesson_pose = end, after
+        response = self._response
+        if odometry.unbroken_since <= start < end <= start + odometry.timeout + LESSON:
+            step = motion_between(before, after)
+            response.learn(start, end, step)
+            self._watch_for_stall(
+                Velocity(*response.history.expected(start, end)),
+                step,
+                odometry.velocity,
+                end - start,
+            )
+        self.latency = response.delay + response.lag + max(odometry.period, self.period)
+        gain = _steadied(self.gain[0], response.gain[0]), _steadied(self.gain[1], response.gain[1])
+        if gain != self.gain or response.lag != self._lag:
+            self.gain, self._lag = gain, response.lag
+            self._update_limits()
+            self._update_velocity()
+
+    def _watch_for_stall(
+        self, expected: Velocity, step: Velocity, twist: Velocity, dt: float
+    ) -> None:
+        """Poses or twists may be noisy, so the base stands only if both say so."""
+        driven, turned = expected.speed, abs(expected.turn)
+        speed = turn = 0.0
+        if driven:
+            along = step.forward * expected.forward + step.left * expected.left
+            reported = twist.forward * expected.forward + twist.left * expected.left
+            speed = max(along / dt, reported) / driven
+        if turned:
+            turn = max(step.turn * expected.turn / dt, twist.turn * expected.turn) / turned
+        least = self._driving.least, self._turning.least
+        self._driving.observe(driven / dt, speed, dt)
+        self._turning.observe(turned / dt if driven / dt < 0.005 else 0.0, turn, dt)
+        if least != (self._driving.least, self._turning.least):
+            self._update_least()
+
+    def _update_limits(self) -> None:
+        self.capable = weakened(self._robot, *self.gain)
+        self.planned = gentle_enough(self.capable, self._lag)
+        self._update_least()
+
+    def _update_least(self) -> None:
+        speed, turn = self.least_command
+        self.least_speed, self.least_turn = speed * self.gain[0], turn * self.gain[1]
+
+    def _update_velocity(self) -> None:
+        (forward, left, turn), (drive, turning) = self.last, self.gain
+        self.velocity = Velocity(forward * drive, left * drive, turn * turning)
+
+
+def _steadied(gain: float, estimate: float) -> float:
+    if abs(estimate - 1) < GAIN_STEP / 2:
+        return 1.0
+    return estimate if abs(estimate - gain) > GAIN_STEP else gain

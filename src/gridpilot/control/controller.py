@@ -84,7 +84,7 @@ class Controller:
         tracker, robot = self.tracker, self._base.robot
         if not tracker or tracker.driven:
             return
-        tracker.retime(robot, walls, self._base.latency)
+        tracker.trajectory.retime(self._base.planned, walls, self._base.latency)
         self._blocked_at = self._first_blocked(tracker, walls, robot.safe)
         if self.phase is not Phase.FOLLOWING:
             return
@@ -147,11 +147,11 @@ class Controller:
 
     def _track(self, tracker: Tracker, pose: Pose, stop_at: float, standoff: float) -> Demand:
         base, trajectory = self._base, tracker.trajectory
-        if trajectory.robot is not base.robot or abs(base.latency - trajectory.latency) > 0.03:
-            tracker.retime(base.robot, self._walls, base.latency)
+        if trajectory.robot is not base.planned or abs(base.latency - trajectory.latency) > 0.03:
+            trajectory.retime(base.planned, self._walls, base.latency)
         tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.s
         velocity = tracker.step(pose, base)
-        return Demand(velocity, clear_ahead, standoff)
+        return Demand(base.command_for(velocity), clear_ahead, standoff)
 
     def _begin(self, reference: Reference, pose: Pose) -> None:
         robot = self._base.robot
@@ -171,8 +171,8 @@ class Controller:
     def _fit(self, reference: Reference, pose: Pose) -> bool:
         """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
         base = self._base
-        motion = self.tracker.motion(pose, base.last.speed) if self.tracker else Motion(pose)
-        trajectory = fit(reference, motion, Smoother(base.robot, self._walls), base.latency)
+        motion = self.tracker.motion(pose, base.velocity.speed) if self.tracker else Motion(pose)
+        trajectory = fit(reference, motion, Smoother(base.planned, self._walls), base.latency)
         if trajectory is None:
             return False
         self.tracker = tracker = Tracker(trajectory, moving=motion.lead is not None)
@@ -198,7 +198,7 @@ class Controller:
 
     def _check_position(self, pose: Pose) -> None:
         error = math.dist(self._reference.line[-1], pose[:2])
-        if error > (AT_GOAL[0] if self._corrections < MOST_CORRECTIONS else NEAR_ENOUGH[0]):
+        if error > (self._tolerance(0) if self._corrections < MOST_CORRECTIONS else NEAR_ENOUGH[0]):
             self._approach_again(pose, error)
         else:
             self.phase = Phase.ARRIVED if self._reference.yaw is None else Phase.TURNING
@@ -210,7 +210,7 @@ class Controller:
         askew = abs(wrap(self._reference.yaw - pose.yaw))
         if error > max(self._base.robot.radius, 2 * NEAR_ENOUGH[0]):
             self._approach_again(pose, error)
-        elif askew > AT_GOAL[1] and self._corrections < MOST_CORRECTIONS:
+        elif askew > self._tolerance(1) and self._corrections < MOST_CORRECTIONS:
             self._corrections += 1
             self.phase, self.tracker.finished = Phase.TURNING, False
         elif askew > NEAR_ENOUGH[1]:
@@ -218,6 +218,10 @@ class Controller:
             raise NavigationError(Failure.GOAL_MISSED, reason)
         else:
             self.phase = Phase.ARRIVED
+
+    def _tolerance(self, which: int) -> float:
+        """In position (0) or heading (1). An error within the pose's own jitter is not chased."""
+        return min(AT_GOAL[which] + self._base.smoother.jitter[which], 0.8 * NEAR_ENOUGH[which])
 
     def _approach_again(self, pose: Pose, error: float) -> None:
         if self._corrections >= MOST_CORRECTIONS:
@@ -233,7 +237,7 @@ class Controller:
     def _is_heading_for_a_wall(self, tracker: Tracker) -> bool:
         """Whether its tracking errors would use up most of the gap to a wall before it can stop."""
         robot = self._base.robot
-        x, y, spare = tracker.heading_for(robot.braking_distance(self._base.last.speed))
+        x, y, spare = tracker.heading_for(robot.braking_distance(self._base.velocity.speed))
         if abs(tracker.offset) + abs(tracker.askew) * robot.radius < 0.2 * spare:
             return False
         gap = self._walls.at(x, y, 2 * robot.radius) - robot.radius

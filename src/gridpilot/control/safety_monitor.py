@@ -93,7 +93,7 @@ class SafetyMonitor:
     def command(self, demand: Demand, pose: Pose, walls: Clearance, now: float) -> Velocity:
         """The demand held to the robot's limits; or zero, if the robot must stop at once."""
         self._zeros_left = PARTING_ZEROS
-        base, speed = self._base, self._base.last.speed
+        base, speed = self._base, self._base.velocity.speed
         spare = demand.clear_ahead - base.robot.braking_distance(speed) if speed else math.inf
         dt = base.time_step(now)
         velocity = within_limits(base.robot, base.last, demand.velocity, dt)
@@ -140,8 +140,9 @@ class SafetyMonitor:
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
         """Keep `_brisk_since`: from when the base has had commands that must move it."""
         base = self._base  # its least commands are only tries: it raises them if they move nothing
-        brisk_speed = min(BRISK[0], 1.1 * base.least_speed, base.robot.max_speed / 2)
-        brisk_turn = min(BRISK[1], 2 * base.least_turn)
+        least_speed, least_turn = base.least_command
+        brisk_speed = min(BRISK[0], 1.1 * least_speed, base.robot.max_speed / 2)
+        brisk_turn = min(BRISK[1], 2 * least_turn)
         if command.speed >= brisk_speed or abs(command.turn) >= brisk_turn:
             self._brisk_since = min(self._brisk_since, now)
         elif self._odometry.moved_at > self._brisk_since:
@@ -157,10 +158,12 @@ class SafetyMonitor:
     def _can_brake_straight(self, pose: Pose, walls: Clearance) -> bool:
         """Whether the robot stays clear of the walls if it is sent zero, and so stops steering."""
         base, robot = self._base, self._base.robot
-        speed = min(base.last.speed, self._odometry.velocity.speed + robot.max_accel * base.latency)
+        speed = min(
+            base.velocity.speed, self._odometry.velocity.speed + robot.max_accel * base.latency
+        )
         distance = robot.braking_distance(speed)
         if distance < 0.002:
             return True
-        end = pose.advanced(base.last, distance / base.last.speed)
+        end = pose.advanced(base.velocity, distance / base.velocity.speed)
         need = robot.safe + BRAKING_SPREAD * distance
         return walls.first_blocked((pose[:2], end[:2]), need) is None

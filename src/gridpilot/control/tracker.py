@@ -6,11 +6,9 @@ import math
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.geometry import STILL, Points, Pose, Velocity, wrap
-from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion
 from gridpilot.planning.trajectory import Trajectory
 from gridpilot.robot.limits import CRAWL, SPIN, approach, clamp, shares, spin_rate
-from gridpilot.robot.model import Robot
 
 AT_END = 0.002  # m from the end of a leg at which it is done
 FACING = 0.03  # rad of heading error at which a leg may begin
@@ -56,17 +54,14 @@ class Tracker:
         beyond = max(self._s[self.index] - self.s, self.s - self._s[self._end], 0)
         return math.hypot(self.offset, beyond)
 
-    def retime(self, robot: Robot, clearance: Clearance, latency: float) -> None:
-        self._robot = robot
-        self.trajectory.retime(robot, clearance, latency)
-
     def rest(self) -> Points:
         """The line from the robot's segment on."""
         return self.trajectory.points[self.index :]
 
     def step(self, pose: Pose, base: BaseModel) -> Velocity:
         """The velocity wanted for the base's next period, from `pose`."""
-        last, dt, latency = base.last, base.period, base.latency
+        last, dt, latency = base.velocity, base.period, base.latency
+        self._robot = base.capable
         self._least_speed, self._least_turn = base.least_speed, base.least_turn
         reaction = dt + 0.4 * latency
         if self.driven:
@@ -75,7 +70,8 @@ class Tracker:
         # Once begun, the stop is seen through: a pose that jitters must not start the robot again.
         self._is_ending_leg |= self._is_time_to_stop(self._s[self._end] - self.s, last.speed)
         if self._is_ending_leg:
-            if last.speed == 0:
+            is_last = self._end == len(self._s) - 1
+            if last.speed == 0 and (is_last or base.backlog()[0] < 0.03 * self._robot.radius):
                 self._next_leg()
             return STILL
         if self._robot.holonomic:
@@ -86,6 +82,8 @@ class Tracker:
         if self.turning:
             if not self._is_turn_done(-self.askew, last.turn, FACING):
                 return Velocity(turn=self._spin(-self.askew, reaction, self._least_turn))
+            if base.backlog()[1] > 0.2:
+                return STILL
             self.turning = False
         return self._steer(last, dt, latency, self._speed(last, dt, reaction))
 

@@ -25,10 +25,40 @@ STEERING = Shares(along=0.85, across=0.85, turn_rate=0.85, turn_accel=0.45)
 SLIDING = Shares(along=0.65, across=0.55, turn_rate=0.85, turn_accel=0.45)  # they add as vectors
 SPIN = 0.8  # share of the turning acceleration used on the spot
 CRAWL = 0.04  # m/s, allowed however near a wall is
+LAG_ERROR = 0.15  # share of the radius by which lagging motors may take the robot off its line
 
 
 def shares(robot: Robot) -> Shares:
     return SLIDING if robot.holonomic else STEERING
+
+
+def weakened(robot: Robot, drive_gain: float, turn_gain: float) -> Robot:
+    """The limits of a base that gives only these shares of its commands. More does not count."""
+    drive, turn = min(drive_gain, 1), min(turn_gain, 1)
+    if drive == turn == 1:
+        return robot
+    return _with(
+        robot,
+        max_speed=robot.max_speed * drive,
+        max_accel=robot.max_accel * drive,
+        max_turn_rate=robot.max_turn_rate * turn,
+        max_turn_accel=robot.max_turn_accel * turn,
+        track=robot.track * drive / turn,
+    )
+
+
+def gentle_enough(robot: Robot, lag: float) -> Robot:
+    """Lag rounds off every change of velocity, by half the acceleration times the lag squared."""
+    accel = 2 * LAG_ERROR * robot.radius / lag**2 if lag else math.inf
+    return _with(robot, max_accel=accel) if accel < robot.max_accel else robot
+
+
+def _with(robot: Robot, **limits: float) -> Robot:
+    """A copy with other limits, each kept within the range that a robot file may have."""
+    for each in robot.describe():
+        if each.name in limits:
+            limits[each.name] = min(max(limits[each.name], each.low), each.high)
+    return robot.changed(limits)
 
 
 def speed_near_walls(
