@@ -49,3 +49,26 @@ def test_walls_are_in_view_within_reach_and_the_maps_edge_is_not_one():
     assert costmap.has_walls_in_view(Pose(8.5, 2), reach=2.5)
     assert not costmap.has_walls_in_view(Pose(8.5, 2), reach=1.4)
     assert not costmap.has_walls_in_view(Pose(1, 1), reach=2.5)
+
+
+@pytest.mark.parametrize("size", [0.05, 0.5])
+def test_obstacles_that_come_and_go_give_the_same_costmap_as_the_last_of_them_alone(size):
+    rng, grid = np.random.default_rng(0), room(4, 4, (1, 1, 2, 2), size=size)
+    costmap, places = costmap_of(grid), rng.uniform(-0.5, 4.5, (30, 2))
+    for _ in range(30):
+        chosen, fresh = places[rng.random(30) < rng.choice((0, 0.2, 0.8))], costmap_of(grid)
+        for each in (costmap, fresh):
+            each.set_obstacles(chosen)
+        assert np.array_equal(costmap.grid.occupancy, fresh.grid.occupancy)
+        assert np.array_equal(*(each.clearance.along(places, 1) for each in (costmap, fresh)))
+
+
+def test_allowed_unknown_space_goes_on_past_the_edge_as_far_as_is_asked_for():
+    grid, far = room(4, 4, (1, 1, 2, 2)), np.array([(3.0, 3.0), (-5.0, 9.0)])
+    strict, lenient = costmap_of(grid), Costmap(grid, load_robot(), allow_unknown=True)
+    for costmap in (strict, lenient):
+        costmap.cover(far)
+    assert [each.clearance.at(-5, 9, 1) for each in (strict, lenient)] == [0, 1]
+    assert lenient.clearance.at(2.5, 1.5, 1) == pytest.approx(0.5)
+    lenient.cover(np.array([(1e7, 0.0)]))
+    assert lenient.grid.shape == grid.shape
