@@ -31,11 +31,7 @@ class TimedLoop(Loop):
         super().__init__(*args, **options)
         self.costs = []  # rows: explored m2, ms to map and replan, ms with the driver's step too
         self._began = None
-        scan, step = self.simulator.scan, self.navigator.step
-
-        def timed_scan():
-            taken, self._began = scan(), time.thread_time()
-            return taken
+        step = self.navigator.step
 
         def timed_step(*times):
             planned, command, stepped = time.thread_time(), step(*times), time.thread_time()
@@ -44,7 +40,11 @@ class TimedLoop(Loop):
             self._began = None
             return command
 
-        self.simulator.scan, self.navigator.step = timed_scan, timed_step
+        self.navigator.step = timed_step
+
+    def send_scan(self, scan):
+        self._began = time.thread_time()
+        super().send_scan(scan)
 
     def _area(self):
         if len(self.costs) % 50:

@@ -7,9 +7,10 @@ import math
 import numpy as np
 
 from gridpilot.costmap.local_view import LocalView
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, Velocity
 from gridpilot.robot.limits import approach
 from gridpilot.robot.model import Robot
+from gridpilot.sensors.odometry import Odometry
 
 STANDING_GAP = 0.45  # m between the body and a person, within which the robot stands
 REACTION = 2.0  # s; long, since a person closes the gap much faster than the robot does
@@ -21,16 +22,17 @@ SLOWEST = 0.04  # m/s; a lower cap is a stop
 class GiveWay:
     """`is_waiting` says whether the latest cap was zero."""
 
-    def __init__(self, robot: Robot, view: LocalView) -> None:
+    def __init__(self, robot: Robot, view: LocalView, odometry: Odometry) -> None:
         self.is_waiting = False
-        self._robot, self._view = robot, view
+        self._robot, self._view, self._odometry = robot, view, odometry
         self._stopped_at = math.inf
 
-    def speed_cap(self, pose: Pose, direction: float, now: float) -> float:
-        """For a robot at this odometry pose that travels in `direction`; 0 is ahead."""
+    def speed_cap(self, velocity: Velocity, now: float) -> float:
+        """For travel in the direction of `velocity`. What moves behind that does not count."""
         robot, cap = self._robot, math.inf
         if len(self._view.movers):
-            movers = pose.compose(Pose(yaw=direction)).inverse().place(self._view.movers)
+            travel = Pose(yaw=math.atan2(velocity.left, velocity.forward))
+            movers = self._odometry.pose.compose(travel).inverse().place(self._view.movers)
             gap = np.abs(movers[movers.real > -robot.radius]).min(initial=math.inf) - robot.radius
             cap = approach(float(gap) - STANDING_GAP, robot.max_accel / 2, REACTION)
         if cap > CREEP:

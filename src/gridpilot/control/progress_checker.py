@@ -15,11 +15,12 @@ class ProgressChecker:
 
     Attributes:
         has_moved: whether the base has been seen to obey at all.
-        waited: for how long the robot has stood waiting at about the same place, s.
+        stood: for how long the robot has now stood waiting, s.
+        waited: the same, with its earlier waits at about the same place.
     """
 
     def __init__(self) -> None:
-        self.has_moved, self.waited = False, 0.0
+        self.has_moved, self.stood, self.waited = False, 0.0, 0.0
         self._moved: tuple[Pose, float] | None = None  # where and when the robot last moved
         self._waiting_at: Pose | None = None
         self._waiting_since: float | None = None
@@ -27,7 +28,7 @@ class ProgressChecker:
 
     def driving(self, pose: Pose, max_speed: float, now: float) -> None:
         """Raise NavigationError if the robot has not moved for too long."""
-        self._waiting_since = None
+        self._waiting_since, self.stood = None, 0.0
         last, moved_at = self._moved = self._moved or (pose, now)
         if pose.distance(last) > MOVED[0] or abs(wrap(pose.yaw - last.yaw)) > MOVED[1]:
             self._moved, self.has_moved = (pose, now), True
@@ -35,15 +36,14 @@ class ProgressChecker:
             reason = "the robot is not moving: it is stuck, or ignores its commands"
             raise NavigationError(Failure.NOT_MOVING, reason)
 
-    def waiting(self, pose: Pose, now: float) -> float:
-        """For how long it has stood this time. `waited` also counts earlier stops nearby."""
+    def waiting(self, pose: Pose, now: float) -> None:
         self._moved = None
         if self._waiting_since is None:
             if not (self._waiting_at and pose.distance(self._waiting_at) < SAME_HOLD_UP):
                 self._waiting_at, self.waited = pose, 0.0
             self._waiting_since, self._waited_before = now, self.waited
-        self.waited = self._waited_before + now - self._waiting_since
-        return now - self._waiting_since
+        self.stood = now - self._waiting_since
+        self.waited = self._waited_before + self.stood
 
     def interrupt(self) -> None:
         """Call when something else takes the wheels for a while."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.controller import Controller
+from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.geometry import Points, Pose
 from gridpilot.grid.clearance import Clearance
@@ -22,8 +21,9 @@ class PathFollower:
 
     def __init__(self, base: BaseModel, perception: Perception) -> None:
         self.controller = Controller(base)
+        self.give_way = GiveWay(base.robot, perception.view, perception.localization.odometry)
         self.walls = _open_ground(np.empty((0, 2)), Pose())
-        self._base, self._perception = base, perception
+        self.base, self._perception = base, perception
         self._walls_version = -1
         self._last_start: tuple[CellPath, Pose] | None = None  # of another planner's path
 
@@ -40,7 +40,7 @@ class PathFollower:
         reference = Reference(path.points, path.yaw, smooth, keep_shape)
         self.controller.follow(reference, self.walls, pose)
 
-    def step(self, pose: Pose, speed_cap: float, now: float) -> Demand:
+    def step(self, pose: Pose, now: float) -> Demand:
         """Raises NavigationError."""
         costmap = self._perception.costmap
         if costmap and costmap.version != self._walls_version:
@@ -48,21 +48,23 @@ class PathFollower:
             self.controller.set_walls(self.walls, pose)
         # Keep well back from a thing that may be moving; a wall on the map is only a wall.
         has_obstacles = self._perception.has_obstacles
-        standoff = min(1.5 * self._base.robot.radius, 0.2) if has_obstacles else 0.0
-        return self.controller.step(pose, standoff, now, speed_cap)
+        standoff = min(1.5 * self.base.robot.radius, 0.2) if has_obstacles else 0.0
+        return self.controller.step(
+            pose, standoff, now, self.give_way.speed_cap(self.base.last, now)
+        )
 
     def brake(self, pose: Pose, now: float) -> Demand:
         self.controller.stop()
-        return self.step(pose, math.inf, now)
+        return self.step(pose, now)
 
     def _without_passed_part(self, path: CellPath, pose: Pose) -> CellPath:
         """Planners send a path again as the robot drives it. It must not go back to the start."""
-        reach = max(2 * self._base.robot.radius, 0.25)
+        reach = max(2 * self.base.robot.radius, 0.25)
         last = self._last_start
         if last and path.ends_like(last[0]):
             return path if pose.distance(last[1]) < reach / 2 else path.ahead_of(pose, reach)
         self._last_start = path, pose
-        return path.ahead_of(pose, reach) if self._base.last.speed else path
+        return path.ahead_of(pose, reach) if self.base.last.speed else path
 
 
 def _open_ground(points: Points, pose: Pose) -> Clearance:

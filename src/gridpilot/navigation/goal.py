@@ -6,7 +6,9 @@ import math
 from dataclasses import dataclass, field
 
 from gridpilot.control.progress_checker import ProgressChecker
+from gridpilot.control.tracker import Tracker
 from gridpilot.failures import Failure, NavigationError
+from gridpilot.navigation.patience import REPLAN_PERIOD
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.planning.path import CellPath
@@ -32,10 +34,35 @@ class ActiveGoal:
     obstacle: NavigationError | None = None  # why the planner has no first path yet
     waiting_since: float | None = None  # in wall time, for a path or an input
     is_under_way: bool = False  # if so, a bad input fails it at once
-    asked_about: int | None = None  # the path that the planner has been asked to replace
+    has_asked: bool = False  # for another path in place of this one
     asked_at: float = -math.inf
     held_since: float = math.inf  # from when the safety monitor has not let it move
     progress: ProgressChecker = field(default_factory=ProgressChecker)
+
+    def report(self, tracker: Tracker | None, cause: NavigationError | None) -> Snapshot:
+        """The snapshot of a goal that is driving, or is blocked for this cause."""
+        path = self.path
+        remaining = 0.0 if not path else tracker.remaining if tracker else path.length
+        path_id, note = (path.id, path.note) if path else (0, "")
+        if cause:
+            return Snapshot(State.BLOCKED, cause.reason, remaining, cause.code, self.id, path_id)
+        return Snapshot(State.DRIVING, note, remaining, None, self.id, path_id)
+
+    def wants_new_path(self, cause: NavigationError | None, now: float) -> bool:
+        """Once for each hold-up, and not so often that a refused path sets both sides spinning."""
+        if not cause or cause.code is Failure.GIVING_WAY:
+            self.has_asked = False
+        elif self.id and self.path and not self.has_asked and now - self.asked_at >= REPLAN_PERIOD:
+            self.has_asked, self.asked_at = True, now
+            return True
+        return False
+
+    def drop_path(self) -> None:
+        """For a recovery. Another planner's path is taken up again after it."""
+        self.next_path = None if self.id else self.next_path or self.path
+        self.path = self.obstacle = self.waiting_since = None
+        self.held_since = math.inf
+        self.progress.interrupt()
 
 
 def outcome(last: Snapshot, error: NavigationError | None) -> Snapshot:

@@ -17,7 +17,6 @@ from collections import deque
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.behaviors import Behaviors
 from gridpilot.control.controller import Phase
-from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
@@ -27,18 +26,16 @@ from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import (
-    LONGEST_HOLD,
-    NEW_PATH_WAIT,
     OLD_PATH_TIME,
     PLANNER_WAIT,
-    REPLAN_PERIOD,
     no_map,
     wait_for_input,
 )
 from gridpilot.navigation.perception import Perception
-from gridpilot.navigation.recovery import SURE, Recovery
+from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.navigation.supervisor import Supervisor
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.trajectory import Trajectory
 from gridpilot.robot.model import Robot
@@ -73,7 +70,8 @@ class Navigator:
         self.expects_map = False
         view = self.perception.view
         self._monitor = SafetyMonitor(self.base, self.localization, self.perception.lidar, view)
-        self._behaviors, self._give_way = Behaviors(self.base, view), GiveWay(robot, view)
+        self._supervisor = Supervisor(self._follower, self._monitor, self.perception)
+        self._behaviors = Behaviors(self.base, view)
         self._goal: ActiveGoal | None = None
         self._known_ids: deque[int] = deque([0], maxlen=100)
         self._clock_has_stopped = False
@@ -232,7 +230,8 @@ class Navigator:
         if goal:
             goal.is_under_way, goal.waiting_since = False, wall_time
             if goal.path or goal.next_path:
-                self._report(goal, NavigationError(Failure.CLOCK_STOPPED, "the clock has stopped"))
+                cause = NavigationError(Failure.CLOCK_STOPPED, "the clock has stopped")
+                self.snapshot = goal.report(self.controller.tracker, cause)
         self._clock_has_stopped = self.controller.phase is not Phase.IDLE
         return self._monitor.stop(now)
 
@@ -297,7 +296,7 @@ class Navigator:
         return command
 
     def _take_up(self, goal: ActiveGoal, path: CellPath, pose: Pose, now: float) -> None:
-        goal.path, goal.next_path, goal.asked_about = path, None, None
+        goal.path, goal.next_path, goal.has_asked = path, None, False
         self.localization.is_driving = True
         if path.frame:
             path = path.on_map(self.localization.frame_pose(path.frame, now))
@@ -305,58 +304,30 @@ class Navigator:
 
     def _drive(self, pose: Pose, now: float) -> Demand:
         try:
-            return self._follower.step(pose, self._speed_cap(self.base.last, now), now)
+            return self._follower.step(pose, now)
         except NavigationError as error:
             if self._goal and self._goal.path:
                 self._on_trouble(error)
             return self._follower.brake(pose, now)
 
-    def _speed_cap(self, velocity: Velocity, now: float) -> float:
-        direction = math.atan2(velocity.left, velocity.forward)
-        return self._give_way.speed_cap(self.localization.odometry.pose, direction, now)
-
     def _judge(self, goal: ActiveGoal, pose: Pose, now: float) -> None:
-        """Decide whether the goal is driving, blocked, at its end or getting nowhere."""
-        goal.is_under_way = True
-        goal.held_since = min(goal.held_since, now) if self._monitor.is_held else math.inf
-        cause = self.controller.obstruction if goal.path else goal.obstacle
-        at_end = goal.path and not goal.next_path and self.controller.phase is Phase.ARRIVED
-        if at_end and goal.path and not goal.path.final:
-            cause = NavigationError(Failure.PATH_INCOMPLETE, "the rest of the path has not come")
-        self._ask_for_path(goal, cause, now)
-        if not cause and self._give_way.is_waiting and self.controller.phase is Phase.FOLLOWING:
-            cause = NavigationError(Failure.GIVING_WAY, "giving way to something that moves")
-        self._report(goal, cause)
+        goal.is_under_way, supervisor = True, self._supervisor
+        cause = supervisor.hold_up(goal)
+        self.snapshot = goal.report(self.controller.tracker, cause)
+        if goal.wants_new_path(cause, now) and goal.path:
+            self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
         try:
-            if at_end and not cause:
-                self._check_certainty()
+            if supervisor.has_arrived(goal):
                 self.end(None)
-            elif self._monitor.is_bumped and goal.path:
-                raise NavigationError(Failure.BUMPED, "the bumper is pressed")
-            elif now - goal.held_since > LONGEST_HOLD:
-                raise NavigationError(Failure.OBSTACLE, "something is right in front of the robot")
-            elif cause and not self.base.last.speed:
-                self._wait(goal, cause, pose, now)
-            else:
-                goal.progress.driving(pose, self.base.robot.max_speed, now)
+                return
+            supervisor.check_progress(goal, cause is not None, pose, now)
         except NavigationError as error:
             self._on_trouble(error)
-
-    def _check_certainty(self) -> None:
-        if (deviation := self.localization.uncertainty) > SURE:
-            reason = f"too few walls are in view: the pose may be {2 * deviation:.2f} m out"
-            raise NavigationError(Failure.POSE_UNCERTAIN, reason)
-
-    def _wait(self, goal: ActiveGoal, cause: NavigationError, pose: Pose, now: float) -> None:
-        progress = goal.progress
-        stood = progress.waiting(pose, now)
-        if cause.code is Failure.GIVING_WAY:
             return
-        may_clear = not goal.path or self.perception.has_obstacles
-        if progress.waited > self.settings.patience if may_clear else stood > NEW_PATH_WAIT:
-            self.end(cause)
-        else:
-            goal.recovery.look_again(stood, now)
+        if cause and cause.code is not Failure.GIVING_WAY:
+            goal.recovery.look_again(goal.progress.stood, now)
+            if supervisor.is_out_of_patience(goal, self.settings.patience):
+                self.end(cause)
 
     def _on_trouble(self, error: NavigationError) -> None:
         if not (self._goal and self._begin_recovery(self._goal, error)):
@@ -373,12 +344,9 @@ class Navigator:
         never_obeyed = error.code is Failure.NOT_MOVING and not goal.progress.has_moved
         if never_obeyed or goal.recovery.cause or not goal.recovery.begin(error):
             return False
-        goal.progress.interrupt()
         self.controller.reset()
-        goal.next_path = None if goal.id else goal.next_path or goal.path
-        goal.path, goal.obstacle, goal.held_since = None, None, math.inf
-        goal.waiting_since = None
-        self._report(goal, error)
+        goal.drop_path()
+        self.snapshot = goal.report(None, error)
         return True
 
     def _recover(self, goal: ActiveGoal, now: float, wall_time: float) -> Velocity | None:
@@ -402,35 +370,7 @@ class Navigator:
             if goal.id:
                 self.requests.append(PlanRequest(Request.RESUME, goal.id))
             return monitor.stop(now)
-        self._report(goal, goal.recovery.cause)
-        if velocity == STILL or (
-            velocity.speed and self._speed_cap(velocity, now) < velocity.speed / 2
-        ):
+        must_give_way = self._follower.give_way.speed_cap(velocity, now) < velocity.speed / 2
+        if velocity == STILL or must_give_way:
             return monitor.halt(now)
         return monitor.command(Demand(velocity), pose, self._follower.walls, now)
-
-    def _ask_for_path(self, goal: ActiveGoal, cause: NavigationError | None, now: float) -> None:
-        """Once for each hold-up, and not so often that a refused path sets both sides spinning."""
-        if not cause:
-            goal.asked_about = None
-        elif (
-            goal.id
-            and goal.path
-            and goal.asked_about is None
-            and now - goal.asked_at >= REPLAN_PERIOD
-        ):
-            goal.asked_about, goal.asked_at = goal.path.id, now
-            self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
-
-    def _report(self, goal: ActiveGoal, cause: NavigationError | None) -> None:
-        tracker, path = self.controller.tracker, goal.path
-        remaining = 0.0 if not path else tracker.remaining if tracker else path.length
-        path_id = path.id if path else 0
-        if cause:
-            self.snapshot = Snapshot(
-                State.BLOCKED, cause.reason, remaining, cause.code, goal.id, path_id
-            )
-        else:
-            self.snapshot = Snapshot(
-                State.DRIVING, path.note if path else "", remaining, None, goal.id, path_id
-            )

@@ -139,12 +139,13 @@ class Simulator:
         if self.crowd:
             gap = self.crowd.gap(complex(pose.x, pose.y)) - self.robot.radius
             if gap < 0:
-                return 0.0
+                had = self.crowd.gap(complex(self.pose.x, self.pose.y)) - self.robot.radius
+                return had / (had - gap) if had > 0 else 0.0
         self._gap_at_least -= length
         if self._gap_at_least < max(self.min_clearance, RELEASE):
             to_wall = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
             if to_wall < 0 and to_wall < (had := self._gap(self.pose, length)):
-                return max(had, 0) / (had - to_wall) if had > 0 else 0.0
+                return had / (had - to_wall) if had > 0 else 0.0
             self._gap_at_least, gap = to_wall, min(gap, to_wall)
             self.min_clearance = min(self.min_clearance, max(to_wall, 0.0))
         if gap >= RELEASE:

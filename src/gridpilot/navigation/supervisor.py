@@ -1,0 +1,66 @@
+"""Watches a drive: is it going well, held up, at its end, or in trouble?"""
+
+from __future__ import annotations
+
+import math
+
+from gridpilot.control.controller import Phase
+from gridpilot.control.safety_monitor import SafetyMonitor
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Pose
+from gridpilot.navigation.follower import PathFollower
+from gridpilot.navigation.goal import ActiveGoal
+from gridpilot.navigation.patience import LONGEST_HOLD, NEW_PATH_WAIT
+from gridpilot.navigation.perception import Perception
+from gridpilot.navigation.recovery import SURE
+
+
+class Supervisor:
+    """It only judges. The navigator acts on what it says."""
+
+    def __init__(
+        self, follower: PathFollower, monitor: SafetyMonitor, perception: Perception
+    ) -> None:
+        self._follower, self._monitor, self._perception = follower, monitor, perception
+        self._controller, self._base = follower.controller, follower.base
+
+    def hold_up(self, goal: ActiveGoal) -> NavigationError | None:
+        """Why the goal is blocked, if it is."""
+        if not goal.path:
+            return goal.obstacle
+        if self._is_at_end(goal) and not goal.path.final:
+            return NavigationError(Failure.PATH_INCOMPLETE, "the rest of the path has not come")
+        is_following = self._controller.phase is Phase.FOLLOWING
+        if is_following and self._follower.give_way.is_waiting and not self._controller.obstruction:
+            return NavigationError(Failure.GIVING_WAY, "giving way to something that moves")
+        return self._controller.obstruction
+
+    def has_arrived(self, goal: ActiveGoal) -> bool:
+        """Raises NavigationError at the end of the path if the pose is not good enough to tell."""
+        if not (self._is_at_end(goal) and goal.path and goal.path.final):
+            return False
+        if (deviation := self._perception.localization.uncertainty) > SURE:
+            reason = f"too few walls are in view: the pose may be {2 * deviation:.2f} m out"
+            raise NavigationError(Failure.POSE_UNCERTAIN, reason)
+        return True
+
+    def check_progress(self, goal: ActiveGoal, is_blocked: bool, pose: Pose, now: float) -> None:
+        """Raise NavigationError if the robot has run into something, or is getting nowhere."""
+        goal.held_since = min(goal.held_since, now) if self._monitor.is_held else math.inf
+        if self._monitor.is_bumped and goal.path:
+            raise NavigationError(Failure.BUMPED, "the bumper is pressed")
+        if now - goal.held_since > LONGEST_HOLD:
+            raise NavigationError(Failure.OBSTACLE, "something is right in front of the robot")
+        if is_blocked and not self._base.last.speed:
+            goal.progress.waiting(pose, now)
+        else:
+            goal.progress.driving(pose, self._base.robot.max_speed, now)
+
+    def is_out_of_patience(self, goal: ActiveGoal, patience: float) -> bool:
+        """Only an obstacle can clear by itself. Anything else needs a new path, and soon."""
+        if not goal.path or self._perception.has_obstacles:
+            return goal.progress.stood > 0 and goal.progress.waited > patience
+        return goal.progress.stood > NEW_PATH_WAIT
+
+    def _is_at_end(self, goal: ActiveGoal) -> bool:
+        return self._controller.phase is Phase.ARRIVED and not goal.next_path
