@@ -12,7 +12,7 @@ class State(TextEnum):
     PLANNING = "planning"  # the planner has not answered yet
     WAITING = "waiting"  # there is a path, but a map, a pose or a base is still missing
     DRIVING = "driving"
-    BLOCKED = "blocked"  # stopping or standing, until a new path comes or the way clears
+    BLOCKED = "blocked"  # waiting for a new path or a clear way, or making a recovery
     ARRIVED = "arrived"
     CANCELLED = "cancelled"
     FAILED = "failed"
