@@ -24,6 +24,7 @@ from gridpilot.search.settings import SearchSettings
 from gridpilot.sim.drive import drive
 
 UNKNOWN = {"unknown": True}
+ORDINARY = {"realistic": True, "drift": 0.0, "heading_drift": 0.0}  # nothing here corrects drift
 ROOMS = (2, 0, 2.1, 1.4), (2, 2, 2.1, 3), (4, 0.6, 4.1, 3)
 
 
@@ -41,6 +42,21 @@ def test_noise_does_not_shut_open_corridors(sim):
     go(loop, *goal)
     assert_arrived(loop, *goal)
     assert loop.simulator.distance < 17  # 15 with the map
+
+
+@pytest.mark.parametrize("sim", [{"lidar_noise": 0.03, "seed": 1}, {"lidar_noise": 0.03}, ORDINARY])
+def test_a_very_noisy_or_ordinary_lidar_finds_the_way(sim):
+    loop, goal = maze_loop(gridpilot.load_map("demo"), "burger", driver=UNKNOWN, sim=sim)
+    go(loop, *goal)
+    assert_arrived(loop, *goal)
+    assert loop.simulator.distance < 17
+
+
+def test_an_ordinary_robot_crosses_a_room_that_is_longer_than_its_range():
+    loop = loop_on(room(12, 5), (1, 2.5, 0), driver=UNKNOWN, sim=ORDINARY)
+    go(loop, 11, 2.5)
+    assert_arrived(loop, 11, 2.5)
+    assert stops(loop) == 1
 
 
 def test_walls_are_gone_round_as_they_appear_without_stopping():

@@ -1,7 +1,9 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from closed_loop import ROOMS, go, home_loop
 
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import Pose, Velocity
@@ -70,3 +72,18 @@ def test_scans_that_start_to_come_late_are_not_used():
 
     assert drive(view, stamp_at=lambda now: 50 + now - (now > 1))[0] == "lidar_silent"
     assert drive(view, stamp_at=lambda now: 7000 + now)[0] is None
+
+
+@pytest.mark.parametrize("fault", ["covered", "frozen"])
+def test_an_ordinary_robot_stops_when_it_sees_only_its_posts_or_one_scan(fault):
+    loop = home_loop((*ROOMS["living"], 0))
+    go(loop, *ROOMS["kitchen"], seconds=3)
+    send, first = loop.send_scan, loop.simulator.scan()
+
+    def spoilt(scan):
+        posts = np.where(scan.ranges < 0.2, scan.ranges, 0)
+        send(replace(scan, ranges=posts if fault == "covered" else first.ranges))
+
+    loop.send_scan, driven = spoilt, loop.simulator.distance
+    assert loop.run(5).code == "lidar_blind"
+    assert loop.simulator.distance - driven < 0.4

@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, index"
-"""How far each sector of a scan has turned in a later scan, and which timing explains that."""
+"""How far each sector of a scan has turned in a later one, and which timing explains a move."""
 
 import cython
 import numpy as np
@@ -78,25 +78,25 @@ def match_sectors(
 
 
 def weigh_timings(
-    yaws: cython.double[::1],
-    before: cython.double[:, ::1],
-    after: cython.double[:, ::1],
+    tracks: cython.double[:, ::1],
+    before: cython.double[:, :],
+    after: cython.double[:, :],
     offsets: cython.double[::1],
-    turns: cython.double[::1],
-    weights: cython.double[::1],
+    moves: cython.double[:],
+    weights: cython.double[:],
     odometry_variance: cython.double,
 ) -> np.ndarray:
-    """How well each timing explains the `turns` of the sectors, whose `weights` are 1 / variance.
+    """How well each timing explains the `moves` that sectors show, with `weights` of 1 / variance.
 
-    Times are indices into `yaws`. With sweep s and offset o, sector k was seen at
-    `before[s, k] + offsets[o]`, and again at `after[s, k] + offsets[o]`. Returns two arrays over
-    s and o: the log likelihood, and the error that odometry must have made in the turn.
+    `tracks[k]` is what sector k measures, by odometry, and times are indices into it. With sweep s
+    and offset o, it was seen at `before[s, k] + offsets[o]` and at `after[s, k] + offsets[o]`.
+    Returns two arrays over s and o: the log likelihood, and the error that all sectors share.
     """
-    count: cython.Py_ssize_t = turns.shape[0]
-    if not count == weights.shape[0] == before.shape[1] == after.shape[1]:
-        raise ValueError("each sector needs a weight and its times")
-    if before.shape[0] != after.shape[0] or yaws.shape[0] < 2:
-        raise ValueError("each sweep needs its times, and the robot a track")
+    count: cython.Py_ssize_t = moves.shape[0]
+    if not count == weights.shape[0] == before.shape[1] == after.shape[1] == tracks.shape[0]:
+        raise ValueError("each sector needs a weight, a track and its times")
+    if before.shape[0] != after.shape[0] or tracks.shape[1] < 2:
+        raise ValueError("each sweep needs its times, and each track a length")
     result = np.empty((2, before.shape[0], offsets.shape[0]))
     out: cython.double[:, :, ::1] = result
     errors: cython.double[::1] = np.empty(count)
@@ -108,8 +108,8 @@ def weigh_timings(
             for o in range(offsets.shape[0]):
                 total, shared = 1 / odometry_variance, 0.0
                 for k in range(count):
-                    turn = at(yaws, after[s, k] + offsets[o]) - at(yaws, before[s, k] + offsets[o])
-                    errors[k] = turns[k] - turn
+                    start: cython.double = at(tracks, k, before[s, k] + offsets[o])
+                    errors[k] = moves[k] - (at(tracks, k, after[s, k] + offsets[o]) - start)
                     total, shared = total + weights[k], shared + weights[k] * errors[k]
                 shared /= total
                 misfit: cython.double = 1 + shared * shared / (odometry_variance * TAIL)
@@ -123,11 +123,11 @@ def weigh_timings(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def at(values: cython.double[::1], index: cython.double) -> cython.double:
-    """Linear interpolation, which holds the first and last value beyond the ends."""
+def at(table: cython.double[:, ::1], row: cython.Py_ssize_t, index: cython.double) -> cython.double:
+    """Linear interpolation along a row, which holds its first and last value beyond the ends."""
     if not index > 0:
-        return values[0]
-    if index >= values.shape[0] - 1:
-        return values[values.shape[0] - 1]
+        return table[row, 0]
+    if index >= table.shape[1] - 1:
+        return table[row, table.shape[1] - 1]
     i: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, index)
-    return values[i] + (index - i) * (values[i + 1] - values[i])
+    return table[row, i] + (index - i) * (table[row, i + 1] - table[row, i])

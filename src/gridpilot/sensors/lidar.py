@@ -144,7 +144,7 @@ class Lidar:
         if view.share_within(scan.range_max) >= FEW_ECHOES:
             return False
         reach = SURE_RANGE * scan.range_max
-        near_last = last and view.pose.distance(last.pose) < (scan.range_max - reach) / 2
+        near_last = last and view.pose.distance(last.pose) < (1 - SURE_RANGE) * scan.range_max / 2
         if last and near_last and last.share_within(reach) >= MANY_ECHOES:
             return True
         return not (scan.ranges >= scan.range_max).any() and self._walls_in_view(reach)

@@ -12,7 +12,8 @@ LONGEST = 1e4  # m; no lidar measures further
 GROUPS = 3  # near, middle and far echoes are measured apart
 FEWEST = 10  # echoes in a group
 EDGE = 0.3  # share of the range; a bend this sharp is the edge of something
-MEMORY = 50  # scans
+MEMORY = 30  # scans that are used
+FIRST_SCANS, EVERY = 20, 4  # after so many, only one scan in so many is used
 SMOOTH = 0.0005  # m of roughness that is put down to rounding
 SIGMAS_PER_BEND = 1 / (0.6745 * math.sqrt(6))  # for the median size of a second difference
 
@@ -32,10 +33,14 @@ class NoiseEstimator:
 
     def __init__(self) -> None:
         self.noise = RangeNoise()
+        self._used = self._skipped = 0
         self._sums = np.zeros(5)  # weighted, of 1, range, range squared, sigma, range times sigma
 
     def update(self, echoes: NDArray[np.float64], angle_step: float) -> None:
         """Learn from a scan's ranges, which are NaN where there was no echo."""
+        self._skipped = (self._skipped + 1) % EVERY
+        if self._used >= FIRST_SCANS and self._skipped:
+            return
         # Dense lidars repeat or smooth their ranges, so beams a degree apart are compared.
         stride = max(round(math.radians(1) / abs(angle_step)), 1)
         inverse = 1 / echoes[::stride]
@@ -48,6 +53,7 @@ class NoiseEstimator:
         if size < FEWEST:
             return
         groups = on_surface[np.argsort(ranges[on_surface])[: GROUPS * size]].reshape(GROUPS, size)
+        self._used += 1
         self._sums *= 1 - 1 / MEMORY
         medians = np.sort(bend[groups])[:, size // 2].tolist()
         for at, median in zip(ranges[groups[:, size // 2]].tolist(), medians, strict=True):

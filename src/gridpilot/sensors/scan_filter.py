@@ -93,10 +93,11 @@ class ScanFilter:
             motion[:, 2] *= timing.turn_gain
         elif middle > now + 1e-6:
             motion = track.motion(stamp, np.full(len(ranges), middle))
-        turn_rate = track.fastest_turn(middle, max(timing.period / 2, timing.error))
-        return replace(
-            scan, stamp=stamp, motion=motion, timing_error=timing.error, turn_rate=turn_rate
-        )
+        error = timing.error
+        if odometry.unbroken_since > middle - timing.period:  # the motion is only a guess
+            error = max(error, timing.period)
+        turn_rate = track.fastest_turn(middle, max(timing.period / 2, error))
+        return replace(scan, stamp=stamp, motion=motion, timing_error=error, turn_rate=turn_rate)
 
 
 def _measured(scan: Scan) -> Floats:

@@ -2,7 +2,8 @@
 
 Between two scans, each sector of the view turns by as much as the robot did between the two
 moments at which that sector was measured. While the turn rate changes, only the right moments
-make odometry agree. A histogram filter over the possible timings collects this evidence.
+make odometry agree. The same goes for how much nearer a wall has come while the speed changes.
+A histogram filter over the possible timings collects this evidence.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import numpy as np
 from gridpilot.geometry import Pose
 from gridpilot.sensors._sweep import weigh_timings
 from gridpilot.sensors.keyframe import Keyframe, Sectors
+from gridpilot.sensors.odometry_turns import OdometryTurns
 from gridpilot.sensors.scan import Scan
 from gridpilot.sensors.track import Floats, Track
 
@@ -33,56 +35,26 @@ USUAL_OFFSET = 0.15  # s, of a lidar that follows no convention
 
 TEMPER = 0.6  # sectors share some errors, and so do consecutive pairs of scans
 MOST_EVIDENCE = 40.0  # in log odds; no timing is ruled out for ever
-CLEAR_CHANGE, LEAST_CHANGE = 0.02, 0.004  # rad a period, by which the turn rate has changed
+CLEAR_CHANGE, LEAST_CHANGE = 0.02, 0.004  # rad or m a period, by which the velocity has changed
+SETTLED = 0.05  # periods of error, under which it is enough to check a turn now and then
+REST = 1.0  # s between such checks
 LONGEST_PAIR = 0.4  # s between two scans that are compared
 FARTHEST_PAIR = 0.15, 0.5  # share of the usual range, and rad, between them
-TICK = 0.005  # s between the headings in the kernel's table
-
-
-class OdometryTurns:
-    """How the turns that odometry reports compare with those that the lidar sees.
-
-    Attributes:
-        gain: the true turn for each reported one. Wheels that skid make it less than 1.
-    """
-
-    def __init__(self) -> None:
-        self.gain = 1.0
-        self._turned = 0.01  # the sum of squared turns on which the gain rests
-        self._scatter, self._turn_rate = 0.0, 0.2  # running means
-
-    @property
-    def jitter(self) -> float:
-        """The error in time, s, that would cause what is left unexplained."""
-        return self._scatter / self._turn_rate
-
-    def error(self, turn: float) -> float:
-        """The standard deviation of a reported turn."""
-        return 0.003 + (0.03 + 0.01 / math.sqrt(self._turned)) * abs(turn) + 2 * self._scatter
-
-    def add(self, reported: float, seen: float, turn_rate: float) -> None:
-        error = min(max(seen - self.gain * reported, -0.1), 0.1)
-        self._turned = min(self._turned + reported**2, 1.0)
-        if turn_rate:
-            self.gain = min(max(self.gain + error * reported / self._turned, 0.5), 1.5)
-        excess = max(abs(error) - 0.003 - 0.03 * abs(reported), 0)
-        self._scatter += 0.1 * (excess - self._scatter)
-        self._turn_rate += 0.1 * (max(turn_rate, 0.2) - self._turn_rate)
+TICK = 0.005  # s between the poses in the kernel's table
 
 
 class SweepTiming:
-    """The likeliest timing of one lidar. Until the robot has turned, that is a guess.
+    """The likeliest timing of one lidar. Until the robot has moved, that is a guess.
 
     Attributes:
         period: the usual time between two scans, s.
         offset: the time from a scan's stamp to the middle of its sweep, s.
         beam_times: each beam's time after that middle, s; None if all are measured at once.
-        error: how far a beam's time may be wrong, s.
     """
 
     def __init__(self, scan: Scan, period: float) -> None:
         """For scans with the beams and the mount of this one, which come about every `period`."""
-        self.period, self.offset, self.error = period, 0.0, period
+        self.period, self.offset, self._doubt = period, 0.0, period
         self.beam_times: Floats | None = None
         self._count, self._angle_step = len(scan.ranges), scan.angle_step
         self._mount = Pose(scan.mount.x, scan.mount.y)
@@ -93,9 +65,14 @@ class SweepTiming:
         self._prior_for = math.inf, math.inf  # the period and the age that it was made for
         self._intervals: deque[float] = deque(maxlen=25)
         self._ages: deque[float] = deque(maxlen=25)
-        self._last_stamp = math.inf
+        self._last_stamp = self._learnt_at = math.inf
         self._earlier: Keyframe | None = None
         self._odometry = OdometryTurns()
+
+    @property
+    def error(self) -> float:
+        """How far a beam's time may be wrong, s."""
+        return 1.5 * self._doubt + 2 * self._odometry.jitter
 
     @property
     def turn_gain(self) -> float:
@@ -118,52 +95,80 @@ class SweepTiming:
             self._decide()
 
     def learn(self, scan: Scan, track: Track, unbroken_since: float) -> None:
-        """Compare a cleaned scan with an earlier one, if the turn rate has changed in between."""
+        """Compare a cleaned scan with an earlier one, if the velocity has changed in between."""
         earlier, period = self._earlier, self.period
-        if earlier and unbroken_since < earlier.stamp - period and earlier.stamp < scan.stamp:
+        if self.error < SETTLED * period and 0 < scan.stamp - self._learnt_at < REST:
+            self._earlier = None
+            return
+        longest = 2 * max(LONGEST_PAIR, period)
+        if (
+            earlier
+            and max(unbroken_since + period, scan.stamp - longest) < earlier.stamp < scan.stamp
+        ):
             start, end = earlier.stamp + self.offset, scan.stamp + self.offset
-            around = np.array((-period, 0, period)) / 2
-            turns = (track.yaws(end + around) - track.yaws(start + around)).tolist()
-            change = max(turns) - min(turns)
-            moved = self._mount.inverse().compose(track.step(start, end)).compose(self._mount)
+            step, slide_change, turn_change = track.step(start, end, period / 2)
+            moved = self._mount.inverse().compose(step).compose(self._mount)
             is_near = math.hypot(moved.x, moved.y) < FARTHEST_PAIR[0] * earlier.usual_range
-            is_near = is_near and abs(moved.yaw) < FARTHEST_PAIR[1]
-            if change < CLEAR_CHANGE and is_near and end - start < LONGEST_PAIR:
+            is_near = is_near and abs(moved.yaw) < FARTHEST_PAIR[1] and end - start < LONGEST_PAIR
+            if is_near and turn_change < CLEAR_CHANGE and slide_change < CLEAR_CHANGE:
                 return
-            if change > LEAST_CHANGE and end - start < 2 * max(LONGEST_PAIR, period):
-                offsets = self._largest_offset / 12 * np.arange(-12, 13)
-                limits = track.yaws(scan.stamp + offsets) - track.yaws(earlier.stamp + offsets)
-                if sectors := earlier.turned_in(scan, moved, limits.min(), limits.max()):
-                    self._weigh(sectors, earlier.stamp, scan.stamp, moved.yaw, track)
+            if turn_change > LEAST_CHANGE:
+                self._learn_from_turn(earlier, scan, moved, track)
+                self._learnt_at = scan.stamp
+            elif slide_change > LEAST_CHANGE and self._doubt > SETTLED * period:
+                self._learn_from_slide(earlier, scan, moved, track)
         self._earlier = Keyframe(scan)
 
-    def _weigh(self, sectors: Sectors, start: float, end: float, turn: float, track: Track) -> None:
-        """Add the evidence of the scans of two stamps, between which odometry made a `turn`."""
-        period, odometry = self.period, self._odometry
-        if abs(sectors.mean_turn) < LEAST_CHANGE:
-            odometry.add(turn, sectors.mean_turn, 0.0)  # any turn was only its noise
+    def _learn_from_turn(self, earlier: Keyframe, scan: Scan, moved: Pose, track: Track) -> None:
+        odometry, offsets = self._odometry, self._largest_offset / 12 * np.arange(-12, 13)
+        turns = track.yaws(scan.stamp + offsets) - track.yaws(earlier.stamp + offsets)
+        sectors = earlier.turned_in(scan, moved, turns.min(), turns.max())
+        if not sectors:
             return
+        seen = float(sectors.moves @ sectors.weights / sectors.weights.sum())
+        if abs(seen) < LEAST_CHANGE + 3 / math.sqrt(sectors.weights.sum()):
+            odometry.add(moved.yaw, seen, 0.0)
+            return
+        times = self._times_round(earlier, scan)
+        yaws = np.repeat([odometry.gain * track.yaws(times)], len(sectors.moves), axis=0)
+        error = self._weigh(sectors, yaws, scan.stamp - earlier.stamp, odometry.error(moved.yaw))
+        reported = (seen - error) / odometry.gain
+        odometry.add(reported, seen, abs(reported) / (scan.stamp - earlier.stamp))
+
+    def _learn_from_slide(self, earlier: Keyframe, scan: Scan, moved: Pose, track: Track) -> None:
+        """Turns say more, but a robot that can move sideways may never make one."""
+        if abs(moved.yaw) < CLEAR_CHANGE and (found := earlier.slid_in(scan, moved)):
+            sectors, normals = found
+            x, y, _ = track.motion(earlier.stamp + self.offset, self._times_round(earlier, scan)).T
+            along = np.outer(normals.real, x) + np.outer(normals.imag, y)
+            self._weigh(sectors, along, scan.stamp - earlier.stamp, 1e-3)
+
+    def _times_round(self, earlier: Keyframe, scan: Scan) -> Floats:
+        """Every TICK at which a beam of the two scans may have been measured."""
+        margin = self._largest_offset + self.period
+        return np.arange(earlier.stamp - margin, scan.stamp + margin, TICK)
+
+    def _weigh(self, sectors: Sectors, tracks: Floats, apart: float, shared_error: float) -> float:
+        """Add the evidence of two scans, `apart` in time. `tracks` are at their `_times_round`.
+
+        Returns the error that all sectors share, by the timing that is now likeliest.
+        """
+        period, margin = self.period, self._largest_offset + self.period
         possible = np.abs(OFFSETS) * period <= self._largest_offset
-        first = start - self._largest_offset - period
-        yaws = odometry.gain * track.yaws(
-            np.arange(first, end + self._largest_offset + period, TICK)
-        )
         likelihood, errors = weigh_timings(
-            yaws,
-            (start - first + period * self._phases_of(sectors.earlier_beams)) / TICK,
-            (end - first + period * self._phases_of(sectors.later_beams)) / TICK,
+            tracks,
+            (margin + period * self._phases_of(sectors.earlier_beams)) / TICK,
+            (margin + apart + period * self._phases_of(sectors.later_beams)) / TICK,
             OFFSETS[possible] * (period / TICK),
-            sectors.turns,
+            sectors.moves,
             sectors.weights,
-            odometry.error(turn) ** 2,
+            shared_error**2,
         )
         evidence = self._evidence[:, possible] + TEMPER * likelihood
         self._evidence[:] = -MOST_EVIDENCE
         self._evidence[:, possible] = np.maximum(evidence - evidence.max(), -MOST_EVIDENCE)
         sweep, offset = self._decide()
-        error = float(errors[sweep, offset - possible.argmax()])
-        turn = (sectors.mean_turn - error) / odometry.gain
-        odometry.add(turn, sectors.mean_turn, abs(turn) / (end - start))
+        return float(errors[sweep].take(offset - possible.argmax(), mode="clip"))
 
     def _decide(self) -> tuple[int, int]:
         """Adopt the likeliest timing. Returns the indices of its sweep and its offset."""
@@ -173,8 +178,7 @@ class SweepTiming:
         self.beam_times = self._phases[sweep] * self.period if DURATIONS[sweep] else None
         apart = self._sweeps_apart[sweep][:, None] + np.abs(OFFSETS - OFFSETS[offset])
         odds = np.exp(belief - belief[sweep, offset])
-        doubt = self.period * math.sqrt((odds * apart**2).sum() / odds.sum())
-        self.error = 1.5 * doubt + 2 * self._odometry.jitter
+        self._doubt = self.period * math.sqrt((odds * apart**2).sum() / odds.sum())
         return sweep, offset
 
     def _log_prior(self, age: float) -> Floats:

@@ -58,8 +58,14 @@ class Track:
         moved = (x[:-1] - x[-1] + 1j * (y[:-1] - y[-1])) * np.exp(-1j * yaw[-1])
         return np.array((moved.real, moved.imag, yaw[:-1] - yaw[-1])).T
 
-    def step(self, since: float, until: float) -> Pose:
-        return Pose(*self.motion(since, np.array([until]))[0].tolist())
+    def step(self, since: float, until: float, shift: float) -> tuple[Pose, float, float]:
+        """The move between two times. Also how much its length and its turn would differ if both
+        times were `shift` later, in place of that much earlier.
+        """
+        times = until, until + shift, since + shift, until - shift, since - shift
+        poses = self.motion(since, np.array(times))
+        x, y, turn = (poses[1] - poses[2] - poses[3] + poses[4]).tolist()
+        return Pose(*poses[0].tolist()), math.hypot(x, y), abs(turn)
 
     def fastest_turn(self, time: float, within: float) -> float:
         """The highest turn rate near a time, rad/s."""

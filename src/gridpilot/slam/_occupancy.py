@@ -3,7 +3,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import atan2, ceil, cos, fabs, floor, pi, sqrt
+from cython.cimports.libc.math import atan2, ceil, fabs, floor, pi, sqrt
 
 from gridpilot.geometry import Pose
 
@@ -11,44 +11,15 @@ OCCUPIED = cython.declare(cython.schar, 100)
 # Each cell has a score, which echoes raise and passing beams lower, once a scan. It becomes a wall
 # at WALL, and stays one down to 0, so that noise does not make walls flicker.
 HIT = cython.declare(cython.int, 2)
-WALL = cython.declare(cython.int, 4)
+WALL = cython.declare(cython.int, 5)
 MOST = cython.declare(cython.int, 10)
 TOUCHED = cython.declare(cython.int, 128)  # added to a score that this scan has dealt with
-WIDEST = cython.declare(cython.int, 8)  # beams on each side over which a range is averaged
 
 # What a beam is good for.
 ECHO = 0  # it ends on something, at a place that is known well enough to mark
 PASSES = 1  # it shows that its stretch is empty
-NO_ECHO = 2  # the same, but it may have been lost on a wall: it ends at the first that is known
+NO_ECHO = 2  # the same, but it may have been lost on a wall: it finds no floor behind a known one
 GUESS = 3  # it says nothing itself, and only fills the gap between its neighbours
-
-
-def smoothed(
-    ranges: cython.double[::1], sigmas: cython.double[::1], step: cython.double
-) -> np.ndarray:
-    """Average each echo with those beside it on the same surface. Returns ranges and sigmas.
-
-    On a straight wall, the beams k to each side predict the one between them exactly. Such pairs
-    are added while they agree with it, up to three sigmas away, so that corners stay sharp.
-    """
-    result = np.array((ranges, sigmas))
-    out: cython.double[:, ::1] = result
-    count: cython.Py_ssize_t = out.shape[1]
-    i: cython.Py_ssize_t
-    k: cython.Py_ssize_t
-    with cython.nogil:
-        for i in range(count):
-            total, used = ranges[i], 1.0
-            for k in range(1, min(WIDEST, i, count - 1 - i) + 1):
-                if not k * fabs(step) * ranges[i] < 3 * sigmas[i]:
-                    break
-                between: cython.double = 2 * cos(k * step) / (1 / ranges[i - k] + 1 / ranges[i + k])
-                if fabs(between - total / used) > 3 * sigmas[i] * sqrt(0.5 + 1 / used):
-                    break
-                if between > 0:
-                    total, used = total + 2 * between, used + 2
-            out[0, i], out[1, i] = total / used, sigmas[i] / sqrt(used)
-    return result
 
 
 @cython.final
@@ -111,8 +82,11 @@ class Update:
         i: cython.Py_ssize_t
         with cython.nogil:
             for i in range(beams):
-                if kinds[i] == echo and self.holds(echoes[i, 0], echoes[i, 1]):
-                    self.hit(whole(echoes[i, 1]), whole(echoes[i, 0]))
+                x, y = echoes[i, 0], echoes[i, 1]
+                if kinds[i] != echo or not self.holds(x, y):
+                    continue
+                if self.exact or not self.is_behind_wall(x, y, starts[i, 0], starts[i, 1]):
+                    self.hit(whole(y), whole(x))
             for i in range(beams):
                 if self.holds(starts[i, 0], starts[i, 1]):
                     dx, dy = ends[i, 0] - starts[i, 0], ends[i, 1] - starts[i, 1]
@@ -131,7 +105,7 @@ class Update:
         y: cython.double,
         dx: cython.double,
         dy: cython.double,
-        ends_at_wall: cython.bint,
+        is_weak: cython.bint,
         clears: cython.bint,
     ) -> cython.void:
         """Visit each cell that a beam crosses, except the one in which it ends."""
@@ -142,14 +116,14 @@ class Update:
         per_row: cython.double = 1 / (fabs(dy) + 1e-12)
         to_col: cython.double = per_col * (col + 1 - x if dx > 0 else x - col)
         to_row: cython.double = per_row * (row + 1 - y if dy > 0 else y - row)
+        is_hidden: cython.bint = False
         rows, cols = self.cells.shape[0], self.cells.shape[1]
         while 0 <= row < rows and 0 <= col < cols and min(to_col, to_row) < 1:
             if self.scores[row, col]:
                 if clears:
-                    self.miss(row, col, ends_at_wall)
-                if ends_at_wall and self.cells[row, col]:
-                    return
-            elif self.cells[row, col]:
+                    self.miss(row, col, is_weak)
+                is_hidden = is_hidden or (is_weak and self.cells[row, col] != 0)
+            elif self.cells[row, col] and not is_hidden:
                 self.set(row, col, 0)
             if to_col < to_row:
                 col, to_col = col + (1 if dx > 0 else -1), to_col + per_col
@@ -234,6 +208,21 @@ class Update:
                 return False
             heard = heard or free > 0
         return heard
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def is_behind_wall(
+        self, x: cython.double, y: cython.double, from_x: cython.double, from_y: cython.double
+    ) -> cython.bint:
+        """Noise carries some echoes through a wall or past a corner, where no beam can undo it."""
+        length: cython.double = sqrt((x - from_x) ** 2 + (y - from_y) ** 2) + 1e-9
+        back: cython.int
+        for back in range(2, 6):
+            col, row = x + (from_x - x) * back / length, y + (from_y - y) * back / length
+            if self.holds(col, row) and self.cells[whole(row), whole(col)] == OCCUPIED:
+                return True
+        return False
 
     @cython.cfunc
     @cython.nogil

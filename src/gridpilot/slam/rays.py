@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from gridpilot.geometry import Pose
 from gridpilot.sensors.scan import Scan
-from gridpilot.slam._occupancy import ECHO, GUESS, NO_ECHO, PASSES, smoothed
+from gridpilot.slam._denoise import smoothed
+from gridpilot.slam._occupancy import ECHO, GUESS, NO_ECHO, PASSES
 
 Floats = NDArray[np.float64]
 
@@ -41,12 +42,10 @@ class Rays:
         ranges[is_open] = math.nan
         raw_sigmas = noise(ranges)
         ranges, sigmas = smoothed(ranges, raw_sigmas, scan.angle_step)
-        # A cell is marked by the shortest of many echoes, so noise would thicken every wall.
-        depths = np.fmin(ranges + INSIDE + 0.5 * sigmas, reach)
-        free = np.fmin(ranges + INSIDE - 0.5 * sigmas, reach)
-        is_sharp = raw_sigmas <= max(NOISIEST * size, 2 * noise.absolute)
-        is_echo = is_sharp & (depths < reach)
-        free = np.where(is_echo | is_open, free, np.minimum(ranges - 3 * sigmas, reach).clip(min=0))
+        depths = np.fmin(ranges + INSIDE, reach)
+        is_echo = (depths < reach) & (raw_sigmas <= max(NOISIEST * size, 2 * noise.absolute))
+        # With no wall marked to stop it, noise would carry a ray into the wall.
+        free = np.fmin(ranges + INSIDE - np.where(is_echo, 0.5, 3) * sigmas, reach).clip(min=0)
         free[is_unknown] = 0
         if not self.exact:  # near its limit, a lidar loses some echoes
             free[is_open] = min(reach, 0.85 * scan.range_max)
@@ -68,7 +67,7 @@ class Rays:
         ends = (self.starts + directions * free - complex(x, y))[heard] * np.exp(-1j * yaw)
         beams = (np.angle(ends) / step + 0.5) % (math.tau / abs(step))
         view = np.full(len(free) + 1, math.inf)
-        np.minimum.at(view, np.minimum(beams.astype(int), len(free)), np.abs(ends))
+        np.minimum.at(view, np.minimum(beams, len(free)).astype(int), np.abs(ends))
         view[view == math.inf] = 0
         return view[:-1]
 
