@@ -37,6 +37,7 @@ class OwnBody:
         heard = beyond == beyond
         self._counts = np.minimum(self._counts + heard, MEMORY)
         counts = np.maximum(self._counts, 1)
+        sigma *= 1 + 1 / counts  # at first the noise itself is hardly known
         change = np.minimum(beyond, STRAY * sigma) - self._mean_beyond
         self._mean_beyond += np.where(heard, change, 0) / counts
         on_post = self._mean_beyond < DOUBT * sigma / np.sqrt(counts)
@@ -44,8 +45,8 @@ class OwnBody:
 
     def _near_noise(self, echoes: NDArray[np.float64], beyond: NDArray[np.float64]) -> float:
         """The noise of the echoes at the body. That of the far walls says little about it."""
-        is_inside = beyond < 0
-        steps = (echoes[1:] - echoes[:-1])[is_inside[1:] | is_inside[:-1]]
+        is_inside = np.fmin(beyond, self._mean_beyond) < 0
+        steps = (echoes[1:] - echoes[:-1])[is_inside[1:] & is_inside[:-1]]
         steps = steps[np.abs(steps) < self._radius]
         self._squares = (1 - 1 / MEMORY) * self._squares + float(steps @ steps) / 2
         self._steps = (1 - 1 / MEMORY) * self._steps + len(steps)
