@@ -16,6 +16,7 @@ LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of
 USUAL_DEADBAND = 0.06, 0.5  # m/s and rad/s that move nearly every base
 WIDEST_DEADBAND = 0.15, 2.0  # m/s and rad/s; a base that ignores these is stuck
 LESSON = 0.075  # s; the shortest stretch of odometry that is learnt from
+BACKLOG = 0.03, 0.2  # share of the radius, and rad, that lagging motors may still owe
 GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
 
 
@@ -29,9 +30,11 @@ class BaseModel:
         gain: the share of a command that the base gives, when driving and when turning.
         capable: the limits of the velocity, given the gain.
         planned: the limits for a trajectory. They are lower still if the motors lag.
-        least_speed, least_turn: the slowest velocity that the base is trusted to give.
+        least_command: the slowest that is trusted to move the base: m/s, and rad/s on the spot.
+        least_speed, least_turn: the same as velocities.
         period: the usual time between two commands.
         latency: seconds from something happening to the base answering it.
+        reaction: seconds to allow before braking, for the errors of `predict`.
         still_from: when the base will have come to rest, if `last` is zero.
         smoother: takes the jumps out of the localizer's poses.
     """
@@ -44,7 +47,7 @@ class BaseModel:
         self.smoother = PoseSmoother(robot.radius)
         self._lesson_pose = Pose()
         self._response = Response(robot.radius)
-        self.latency = self._response.delay + self.period
+        self._update_latency(self.period)
         speed, turn = 0.7 * robot.max_speed, 0.7 * spin_rate(robot)
         self._driving = Deadband(USUAL_DEADBAND[0], min(WIDEST_DEADBAND[0], speed))
         self._turning = Deadband(USUAL_DEADBAND[1], min(WIDEST_DEADBAND[1], turn))
@@ -59,12 +62,6 @@ class BaseModel:
     def robot(self, robot: Robot) -> None:
         self._robot = robot
         self._update_limits()
-
-    @property
-    def least_command(self) -> tuple[float, float]:
-        """The slowest commands that are trusted to move the base: m/s, and rad/s on the spot."""
-        robot = self._robot
-        return min(self._driving.least, robot.max_speed), min(self._turning.least, spin_rate(robot))
 
     def effective(self, command: Velocity) -> Velocity:
         """A command that is not zero, raised to the least that this base is known to obey."""
@@ -96,9 +93,11 @@ class BaseModel:
             pose = self.smoother.update(pose, odometry.pose, now)
         return Pose(*self._response.history.predict(odometry.time, *pose, now))
 
-    def backlog(self) -> tuple[float, float]:
-        """How far lagging motors will still drive and turn for the commands so far: m and rad."""
-        return self._response.history.backlog(self._sent_at)
+    def has_caught_up(self) -> bool:
+        """Whether driving may follow a turn on the spot, or the reverse, without the two mixing."""
+        distance, angle = self._response.history.backlog(self._sent_at)
+        is_behind = distance > BACKLOG[0] * self._robot.radius or angle > BACKLOG[1]
+        return not (is_behind or self._response.is_unanswered)
 
     def is_at_rest(self, now: float) -> bool:
         """Whether the base has had time to stop, and odometry has been heard since."""
@@ -146,7 +145,7 @@ class BaseModel:
                 odometry.velocity,
                 end - start,
             )
-        self.latency = response.delay + response.lag + max(odometry.period, self.period)
+        self._update_latency(odometry.period)
         gain = _steadied(self.gain[0], response.gain[0]), _steadied(self.gain[1], response.gain[1])
         if gain != self.gain or response.lag != self._lag:
             self.gain, self._lag = gain, response.lag
@@ -171,18 +170,27 @@ class BaseModel:
         if least != (self._driving.least, self._turning.least):
             self._update_least()
 
+    def _update_latency(self, odometry_period: float) -> None:
+        self.latency = self._response.delay + self._response.lag + max(odometry_period, self.period)
+        self.reaction = self.period + 0.4 * self.latency
+
     def _update_limits(self) -> None:
         self.capable = weakened(self._robot, *self.gain)
         self.planned = gentle_enough(self.capable, self._lag)
         self._update_least()
 
     def _update_least(self) -> None:
-        speed, turn = self.least_command
+        speed = min(self._driving.least, self._robot.max_speed)
+        turn = min(self._turning.least, spin_rate(self._robot))
+        self.least_command = speed, turn
         self.least_speed, self.least_turn = speed * self.gain[0], turn * self.gain[1]
 
     def _update_velocity(self) -> None:
         (forward, left, turn), (drive, turning) = self.last, self.gain
-        self.velocity = Velocity(forward * drive, left * drive, turn * turning)
+        is_true = drive == turning == 1
+        self.velocity = (
+            self.last if is_true else Velocity(forward * drive, left * drive, turn * turning)
+        )
 
 
 def _steadied(gain: float, estimate: float) -> float:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from gridpilot.control._tracking_error import TrackingError
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.control.tracker import Tracker
@@ -18,6 +19,7 @@ from gridpilot.planning.smoother import Smoother, point_spacing, wanted_room
 
 AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is made
 NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
+MOST_SLIDE = 0.11  # m from the goal that the last turn may leave a slipping base
 MOST_CORRECTIONS = 2
 MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
 WAIT = Demand()
@@ -55,6 +57,7 @@ class Controller:
         self._reference: Reference  # what the trajectory was made from
         self._spare_as_fitted = np.empty(0)
         self._corrections = self._rejoins = 0
+        self._error = TrackingError(base.robot.max_speed)
         self.reset()
 
     def reset(self) -> None:
@@ -84,7 +87,7 @@ class Controller:
         tracker, robot = self.tracker, self._base.robot
         if not tracker or tracker.driven:
             return
-        tracker.trajectory.retime(self._base.planned, walls, self._base.latency)
+        tracker.retime(walls, self._cautious_latency)
         self._blocked_at = self._first_blocked(tracker, walls, robot.safe)
         if self.phase is not Phase.FOLLOWING:
             return
@@ -126,6 +129,11 @@ class Controller:
             return self._brake(pose, standoff)
         return WAIT
 
+    @property
+    def _cautious_latency(self) -> float:
+        """The longer this is, the slower the robot passes walls. Poor tracking lengthens it."""
+        return self._base.latency + self._error.caution
+
     def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:
         stop_at = min(self._blocked_at - standoff, self._seen_to)
         demand = self._track(tracker, pose, stop_at, standoff)
@@ -147,10 +155,13 @@ class Controller:
 
     def _track(self, tracker: Tracker, pose: Pose, stop_at: float, standoff: float) -> Demand:
         base, trajectory = self._base, tracker.trajectory
-        if trajectory.robot is not base.planned or abs(base.latency - trajectory.latency) > 0.03:
-            trajectory.retime(base.planned, self._walls, base.latency)
-        tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.s
-        velocity = tracker.step(pose, base)
+        latency = self._cautious_latency
+        has_changed = abs(latency - trajectory.latency) > 0.025 + 0.15 * latency
+        if has_changed or trajectory.robot is not base.planned:
+            tracker.retime(self._walls, latency)
+        tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.line.s
+        velocity = tracker.step(pose)
+        self._error.add(tracker.line.offset, base.velocity.speed, base.period)
         return Demand(base.command_for(velocity), clear_ahead, standoff)
 
     def _begin(self, reference: Reference, pose: Pose) -> None:
@@ -172,10 +183,12 @@ class Controller:
         """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
         base = self._base
         motion = self.tracker.motion(pose, base.velocity.speed) if self.tracker else Motion(pose)
-        trajectory = fit(reference, motion, Smoother(base.planned, self._walls), base.latency)
+        trajectory = fit(
+            reference, motion, Smoother(base.planned, self._walls), self._cautious_latency
+        )
         if trajectory is None:
             return False
-        self.tracker = tracker = Tracker(trajectory, moving=motion.lead is not None)
+        self.tracker = tracker = Tracker(trajectory, base, moving=motion.lead is not None)
         self._reference, self._spare_as_fitted = reference, trajectory.spare
         self.phase, self._next = Phase.SETTLING if tracker.driven else Phase.FOLLOWING, None
         # A moving robot's new trajectory begins with a piece of its old one. If an obstacle now
@@ -188,7 +201,7 @@ class Controller:
 
     def _rejoin(self, pose: Pose) -> None:
         assert self.tracker
-        made_progress = self.tracker.s > 2 * self._base.robot.radius
+        made_progress = self.tracker.line.s > 2 * self._base.robot.radius
         self._rejoins = 1 if made_progress else self._rejoins + 1
         if self._rejoins > MOST_REJOINS:
             raise NavigationError(Failure.OFF_PATH, "the robot keeps leaving its path")
@@ -208,7 +221,7 @@ class Controller:
         assert self.tracker and self._reference.yaw is not None
         error = math.dist(self._reference.line[-1], pose[:2])
         askew = abs(wrap(self._reference.yaw - pose.yaw))
-        if error > max(self._base.robot.radius, 2 * NEAR_ENOUGH[0]):
+        if error > MOST_SLIDE:
             self._approach_again(pose, error)
         elif askew > self._tolerance(1) and self._corrections < MOST_CORRECTIONS:
             self._corrections += 1
@@ -232,13 +245,13 @@ class Controller:
         self._begin(self._reference._replace(line=self._reference.line[-1:]), pose)
 
     def _is_far_off(self, tracker: Tracker) -> bool:
-        return tracker.off_line > max(self._base.robot.radius, 0.1)
+        return tracker.line.distance() > max(self._base.robot.radius, 0.1)
 
     def _is_heading_for_a_wall(self, tracker: Tracker) -> bool:
         """Whether its tracking errors would use up most of the gap to a wall before it can stop."""
         robot = self._base.robot
-        x, y, spare = tracker.heading_for(robot.braking_distance(self._base.velocity.speed))
-        if abs(tracker.offset) + abs(tracker.askew) * robot.radius < 0.2 * spare:
+        x, y, spare = tracker.line.heading_for(robot.braking_distance(self._base.velocity.speed))
+        if abs(tracker.line.offset) + abs(tracker.line.askew) * robot.radius < 0.2 * spare:
             return False
         gap = self._walls.at(x, y, 2 * robot.radius) - robot.radius
         return gap < min(0.2 * spare, spare - 0.004)
@@ -246,8 +259,8 @@ class Controller:
     def _has_narrowed(self, tracker: Tracker) -> bool:
         """Whether a new wall has come so near the trajectory that it is worth smoothing again."""
         before, now = (
-            self._spare_as_fitted[tracker.index :],
-            tracker.trajectory.spare[tracker.index :],
+            self._spare_as_fitted[tracker.line.index :],
+            tracker.trajectory.spare[tracker.line.index :],
         )
         return bool((now < np.minimum(0.7 * before, wanted_room(self._base.robot) / 2)).any())
 
@@ -257,7 +270,7 @@ class Controller:
 
         With `count`, only so many points ahead are looked at, and the rest counts as blocked.
         """
-        trajectory, first = tracker.trajectory, tracker.index
+        trajectory, first = tracker.trajectory, tracker.line.index
         points = trajectory.points[first : first + count if count else None]
         blocked = walls.first_blocked(points, need)
         if blocked is None and first + len(points) == len(trajectory.s):

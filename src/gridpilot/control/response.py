@@ -25,11 +25,12 @@ class Response:
     Attributes:
         delay, lag: in seconds.
         gain: the share of the commanded motion that is made, when driving and when turning.
+        is_unanswered: whether commands are under way to a base that has yet to move at all.
     """
 
     def __init__(self, radius: float) -> None:
         self.history = CommandHistory(LAGS)
-        self._radius = radius
+        self.is_unanswered, self._radius = False, radius
         self._driving = ModelFit(PRIOR.shape, doubt=0.01**2)
         self._turning = ModelFit(PRIOR.shape, doubt=0.045**2)
         self._assume(0.02, 0, 1.0, 1.0)
@@ -40,6 +41,7 @@ class Response:
             if not (self._driving.count or self._turning.count):
                 self._wait_for_first_motion(end)
             return
+        self.is_unanswered = False
         # Steady commands hide the delay. In a wide bend the turn is mostly feedback against
         # drift, which would look like a turn with no effect.
         drives, turns = self.history.has_changed(end)
@@ -56,6 +58,7 @@ class Response:
         """Until the base has been seen to move, all the commands so far are still under way."""
         unanswered = self.history.replay(now - DELAYS[-1], now, DELAYS)[:, 0]
         (since,) = np.nonzero(np.abs(unanswered).max(axis=0) > 1e-9)
+        self.is_unanswered = bool(since.size)
         self._assume(float(DELAYS[max(since.max(initial=0), 2)]), 0, 1.0, 1.0)
 
     def _average_the_models(self) -> None:

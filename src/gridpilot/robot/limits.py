@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.geometry import Velocity
+from gridpilot.robot._limits import approach as approach
+from gridpilot.robot._limits import clamp as clamp
+from gridpilot.robot._limits import within_limits as within_limits
 from gridpilot.robot.model import Robot
 
 
@@ -92,32 +95,3 @@ def spin_time(robot: Robot, angles: NDArray[np.float64]) -> float:
     accel = SPIN * robot.max_turn_accel
     peaks = np.minimum(spin_rate(robot), np.sqrt(accel * np.abs(angles))) + 1e-9
     return float((np.abs(angles) / peaks + peaks / accel).sum())
-
-
-def approach(distance: float, accel: float, reaction: float, final: float = 0.0) -> float:
-    """The speed from which, after `reaction` seconds, braking reaches `final` in `distance`."""
-    lost = accel * reaction
-    return max(math.sqrt(lost * lost + final * final + 2 * accel * max(distance, 0)) - lost, final)
-
-
-def clamp(value: float, limit: float) -> float:
-    return -limit if value < -limit else limit if value > limit else value
-
-
-def within_limits(robot: Robot, last: Velocity, wanted: Velocity, dt: float) -> Velocity:
-    """The command nearest to `wanted` that may follow `last` after `dt`. Steering comes first."""
-    gain, half_track = robot.max_accel * dt, robot.track / 2
-    turn = last.turn + clamp(wanted.turn - last.turn, robot.max_turn_accel * dt)
-    turn = clamp(turn, robot.max_turn_rate)
-    if half_track:
-        turn = clamp(turn, max(robot.max_speed - max(last.speed - gain, 0), 0) / half_track)
-    top = max(robot.max_speed - abs(turn) * half_track, 0)
-    forward, left = wanted.forward, wanted.left
-    if (speed := wanted.speed) > top:
-        forward, left = forward * top / speed, left * top / speed
-    if (change := math.hypot(forward - last.forward, left - last.left)) > gain:
-        forward = last.forward + (forward - last.forward) * gain / change
-        left = last.left + (left - last.left) * gain / change
-    if half_track and (speed := math.hypot(forward, left)) > top:  # the turn has lowered `top`
-        forward, left = forward * top / speed, left * top / speed
-    return Velocity(forward, left, turn)
