@@ -42,7 +42,8 @@ class Rays:
         ranges[is_open] = math.nan
         raw_sigmas = noise(ranges)
         ranges, sigmas = smoothed(ranges, raw_sigmas, scan.angle_step)
-        depths = np.fmin(ranges + INSIDE, reach)
+        # A cell is marked by the shortest of many echoes, so noise would thicken every wall.
+        depths = np.fmin(ranges + INSIDE + 0.5 * sigmas, reach)
         is_echo = (depths < reach) & (raw_sigmas <= max(NOISIEST * size, 2 * noise.absolute))
         # With no wall marked to stop it, noise would carry a ray into the wall.
         free = np.fmin(ranges + INSIDE - np.where(is_echo, 0.5, 3) * sigmas, reach).clip(min=0)
