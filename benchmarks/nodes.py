@@ -10,10 +10,12 @@ import sys
 import time
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "test" / "ros"))
 
 import nano_astar
 import numpy as np
+from closed_loop import HOMES, ROOMS
 from geometry_msgs.msg import Point, PointStamped, Twist
 from nav_msgs.msg import Path as PathMessage
 from rig import LATCHED, STILL, Base, Program, Rig, command_for, map_of, points_of, room, until
@@ -28,6 +30,7 @@ from gridpilot.ros.tools.isolation import loopback_environment
 HOUSE = "ros/aws_small_house/map.yaml"
 WILLOW = "ros/willow_garage/willow-2010-02-18-0.10.yaml"
 CLUTTER = "ros/nav2_100by100_20/100by100_20.yaml"
+WORLDS = "lived_in", "furniture_moved", "walls_off", "sofa_gone", "as_mapped"
 BARE_NODE = """
 import numpy, rclpy
 from geometry_msgs.msg import Twist
@@ -264,7 +267,38 @@ def long_drives(data):
             row(f"Burger in {Path(file).parent.name} by {algorithm}", measured, "5 cm")
 
 
-PARTS = goal_to_command, weight, start_up, toggling, flood, braking, many_goals, long_drives
+def realistic_trips(data):
+    """The ordinary robot with two people about. The last two trips begin with no known pose."""
+    rooms, runs = list(ROOMS.values()), []
+    for number, world in enumerate(2 * WORLDS):
+        start, goal = rooms[number % 5], rooms[(number + 2 + number // 5) % 5]
+        options = ["--robot", HOMES / "robot.yaml", "--world", HOMES / f"{world}.yaml"]
+        options += ["--start", "{},{},{}".format(*start, number), "--goal", "{},{}".format(*goal)]
+        options += ["--realistic", "--people", 2, "--seed", number, "--speed", 3, "--json"]
+        options += ["--initial-pose", "none"] if number >= 8 else []
+        demo = Program([*command_for("demo"), *map(str, (HOMES / "map.yaml", *options))])
+        demo.process.wait()
+        runs.append(run := demo.json())
+        if not run["arrived"] or run["contacts"]:
+            row(f"Trip {number} in {world}", f"{run['reason']}; {run['contacts']} contacts")
+    errors = [100 * run["goal_error_m"] for run in runs if run["arrived"]] or [math.nan]
+    measured = f"{sum(run['arrived'] for run in runs)} of {len(runs)} arrived, "
+    measured += f"{sum(run['contacts'] for run in runs)} contacts, "
+    measured += f"median {statistics.median(errors):.1f} cm off, worst {max(errors):.1f} cm"
+    row("Realistic trips in the flat, with people", measured, "all, 0 contacts, 15 cm")
+
+
+PARTS = (
+    goal_to_command,
+    weight,
+    start_up,
+    toggling,
+    flood,
+    braking,
+    many_goals,
+    long_drives,
+    realistic_trips,
+)
 
 if __name__ == "__main__":
     os.environ.update(loopback_environment(), ROS_DOMAIN_ID="69")

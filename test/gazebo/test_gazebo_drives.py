@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from closed_loop import HOMES
 
 pytestmark = pytest.mark.skipif(
     not (
@@ -71,7 +72,7 @@ def maze(tmp_path):
 
 @pytest.fixture
 def drive(tmp_path):
-    def check(map_file, goal, *options):
+    def check(map_file, goal, *options, within=0.04):
         log = tmp_path / "log.csv"
         demo = "-m", "gridpilot", "demo", map_file, "--gazebo", "--speed", 2, "--json", "--log", log
         report = json.loads(python(*demo, *options))
@@ -79,7 +80,7 @@ def drive(tmp_path):
         assert report["arrived"]
         assert report["contacts"] == 0
         assert report["min_clearance_m"] > 0
-        assert math.dist(np.loadtxt(log, delimiter=",", skiprows=1)[-1, 1:3], goal) < 0.04
+        assert math.dist(np.loadtxt(log, delimiter=",", skiprows=1)[-1, 1:3], goal) < within
         return report
 
     return check
@@ -102,6 +103,12 @@ def test_the_burger_crosses_a_real_map(drive):
         pytest.skip("needs a data folder: make test-gazebo DATA=FOLDER")
     report = drive(house, (6, -3), "--start", "-5,0,1.5", "--goal", "6,-3", "--drift", 0.03)
     assert report["distance_m"] > 10
+
+
+def test_a_robot_crosses_a_flat_that_is_no_longer_as_its_map_has_it(drive):
+    trip = "--robot", HOMES / "robot.yaml", "--start", "2.6,1.7", "--goal", "8,5.5"
+    flaws = "--disturb", "--seed", 1, "--drift", 0.03
+    drive(HOMES / "map.yaml", (8, 5.5), *trip, *flaws, within=0.15)
 
 
 def test_the_burger_finds_the_goal_of_a_maze_that_it_has_no_map_of(drive, maze):

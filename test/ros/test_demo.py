@@ -3,6 +3,7 @@ import signal
 
 import numpy as np
 import pytest
+from closed_loop import HOMES
 from rig import Program, Rig, command_for, until
 
 # isort: split
@@ -59,6 +60,14 @@ def test_an_unknown_maze_is_solved_and_its_map_saved(strategy, tmp_path):
     built = gridpilot.load_map(tmp_path / "built.yaml")
     assert built.occupancy[built.world_to_cell(0.8, 0.7)] == 0
     assert built.occupancy[built.world_to_cell(0.4, 0.6)] == -1  # inside a wall
+
+
+def test_an_ordinary_robot_crosses_the_lived_in_flat():
+    flat = HOMES / "map.yaml", "--robot", HOMES / "robot.yaml", "--world", HOMES / "lived_in.yaml"
+    trip = "--start", "2.6,1.7", "--goal", "8,5.5", "--realistic", "--people", 1
+    result = run("demo", *flat, *trip, "--speed", 4, "--json").json()
+    assert (result["arrived"], result["contacts"]) == (True, 0)
+    assert result["goal_error_m"] < 0.15
 
 
 def test_a_goal_that_cannot_be_reached_ends_the_demo_with_the_reason():

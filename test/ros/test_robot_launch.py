@@ -22,7 +22,7 @@ def generate_test_description():
         "map": str(own_file(folder.name, "a map: #1.txt", "S..G\n")),
         "params_file": str(own_file(folder.name, "mine.yaml", PARAMETERS)),
     }
-    outranking = {"robot": "omni", "unknown": "false"}
+    outranking = {"robot": "omni", "unknown": "false", "allow_unknown": "true"}
     description = launching("robot.launch.py", namespace=NAMESPACE, **outranking, **files)
     return description, {"folder": folder}
 

@@ -16,6 +16,7 @@ NAMESPACE = f"/sim_{os.getpid()}"
 @pytest.mark.launch_test
 def generate_test_description():
     settings = {"map": "dead_end", "robot": "omni", "algorithm": "dfs", "speed": "5"}
+    settings |= {"lidar": "true", "world": "dead_end", "allow_unknown": "true"}
     return launching("sim.launch.py", namespace=NAMESPACE, rviz="false", **settings)
 
 
@@ -30,6 +31,9 @@ class TestRunning(unittest.TestCase):
             assert overheard == ([], [])
             reply = rig.call(GetParameters, "planner_node/get_parameters", names=["algorithm"])
             assert reply.values[0].string_value == "dfs"
+            names = ["lidar", "allow_unknown"]
+            reply = rig.call(GetParameters, "simulator_node/get_parameters", names=names)
+            assert [value.bool_value for value in reply.values] == [True, True]
             assert until(lambda: rig.node.count_publishers(f"{NAMESPACE}/clock"))
             assert not robot.node.count_publishers("/clock") + robot.node.count_publishers("/tf")
 

@@ -82,7 +82,7 @@ class Bag:
     def _missing(self, what: str) -> BadInput:
         topics = sorted(self._storage.topics.items())
         present = ", ".join(f"{name} ({kind.rpartition('/')[2]})" for name, kind in topics)
-        return BadInput(f"{what}; the bag has {present or 'no messages'}")
+        return BadInput("; ".join((what, f"the bag has {present or 'no messages'}", *self.notes)))
 
     def _first(self, topic: str) -> Any:
         for _, _, message in self._storage.messages([topic]):
