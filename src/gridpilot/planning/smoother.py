@@ -22,7 +22,7 @@ def point_spacing(robot: Robot) -> float:
 
 def wanted_room(robot: Robot) -> float:
     """The gap between the body and a wall that a smoothed line seeks, m."""
-    return min(1.9 * robot.radius, 0.25)
+    return min(1.7 * robot.radius, 0.21)
 
 
 class Smoother:

@@ -15,6 +15,7 @@ from gridpilot.geometry import Points, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.patience import DISCOVERY_WAIT
+from gridpilot.navigation.snapshot import State
 from gridpilot.planning.trajectory import Trajectory
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
@@ -24,6 +25,8 @@ from gridpilot.ros.adapters.tf import TransformBroadcaster, transform_message
 
 MAX_PLAN_POSES = 250  # a pose takes some 40 microseconds to build and send
 MAP_PERIOD = 0.09  # s; every scan of a 10 Hz lidar
+OBSTACLE_PERIOD = 1.0  # s, unless a path is wanted; noise alters a few cells with every scan
+WANTS_A_PATH = State.PLANNING, State.BLOCKED
 TF_PERIOD = 0.1  # s
 TF_LEAD = 300_000_000  # ns by which a transform is dated ahead, to cover the time to the next
 OUTLINE = [(0.0, 0.0), *((math.cos(a), math.sin(a)) for a in np.linspace(0, math.tau, 25))]
@@ -49,7 +52,7 @@ class Outputs:
         self._link: Pose | None = None
         self._map: Grid | None = None
         self._first_link_at = math.inf
-        self._tf_sent = self._map_sent = -math.inf
+        self._tf_sent = self._map_sent = self._obstacles_sent = -math.inf
 
     def update(self, now: float) -> None:
         navigator, post = self._navigator, self._node.post
@@ -57,8 +60,12 @@ class Outputs:
         if navigator.trajectory is not self._trajectory:
             self._trajectory = navigator.trajectory
             post(self._send_plan, key="plan")
-        if layer.points is not self._obstacle_points:
+        is_due = (
+            navigator.snapshot.state in WANTS_A_PATH or now - self._obstacles_sent > OBSTACLE_PERIOD
+        )
+        if is_due and layer.points is not self._obstacle_points:
             points = self._obstacle_points = layer.points
+            self._obstacles_sent = now
             post(lambda: self._send_obstacles(points, layer.size), key="obstacles")
         own = localization.own
         is_ours = own and localization.odom_frame and localization.active(now) is own
