@@ -37,9 +37,7 @@ def test_it_sees_past_a_place_by_the_shorter_beam_beside_it(bearing):
     ranges = np.full(360, 3.0)
     assert view_of(ranges).sees_past(np.array([cmath.rect(1, bearing)])) == pytest.approx(2)
     ranges[round((bearing + math.pi) / STEP) % 360] = 0.8
-    assert view_of(ranges).sees_past(np.array([cmath.rect(1, bearing)]), 0.001) == pytest.approx(
-        -0.2
-    )
+    assert view_of(ranges).sees_past(np.array([cmath.rect(1, bearing)])) == pytest.approx(-0.2)
 
 
 def test_floor_is_not_seen_free_behind_a_lidar_that_looks_ahead_or_where_many_beams_dropped():
@@ -57,4 +55,4 @@ def test_what_comes_into_free_floor_moves_unless_it_is_as_thin_as_a_chairs_leg(b
     empty, later = np.full(360, 3.0), np.full(360, 3.0)
     later[100 : 100 + beams] = 1.0
     assert len(view_of(empty, empty, later).movers) == beams * moves
-    assert not len(view_of(empty, *[later] * 8).movers)
+    assert not len(view_of(empty, *[later] * 11).movers)

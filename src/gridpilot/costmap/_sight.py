@@ -26,11 +26,13 @@ class Sight:
         self.bearings, self.lengths = bearings[order], np.abs(ends - centre)[order]
         self.x, self.y, self.widest_gap = centre.real, centre.imag, widest_gap
 
-    def past(self, points: cython.double[:, ::1], half_width: cython.double) -> np.ndarray:
+    def past(
+        self, points: cython.double[:, ::1], half_width: cython.double, blur: cython.double
+    ) -> np.ndarray:
         """For each point, how far beyond it the shortest of the beams near it ends.
 
-        Those are the beams within `half_width` of it, and the next on each side. The answer is
-        negative where a beam ends sooner, and -inf where the scan does not cover the point.
+        Those are the beams within `half_width` plus `blur` radians, and the next on each side.
+        The answer is negative where a beam ends sooner, and -inf where the scan has a gap.
         """
         result = np.full(len(points), -np.inf)
         out: cython.double[::1] = result
@@ -39,7 +41,7 @@ class Sight:
             for i in range(out.shape[0] if self.bearings.shape[0] > 1 else 0):
                 dx, dy = points[i, 0] - self.x, points[i, 1] - self.y
                 distance, bearing = hypot(dx, dy), atan2(dy, dx)
-                spread = atan2(half_width, distance)
+                spread = atan2(half_width, distance) + blur
                 out[i] = self.shortest(bearing - spread, bearing + spread) - distance
         return result
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import cmath
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.costmap._sight import Sight, free_travel
-from gridpilot.geometry import Places, Pose, as_xy
+from gridpilot.geometry import Places, Pose, as_xy, wrap
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 
@@ -18,11 +19,21 @@ WIDEST_GAP = 6.5  # beams; a run of dropped ones that is any longer could hide s
 NOWHERE: Places = np.empty(0, complex)
 
 # An echo is of something that moves if, a moment ago, beams passed through its place.
-MOMENT = 0.35  # s
+MOMENTS = 0.35, 1.3  # s; the first shows a fast thing soon, and the second a slow one
+DRIFT = 0.03  # share of the distance and of the turn by which odometry may be out meanwhile
 HALF_WIDTH, DEPTH = 0.05, 0.12  # m; those beams must cover that much, and go that much further
 LEAST_ECHOES, LEAST_WIDTH = 4, 0.05  # in a row, and m; a chair's leg may hide between two beams
 BODY = 0.4  # m round such echoes in which all echoes are taken for the same thing
-MOVER_MEMORY = 0.7  # s
+MOVER_MEMORY = 0.5  # s
+
+
+class Glance(NamedTuple):
+    """What is kept of an earlier scan."""
+
+    time: float
+    pose: Pose
+    blur: float
+    sight: Sight
 
 
 class LocalView:
@@ -44,12 +55,12 @@ class LocalView:
         self.moving = np.empty(0, bool)
         self.blur = 0.0
         self._solid = as_xy(NOWHERE)
-        self._sights: deque[tuple[float, Sight, float]] = deque()
+        self._glances: deque[Glance] = deque()
         self._moved_at = -math.inf
 
     @property
     def has_scan(self) -> bool:
-        return bool(self._sights)
+        return bool(self._glances)
 
     def update(
         self, scan: Scan, pose: Pose, noise: NDArray, turn_rate: float, since: float
@@ -67,18 +78,16 @@ class LocalView:
         self.blur = scan.timing_error * abs(turn_rate)
         # The nearest of many noisy echoes falls short of the surface, by about two deviations.
         self._solid = as_xy(self.echoes + 2 * self.noise * self.directions)
-        sights = self._sights
-        while sights and (sights[0][0] < since or scan.stamp - sights[0][0] > 4 * MOMENT):
-            sights.popleft()
-        while len(sights) > 1 and scan.stamp - sights[1][0] >= MOMENT:
-            sights.popleft()
-        self._find_movers(scan.stamp)
+        glances = self._glances
+        while glances and glances[0].time < max(since, scan.stamp - MOMENTS[1]):
+            glances.popleft()
+        self._find_movers(scan.stamp, pose)
         sight = Sight(complex(origins.mean()), ends[says], WIDEST_GAP * abs(scan.angle_step))
-        sights.append((scan.stamp, sight, self.blur))
+        glances.append(Glance(scan.stamp, pose, self.blur, sight))
 
-    def sees_past(self, places: Places, half_width: float = 0.0) -> NDArray[np.float64]:
+    def sees_past(self, places: Places) -> NDArray[np.float64]:
         """How far beyond each place the floor is seen to be free. Negative means not that far."""
-        return self._sights[-1][1].past(as_xy(places), half_width)
+        return self._glances[-1].sight.past(as_xy(places), 0.0, 0.0)
 
     def free_travel(
         self, pose: Pose, direction: float, curvature: float, radius: float, limit: float
@@ -95,19 +104,24 @@ class LocalView:
         unseen = self.sees_past(fronts) == -math.inf
         return float(steps[max(unseen.argmax() - 1, 0)]) if unseen.any() else free
 
-    def _find_movers(self, time: float) -> None:
+    def _find_movers(self, time: float, pose: Pose) -> None:
         self.moving = np.zeros(len(self.echoes), bool)
-        if self._sights:
-            _, before, blur = self._sights[0]
-            half_width = HALF_WIDTH + (blur + self.blur) * self.reach / 2
-            is_new = before.past(as_xy(self.echoes), half_width) > DEPTH + 4 * self.noise
-            for group in _groups(self.echoes[is_new]):
+        if self._glances:
+            recent = min(self._glances, key=lambda each: abs(time - each.time - MOMENTS[0]))
+            is_new = self._was_free(recent, pose) | self._was_free(self._glances[0], pose)
+            if groups := _groups(self.echoes[is_new]):
+                self.movers, self._moved_at = np.concatenate(groups), time
+            for group in groups:
                 self.moving |= np.abs(self.echoes - group.mean()) < BODY
-                if self._moved_at != time:
-                    self.movers, self._moved_at = NOWHERE, time
-                self.movers = np.concatenate((self.movers, group))
         if time - self._moved_at > MOVER_MEMORY:
             self.movers = NOWHERE
+
+    def _was_free(self, then: Glance, pose: Pose) -> NDArray[np.bool_]:
+        """Which echoes lie where an earlier scan saw through, beyond any doubt."""
+        drift = DRIFT * pose.distance(then.pose)
+        blur = then.blur + self.blur + drift + DRIFT * abs(wrap(pose.yaw - then.pose.yaw))
+        past = then.sight.past(as_xy(self.echoes), HALF_WIDTH + drift, blur)
+        return past > DEPTH + drift + 2 * self.noise
 
 
 def _groups(echoes: Places) -> list[Places]:
