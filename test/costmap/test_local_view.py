@@ -50,9 +50,9 @@ def test_floor_is_not_seen_free_behind_a_lidar_that_looks_ahead_or_where_many_be
     assert view_of(ranges).seen_free(Pose(), 0, 0.12, 1) == 0
 
 
-@pytest.mark.parametrize(("beams", "moves"), [(20, True), (2, False)])
+@pytest.mark.parametrize(("beams", "moves"), [(20, True), (6, True), (2, False)])
 def test_what_comes_into_free_floor_moves_unless_it_is_as_thin_as_a_chairs_leg(beams, moves):
     empty, later = np.full(360, 3.0), np.full(360, 3.0)
     later[100 : 100 + beams] = 1.0
-    assert len(view_of(empty, empty, later).movers) == beams * moves
+    assert len(view_of(empty, empty, later, later).movers) == beams * moves
     assert not len(view_of(empty, *[later] * 11).movers)

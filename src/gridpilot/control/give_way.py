@@ -16,6 +16,7 @@ STANDING_GAP = 0.45  # m between the body and a person, within which the robot s
 REACTION = 2.0  # s; long, since a person closes the gap much faster than the robot does
 COURTESY = 6.0  # s of standing, after which it creeps past what may be a fan or a curtain
 CREEP = 0.08  # m/s
+AMONG_PEOPLE, WARINESS = 0.6, 10.0  # m/s at most, for so many seconds after anything has moved
 SLOWEST = 0.04  # m/s; a lower cap is a stop
 
 
@@ -25,12 +26,13 @@ class GiveWay:
     def __init__(self, robot: Robot, view: LocalView, odometry: Odometry) -> None:
         self.is_waiting = False
         self._robot, self._view, self._odometry = robot, view, odometry
-        self._stopped_at = math.inf
+        self._stopped_at, self._wary_until = math.inf, -math.inf
 
     def speed_cap(self, velocity: Velocity, now: float) -> float:
         """For travel in the direction of `velocity`. What moves behind that does not count."""
         robot, cap = self._robot, math.inf
         if len(self._view.movers):
+            self._wary_until = now + WARINESS
             travel = Pose(yaw=math.atan2(velocity.left, velocity.forward))
             movers = self._odometry.pose.compose(travel).inverse().place(self._view.movers)
             gap = np.abs(movers[movers.real > -robot.radius]).min(initial=math.inf) - robot.radius
@@ -41,4 +43,4 @@ class GiveWay:
             self._stopped_at = min(self._stopped_at, now)
             cap = CREEP if now - self._stopped_at > COURTESY else 0.0
         self.is_waiting = cap == 0
-        return cap
+        return min(cap, AMONG_PEOPLE) if now < self._wary_until else cap

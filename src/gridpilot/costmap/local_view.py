@@ -23,6 +23,7 @@ MOMENTS = 0.35, 1.3  # s; the first shows a fast thing soon, and the second a sl
 DRIFT = 0.03  # share of the distance and of the turn by which odometry may be out meanwhile
 HALF_WIDTH, DEPTH = 0.05, 0.12  # m; those beams must cover that much, and go that much further
 LEAST_ECHOES, LEAST_WIDTH = 4, 0.05  # in a row, and m; a chair's leg may hide between two beams
+SURE_WIDTH = 0.2  # m
 BODY = 0.4  # m round such echoes in which all echoes are taken for the same thing
 MOVER_MEMORY = 0.5  # s
 
@@ -56,6 +57,7 @@ class LocalView:
         self.blur = 0.0
         self._solid = as_xy(NOWHERE)
         self._glances: deque[Glance] = deque()
+        self._suspects = NOWHERE  # where the scan before had anything new
         self._moved_at = -math.inf
 
     @property
@@ -109,7 +111,16 @@ class LocalView:
         if self._glances:
             recent = min(self._glances, key=lambda each: abs(time - each.time - MOMENTS[0]))
             is_new = self._was_free(recent, pose) | self._was_free(self._glances[0], pose)
-            if groups := _groups(self.echoes[is_new]):
+            found, last = _groups(self.echoes[is_new]), self._suspects
+            self._suspects = np.array([group.mean() for group in found], complex)
+            # A thin thing that the earlier scan happened to miss does not seem new twice running.
+            groups = [
+                group
+                for group in found
+                if abs(group[0] - group[-1]) > SURE_WIDTH
+                or (np.abs(last - group.mean()) < BODY).any()
+            ]
+            if groups:
                 self.movers, self._moved_at = np.concatenate(groups), time
             for group in groups:
                 self.moving |= np.abs(self.echoes - group.mean()) < BODY
