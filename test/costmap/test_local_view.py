@@ -16,7 +16,7 @@ def view_of(*scans, pose=Pose(), first=-math.pi):  # noqa: B008
     view = LocalView(load_robot())
     for number, ranges in enumerate(scans):
         scan = Scan(0.2 * number, first, STEP, 0.05, 3.5, np.float32(ranges), Pose())
-        view.update(scan, pose, np.zeros(len(ranges)), 0.0, -1.0)
+        view.update(scan, pose, -1.0)
     return view
 
 

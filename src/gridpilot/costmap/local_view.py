@@ -42,7 +42,8 @@ class LocalView:
 
     Attributes:
         reach: how far off things matter to this robot, m.
-        echoes, ranges, noise: each echo within that, its range, and the range's deviation.
+        echoes, directions, ranges, noise: each echo within that, its beam, and that beam's range
+            with its standard deviation.
         blur: the angle, in radians, by which a beam's direction may be wrong.
         moving: which of the echoes are of something that moves.
         movers: the latest such echoes. They are kept for a moment after they stop or vanish.
@@ -50,8 +51,7 @@ class LocalView:
 
     def __init__(self, robot: Robot) -> None:
         self.reach = max(2.5, 3 * robot.braking_distance(robot.max_speed) + 1.5 * robot.max_speed)
-        self.echoes = self.movers = NOWHERE
-        self.directions = NOWHERE
+        self.echoes = self.directions = self.movers = NOWHERE
         self.ranges = self.noise = np.empty(0)
         self.moving = np.empty(0, bool)
         self.blur = 0.0
@@ -64,10 +64,8 @@ class LocalView:
     def has_scan(self) -> bool:
         return bool(self._glances)
 
-    def update(
-        self, scan: Scan, pose: Pose, noise: NDArray, turn_rate: float, since: float
-    ) -> None:
-        """Take a cleaned scan, made at this odometry pose, with the deviation of each range.
+    def update(self, scan: Scan, pose: Pose, since: float) -> None:
+        """Take a cleaned scan that was made at this odometry pose.
 
         Odometry has been unbroken `since` that time, so no older scan is compared with this one.
         """
@@ -76,8 +74,8 @@ class LocalView:
         ends, says = origins + directions * ranges, ranges > 0
         near = says & (ranges < min(self.reach, scan.range_max))
         self.echoes, self.directions = ends[near], directions[near]
-        self.ranges, self.noise = ranges[near], noise[near]
-        self.blur = scan.timing_error * abs(turn_rate)
+        self.ranges, self.noise = ranges[near], scan.noise(ranges[near])
+        self.blur = scan.timing_error * scan.turn_rate
         # The nearest of many noisy echoes falls short of the surface, by about two deviations.
         self._solid = as_xy(self.echoes + 2 * self.noise * self.directions)
         glances = self._glances

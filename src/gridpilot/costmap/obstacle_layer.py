@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from gridpilot.costmap.costmap import split_factor
-from gridpilot.costmap.local_view import NOWHERE, LocalView
+from gridpilot.costmap.local_view import LocalView
 from gridpilot.geometry import Places, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
@@ -18,7 +18,6 @@ HEADING_ERROR = 0.03  # rad; a far echo may miss its wall on the map by this muc
 MOST_EVIDENCE = 3  # scans that must see through a well-known mark; beams can miss a thin leg
 GLIMPSE = 1.0  # s; what was seen for no longer may have been someone passing
 GLIMPSE_MEMORY, IDLE_MEMORY = 3.0, 5.0  # s for which such a mark, or any while idle, is kept unseen
-BUMP_MEMORY = 600.0  # s
 BUMPER_ARC = 1.2  # rad to each side of straight ahead, in which the bumper may have been pressed
 
 # A mark is the latest echo in one cell. `evidence` counts the scans for it, less those against.
@@ -60,7 +59,7 @@ class ObstacleLayer:
         echoes = to_map.place((view.echoes + (view.noise + 2e-5) * view.directions)[still])
         tolerance = self._tolerance + (HEADING_ERROR + view.blur) * ranges + 2 * noise
         found = echoes[walls.along(as_xy(echoes), tolerance.max(initial=0) + 0.01) > tolerance]
-        if len(found) or len(self._marks) or self._bumps:
+        if len(found) or len(self._marks):
             self._fade(view, to_map, now, driving)
             self._add(found, now)
             self._publish()
@@ -84,13 +83,13 @@ class ObstacleLayer:
         self._marks = self._marks[now - self._marks["last"] < GLIMPSE]
         self._publish()
 
-    def forget_bumps(self) -> None:
-        self._bumps.clear()
+    def forget_bumps(self, until: float) -> None:
+        self._bumps = [(time, places) for time, places in self._bumps if time > until]
         self._publish()
 
     def clear(self) -> None:
         self._marks = self._marks[:0]
-        self.forget_bumps()
+        self.forget_bumps(math.inf)
 
     def _fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
         marks = self._marks
@@ -101,7 +100,6 @@ class ObstacleLayer:
             math.inf if driving else IDLE_MEMORY,
         )
         self._marks = marks[(marks["evidence"] > 0) & (now - marks["last"] < memory)]
-        self._bumps = [each for each in self._bumps if now - each[0] < BUMP_MEMORY]
 
     def _add(self, echoes: Places, now: float) -> None:
         old, new = self._marks, np.empty(len(echoes), MARK)
@@ -119,7 +117,7 @@ class ObstacleLayer:
         """`points` stays the same object for as long as nothing changes."""
         cells = self._marks["cell"]
         if self._bumps:
-            bumps = np.concatenate([NOWHERE, *(places for _, places in self._bumps)])
+            bumps = np.concatenate([places for _, places in self._bumps])
             cells = np.union1d(cells, self._cells(bumps))
         points = as_xy((cells + 0.5 + 0.5j) * self._axis + self._origin)
         if not np.array_equal(points, self.points):

@@ -26,6 +26,7 @@ from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import (
+    BUMP_MEMORY,
     OLD_PATH_TIME,
     PLANNER_WAIT,
     no_map,
@@ -184,6 +185,7 @@ class Navigator:
             if old.id and not goal.id:
                 self.requests.append(PlanRequest(Request.RELEASE, old.id))
             self._report_outcome(NavigationError(Failure.REPLACED, REPLACED))
+        self.perception.forget_bumps(BUMP_MEMORY)
         self._goal, self.snapshot = goal, Snapshot(state, goal=goal.id)
         return goal
 
@@ -193,7 +195,7 @@ class Navigator:
             self._goal, self.localization.is_driving = None, False
             self.controller.stop()
             if self.snapshot.state is State.FAILED:
-                self.perception.forget_bumps()  # it may have been a foot, so the next goal tries
+                self.perception.forget_bumps(0.0)  # it may have been a foot, which is gone by now
 
     def _report_outcome(self, error: NavigationError | None) -> None:
         self.snapshot = outcome(self.snapshot, error)

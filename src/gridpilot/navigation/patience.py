@@ -10,6 +10,7 @@ PLANNER_WAIT = 20.0  # s of wall time for the first path; a huge map takes a whi
 OLD_PATH_TIME = 0.5  # s for which the last goal's path is still driven, until the new one comes
 NEW_PATH_WAIT = 3.0  # s for another path, when there is no obstacle that could clear by itself
 LONGEST_HOLD = 1.0  # s for an echo right in front of the robot to go away
+BUMP_MEMORY = 600.0  # s for which new goals avoid a place where the robot ran into something
 REPLAN_PERIOD = 0.1  # s between two requests for a path
 
 

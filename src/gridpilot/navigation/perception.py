@@ -60,8 +60,8 @@ class Perception:
         usable, odometry = self.lidar.accept(scan, now), self.localization.odometry
         if not (usable and odometry.has_arrived):
             return None
-        seen_from, noise = odometry.pose_at(usable.stamp), self.lidar.noise(usable.ranges)
-        self.view.update(usable, seen_from, noise, odometry.velocity.turn, odometry.unbroken_since)
+        seen_from = odometry.pose_at(usable.stamp)
+        self.view.update(usable, seen_from, odometry.unbroken_since)
         matches = self._settings.localise and not self._settings.unknown
         grid = self.costmap.map if self.costmap and matches else None
         pose = self.localization.on_scan(usable, grid, now)
@@ -85,8 +85,8 @@ class Perception:
         self.obstacles.forget_unseen(now)
         self._show_obstacles()
 
-    def forget_bumps(self) -> None:
-        self.obstacles.forget_bumps()
+    def forget_bumps(self, older_than: float) -> None:
+        self.obstacles.forget_bumps(self.localization.odometry.time - older_than)
         self._show_obstacles()
 
     def _extend_map(self, scan: Scan, pose: Pose) -> Box | None:
