@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from gridpilot.costmap.local_view import LocalView
-from gridpilot.geometry import Pose, Velocity
+from gridpilot.geometry import Velocity
 from gridpilot.robot.limits import approach
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
@@ -29,13 +29,14 @@ class GiveWay:
         self._stopped_at, self._wary_until = math.inf, -math.inf
 
     def speed_cap(self, velocity: Velocity, now: float) -> float:
-        """For travel in the direction of `velocity`. What moves behind that does not count."""
+        """A base that cannot move sideways ignores what is behind it, as `velocity` goes."""
         robot, cap = self._robot, math.inf
         if len(self._view.movers):
             self._wary_until = now + WARINESS
-            travel = Pose(yaw=math.atan2(velocity.left, velocity.forward))
-            movers = self._odometry.pose.compose(travel).inverse().place(self._view.movers)
-            gap = np.abs(movers[movers.real > -robot.radius]).min(initial=math.inf) - robot.radius
+            movers = self._odometry.pose.inverse().place(self._view.movers)
+            if not robot.holonomic:
+                movers = movers[math.copysign(1, velocity.forward) * movers.real > -robot.radius]
+            gap = np.abs(movers).min(initial=math.inf) - robot.radius
             cap = approach(float(gap) - STANDING_GAP, robot.max_accel / 2, REACTION)
         if cap > CREEP:
             self._stopped_at = math.inf
