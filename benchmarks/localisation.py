@@ -14,7 +14,7 @@ import numpy as np
 import gridpilot
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.scale import at_scale
-from gridpilot.localization.scan_matcher import ScanMatcher
+from gridpilot.localization.localization import Localization
 from gridpilot.robot.model import load_robot
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.scenario import Scenario
@@ -113,8 +113,8 @@ def drive(grid, robot, stops, seed, lidar):
 
 
 def time_matches():
-    """The list to which each match from now on adds its processor time, in milliseconds."""
-    times, match = [], ScanMatcher.match
+    """The list to which each scan from now on adds its processor time, in milliseconds."""
+    times, match = [], Localization.on_scan
 
     def timed(*arguments):
         began = time.thread_time()
@@ -123,7 +123,7 @@ def time_matches():
         finally:
             times.append(1000 * (time.thread_time() - began))
 
-    ScanMatcher.match = timed
+    Localization.on_scan = timed
     return times
 
 

@@ -1,283 +1,248 @@
-# mypy: disable-error-code="index, operator"
-"""Fits a scan's points to the faces of a map's walls.
-
-Everything here is in metres from the map's bottom-left corner, along its columns and rows.
-"""
+# mypy: disable-error-code="index, operator, valid-type, attr-defined"
+"""Fits a scan's echoes to the faces of a map's walls, by robust point-to-line least squares."""
 
 from collections.abc import Sequence
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import NAN, atan2, ceil, cos, fabs, floor, hypot, sin, sqrt
+from cython.cimports.gridpilot.localization._faces import Faces
+from cython.cimports.libc.math import NAN, atan2, cbrt, ceil, cos, fabs, hypot, sin, sqrt
 from cython.cimports.libc.string import memset
 
-MAX_POINTS = cython.declare(cython.int, 400)  # a denser scan is thinned
+MAX_POINTS = cython.declare(cython.int, 400)
 ROUNDS = cython.declare(cython.int, 6)
-PATCH = cython.declare(cython.double, 0.1)  # a point's normal comes from this much wall each side
-MAX_REACH = cython.declare(cython.double, 1.0)  # how far from a point a wall is looked for
+NORMAL_ERROR = cython.declare(cython.double, 0.08)  # rad that range noise may leave in a normal
+MAX_REACH = cython.declare(cython.double, 1.0)  # m from a point within which a wall is looked for
+COARSEST = cython.declare(cython.double, 0.11)  # m; larger cells are drawn, not mapped by SLAM
 # Neighbouring beams share their errors, so together they are worth fewer than their number.
 BEAMS_WORTH = cython.declare(cython.double, 0.1)
+FURNITURE_WORTH = cython.declare(cython.double, 0.35)  # beside a wall, since it gets moved
 
-Point = cython.struct(
-    x=cython.double,  # on the robot
+Point = cython.struct(  # in the robot's frame
+    x=cython.double,
     y=cython.double,
-    normal_x=cython.double,
+    normal_x=cython.double,  # points away from the lidar; zero for a lone echo
     normal_y=cython.double,
-    # The rest describes its latest pairing with a wall.
-    along_x=cython.double,  # how `error` changes with the pose
-    along_y=cython.double,
-    along_yaw=cython.double,
+    variance=cython.double,  # along the normal, from the lidar alone
+    share=cython.double,  # of the wall in view
+)
+Pair = cython.struct(  # a point and its wall
+    slope=cython.double[4],  # how `error` changes with x, y, yaw and depth
     error=cython.double,
-    weight=cython.double,
-    on_wall=cython.bint,
+    weight=cython.double,  # from 0 for an outlier to 1
+    precision=cython.double,
+    share=cython.double,
 )
 
 
 @cython.final
 @cython.cclass
 class Fitter:
-    """One map, and the scan last loaded. Poses given to it must be finite."""
+    """The echoes of one scan. It never changes, so threads may share it.
 
-    cells: cython.schar[:, :]
-    resolution: cython.double
-    blocked_from: cython.int
-    points: Point[400]  # type: ignore[valid-type]
-    lidar_x: cython.double
-    lidar_y: cython.double
+    A state is x, y and yaw on the map, and a depth: where in a wall its surface lies, from 0 at
+    the face to 1 in the middle.
+    """
+
+    points: Point[400]
     count = cython.declare(cython.int, visibility="readonly")
-    # After a fit: the heading along which the scan says nothing, or NaN.
-    unseen = cython.declare(cython.double, visibility="readonly")
+    patch: cython.double
 
-    def __init__(self, occupancy: np.ndarray, resolution: float, blocked_from: int) -> None:
-        self.cells = np.require(occupancy, requirements="W")[::-1]
-        self.resolution = resolution
-        self.blocked_from = blocked_from
-
-    def load(
-        self,
-        xs: cython.double[:],
-        ys: cython.double[:],
-        step: cython.double,
-        lidar_x: cython.double,
-        lidar_y: cython.double,
+    def __init__(
+        self, beams: cython.double[:, ::1], step: float, smear: float, patch: float
     ) -> None:
-        """Take the echoes, in the robot's frame, of beams that are `step` radians apart."""
-        stride: cython.int = xs.shape[0] // (MAX_POINTS + 1) + 1
+        """`beams` are the echoes among View.beams, `step` radians apart and up to `smear` out.
+
+        A normal comes from at least `patch` metres of wall on each side of its point.
+        """
         i: cython.int
-        self.lidar_x, self.lidar_y = lidar_x, lidar_y
-        self.count = min(xs.shape[0], ys.shape[0]) // stride
-        with cython.nogil:
-            for i in range(self.count):
-                self.points[i].x, self.points[i].y = xs[i * stride], ys[i * stride]
-            for i in range(self.count):
-                self.find_normal(i, fabs(step) * stride)
+        self.count, self.patch = min(len(beams), MAX_POINTS) if beams.shape[1] == 8 else 0, patch
+        for i in range(self.count):
+            self.points[i].x = beams[i, 0] + beams[i, 2] * beams[i, 4]
+            self.points[i].y = beams[i, 1] + beams[i, 3] * beams[i, 4]
+        total: cython.double = np.sum(beams[: self.count, 7]) if self.count else 1.0
+        for i in range(self.count):
+            self.points[i].share = beams[i, 7] / total
+            self.find_normal(i, cython.address(beams[i, 0]), step, smear)
 
     @cython.cfunc
-    @cython.nogil
     @cython.exceptval(check=False)
-    def find_normal(self, index: cython.int, step: cython.double) -> cython.void:
-        """The normal of the line through a point and its neighbours in the scan."""
-        point: cython.pointer(Point) = cython.address(self.points[index])  # type: ignore[valid-type]
-        spacing: cython.double = step * hypot(point.x - self.lidar_x, point.y - self.lidar_y)
-        side: cython.int = cython.cast(cython.int, ceil(PATCH / max(spacing, PATCH / 20)))
-        n = sum_x = sum_y = xx = xy = yy = 0.0
+    def find_normal(
+        self, index: cython.int, beam: cython.p_double, step: cython.double, smear: cython.double
+    ) -> cython.void:
+        """The normal of the line through a point's neighbours; more of them if they are noisy."""
+        p: cython.pointer(Point) = cython.address(self.points[index])
+        spacing, noise = step * beam[4] + 1e-9, beam[5]
+        wanted = max(self.patch / spacing, cbrt(1.5 * (noise / spacing / NORMAL_ERROR) ** 2))
+        side: cython.int = cython.cast(cython.int, ceil(min(wanted, 20.0)))
+        gap = (self.patch / 2 + 6 * spacing + 4 * noise) ** 2  # between two surfaces
+        first: cython.int = index
+        last: cython.int = index
+        while first > max(index - side, 0) and self.gap_after(first - 1) < gap:
+            first -= 1
+        while last < min(index + side, self.count - 1) and self.gap_after(last) < gap:
+            last += 1
+        a = b = 0.0
         i: cython.int
-        for i in range(max(index - side, 0), min(index + side + 1, self.count)):
-            x, y = self.points[i].x - point.x, self.points[i].y - point.y
-            if i == index or fabs(x) + fabs(y) < 2 * PATCH + 8 * spacing:  # on the same surface
-                n, sum_x, sum_y = n + 1, sum_x + x, sum_y + y
-                xx, xy, yy = xx + x * x, xy + x * y, yy + y * y
-        slope = atan2(2 * (n * xy - sum_x * sum_y), n * (xx - yy) - sum_x**2 + sum_y**2) / 2
-        point.normal_x, point.normal_y = (-sin(slope), cos(slope)) if n > 1 else (0.0, 0.0)
+        for i in range(first, last + 1):  # regress the points on their index
+            a += (2 * i - first - last) * self.points[i].y
+            b -= (2 * i - first - last) * self.points[i].x
+        scale = (1.0 if a * beam[2] + b * beam[3] > 0 else -1.0) / (sqrt(a * a + b * b) + 1e-12)
+        p.normal_x, p.normal_y = a * scale, b * scale
+        head_on = (p.normal_x * beam[2] + p.normal_y * beam[3]) ** 2
+        p.variance = noise**2 * max(head_on, 0.2) + (smear * beam[4]) ** 2 * (1 - head_on)
 
     @cython.cfunc
     @cython.inline
-    @cython.nogil
     @cython.exceptval(check=False)
-    def solidity(self, column: cython.double, row: cython.double) -> cython.int:
-        """0 for free space, 1 for unknown space or off the map, 2 for a wall."""
-        if not (0 <= column < self.cells.shape[1] and 0 <= row < self.cells.shape[0]):
-            return 1
-        value = self.cells[cython.cast(cython.int, row), cython.cast(cython.int, column)]
-        return 2 if value >= self.blocked_from else value < 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def past_face(
-        self,
-        along: cython.double,
-        across: cython.double,
-        upwards: cython.bint,
-        beam: cython.double,
-        reach: cython.double,
-    ) -> cython.double:
-        """How far a point is past the nearest face in its row or column, in cells; else `reach`.
-
-        Only faces that a beam going in the direction of `beam` could hit count, so the far side
-        of a thin wall never does.
-        """
-        half: cython.double = 0.5 if beam > 0 else -0.5
-        edge: cython.double = floor(along + 0.5)
-        hop: cython.double = 1.0 if along > edge else -1.0
-        while fabs(along - edge) < reach and fabs(hop) < 1000:
-            if (
-                self.solidity(across, edge + half) > self.solidity(across, edge - half)
-                if upwards
-                else self.solidity(edge + half, across) > self.solidity(edge - half, across)
-            ):
-                return along - edge
-            edge += hop
-            hop = -hop - 1 if hop > 0 else 1 - hop  # to and fro, nearest first
-        return reach
+    def gap_after(self, i: cython.int) -> cython.double:
+        """The squared distance from a point to the next."""
+        dx, dy = self.points[i + 1].x - self.points[i].x, self.points[i + 1].y - self.points[i].y
+        return dx * dx + dy * dy
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def pair(
         self,
-        pose: cython.p_double,
+        faces: Faces,
+        state: cython.p_double,
         covariance: cython.double[:, ::1],
         share: cython.double,
-        noise: cython.double,
+        roughness: cython.double,
         stride: cython.int,
-    ) -> cython.void:
+        pairs: cython.pointer(Pair),
+    ) -> cython.int:
         """Pair each point with a face as far off as noise and `share` of the covariance allow."""
-        c, s, size = cos(pose[2]), sin(pose[2]), self.resolution
-        i: cython.int = 0
-        while i < self.count:
-            p: cython.pointer(Point) = cython.address(self.points[i])  # type: ignore[valid-type]
-            i += stride
+        c, s, size = cos(state[2]), sin(state[2]), faces.size
+        count: cython.int = 0
+        i: cython.int
+        for i in range((self.count + stride - 1) // stride):
+            p: cython.pointer(Point) = cython.address(self.points[i * stride])
             x, y = c * p.x - s * p.y, s * p.x + c * p.y
             a, b = c * p.normal_x - s * p.normal_y, s * p.normal_x + c * p.normal_y
             turn = b * x - a * y
-            variance = (
+            noise = roughness * roughness + p.variance
+            spread = noise + share * (
                 a * (a * covariance[0, 0] + 2 * b * covariance[0, 1])
                 + b * (b * covariance[1, 1] + 2 * turn * covariance[1, 2])
                 + turn * (turn * covariance[2, 2] + 2 * a * covariance[0, 2])
             )
-            reach = min(3 * sqrt(noise * noise + share * variance), MAX_REACH) / size
-            column, row = (pose[0] + x) / size, (pose[1] + y) / size
-            beam_x = x - c * self.lidar_x + s * self.lidar_y
-            beam_y = y - s * self.lidar_x - c * self.lidar_y
-            past_x = self.past_face(column, row, False, beam_x, reach)
-            past_y = self.past_face(row, column, True, beam_y, fabs(past_x))
-            past, facing = (past_y, b) if fabs(past_y) < fabs(past_x) else (past_x, a)
-            p.along_x, p.along_y, p.along_yaw = a, b, turn
-            p.on_wall = fabs(past) < reach
-            p.error = past * facing * size
-            # Tukey's weight, if the scan and the map agree on which way the wall runs.
-            p.weight = (1 - (past / reach) ** 2) ** 2 if fabs(facing) > 0.6 else 0.0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def ignore_unseen_direction(self, stride: cython.int) -> cython.void:
-        """Between parallel walls, let the points say nothing about motion along them."""
-        xx = xy = yy = crossing = 0.0
-        self.unseen = NAN
-        used: cython.int = (self.count + stride - 1) // stride
-        p: cython.pointer(Point)  # type: ignore[valid-type]
-        i: cython.int
-        for i in range(used):
-            p = cython.address(self.points[i * stride])
-            xx += p.weight * p.along_x**2
-            xy += p.weight * p.along_x * p.along_y
-            yy += p.weight * p.along_y**2
-        if hypot(xx - yy, 2 * xy) < 0.9 * (xx + yy):
-            return  # the normals spread by over 13 degrees
-        best = atan2(2 * xy, xx - yy) / 2
-        c, s = cos(best), sin(best)
-        for i in range(used):
-            p = cython.address(self.points[i * stride])
-            crossing += p.weight if fabs(c * p.along_y - s * p.along_x) > 0.82 else 0.0
-        if crossing * stride < 2.5:
-            self.unseen = atan2(c, -s)
-            for i in range(used):
-                p = cython.address(self.points[i * stride])
-                seen = c * p.along_x + s * p.along_y
-                p.along_x, p.along_y = seen * c, seen * s
+            x, y = (state[0] + x - faces.x) / size, (state[1] + y - faces.y) / size
+            column, row = faces.cos * x + faces.sin * y, faces.cos * y - faces.sin * x
+            right, up = faces.cos * a + faces.sin * b, faces.cos * b - faces.sin * a
+            upwards: cython.bint = fabs(up) > fabs(right)
+            along, across, facing = (row, column, up) if upwards else (column, row, right)
+            if fabs(facing) < 0.5:
+                continue
+            reach = min(max(3.5 * sqrt(spread), 1.5 * self.patch), MAX_REACH)
+            cells = reach / size / fabs(facing)
+            past = faces.past_face(along, across, upwards, facing, cells)
+            if past == cells:
+                continue
+            middle = faces.half_thickness(along - past, across, upwards, facing)
+            middle *= facing * size if size < COARSEST else 0.0
+            q: cython.pointer(Pair) = cython.address(pairs[count])
+            count += 1
+            q.slope[0], q.slope[1], q.slope[2], q.slope[3] = a, b, turn, -middle
+            q.error, q.precision = past * facing * size - state[3] * middle, 1 / noise
+            q.share = p.share * stride
+            if faces.is_furniture(along - past, across, upwards, facing):
+                q.share *= FURNITURE_WORTH
+            # Geman and McClure's weight, brought to zero at the edge of the reach.
+            q.weight = (1 - (past / cells) ** 4) / (1 + q.error**2 / (5 * spread)) ** 2
+        return count
 
     def fit(
         self,
+        faces: Faces,
         start: Sequence[float],
         covariance: cython.double[:, ::1],
         expected: Sequence[float],
         precision: cython.double[:, ::1],
-        noise: cython.double,
+        roughness: cython.double,
         most: cython.int,
         information: cython.double[:, ::1],
     ) -> Sequence[float]:
-        """The pose near `start` that best suits up to `most` points and the `expected` pose.
+        """The state near `start` that best suits up to `most` points and the `expected` state.
 
-        `covariance` is that of `start`, and `precision` the inverse covariance of `expected`.
-        Fills in what the scan tells, as an inverse covariance. Returns x, y, yaw, a score from 0
-        to 1, and the RMS distance from the paired points to their walls.
+        `covariance` is that of `start`, `precision` the 4 x 4 inverse covariance of `expected`,
+        and `roughness` how far the true walls are from the map's. Fills in what the scan tells,
+        as an inverse covariance. Returns the state, the share of the points that lie on walls,
+        the roughness that they show, and the heading along which they say nothing, or NaN.
         """
-        pose = cython.declare(cython.double[3], [start[0], start[1], start[2]])
-        prior = cython.declare(cython.double[3], [expected[0], expected[1], expected[2]])
-        system = cython.declare(cython.double[4][4])  # 3 equations, with their right sides
-        slope = cython.declare(cython.double[3])
-        stride: cython.int = (self.count - 1) // most + 1
-        used: cython.int = (self.count + stride - 1) // stride
-        worth: cython.double = BEAMS_WORTH * stride / noise**2
-        share = 1.0
-        score = squares = 0.0
+        state = cython.declare(cython.double[4], [start[0], start[1], start[2], start[3]])
+        prior = cython.declare(cython.double[4], list(expected))
+        system = cython.declare(cython.double[5][5])  # 4 equations, with their right sides
+        pairs = cython.declare(Pair[400])
+        stride: cython.int = max(self.count - 1, 0) // max(most, 1) + 1
+        share, unseen = 1.0, NAN
+        on_walls = excess = weights = 0.0
+        count: cython.int = 0
         i: cython.int
         j: cython.int
         k: cython.int
         with cython.nogil:
             for _ in range(ROUNDS):  # Gauss-Newton, pairing more strictly each time
-                self.pair(pose, covariance, share, noise, stride)
-                self.ignore_unseen_direction(stride)
-                share *= 0.2
+                count = self.pair(faces, state, covariance, share, roughness, stride, pairs)
+                unseen = align_parallel_walls(pairs, count, stride)
+                share *= 0.25
                 memset(system, 0, cython.sizeof(system))
-                score = squares = 0.0
-                for k in range(used):
-                    p = cython.address(self.points[k * stride])
-                    slope[0], slope[1], slope[2] = p.along_x, p.along_y, p.along_yaw
-                    score, squares = score + p.weight, squares + p.weight * p.error**2
-                    for i in range(3):
-                        system[i][3] -= worth * p.weight * slope[i] * p.error
-                        for j in range(3):
-                            system[i][j] += worth * p.weight * slope[i] * slope[j]
-                for i in range(3):
-                    for j in range(3):
+                for k in range(count):
+                    worth = BEAMS_WORTH * self.count * pairs[k].share
+                    worth *= pairs[k].weight * pairs[k].precision
+                    for i in range(4):
+                        system[i][4] -= worth * pairs[k].slope[i] * pairs[k].error
+                        for j in range(4):
+                            system[i][j] += worth * pairs[k].slope[i] * pairs[k].slope[j]
+                for i in range(4):
+                    for j in range(4):
                         information[i, j] = system[i][j]
                         system[i][j] += precision[i, j]
-                        system[i][3] += precision[i, j] * (prior[j] - pose[j])
-                for i in range(3):  # Gauss-Jordan; the matrix is positive definite
-                    for j in range(3):
+                        system[i][4] += precision[i, j] * (prior[j] - state[j])
+                for i in range(4):  # Gauss-Jordan; the matrix is positive definite
+                    for j in range(4):
                         factor = system[j][i] / system[i][i] if j != i else 0.0
-                        for k in range(4):
+                        for k in range(5):
                             system[j][k] -= factor * system[i][k]
-                for i in range(3):
-                    pose[i] += system[i][3] / system[i][i]
-        return pose[0], pose[1], pose[2], score / used, sqrt(squares / max(score, 1.0))
+                for i in range(4):
+                    state[i] += system[i][4] / system[i][i]
+            for k in range(count):
+                on_walls += pairs[k].weight * pairs[k].share
+                worth = sqrt(pairs[k].weight) * pairs[k].precision ** 2 * pairs[k].share
+                weights += worth
+                excess += worth * (1.6 * pairs[k].error ** 2 - 1 / pairs[k].precision)
+        shown = sqrt(max(roughness**2 + excess / (weights + 1e-9), 0.0))
+        return state[0], state[1], state[2], state[3], on_walls, shown, unseen
 
-    def judge(self, pose: Sequence[float], margin: cython.double) -> Sequence[int]:
-        """After a fit of every point: how many lie on a wall, and how many behind one."""
-        x: cython.double = pose[0]
-        y: cython.double = pose[1]
-        c: cython.double = cos(pose[2]) / self.resolution
-        s: cython.double = sin(pose[2]) / self.resolution
-        column = x / self.resolution + c * self.lidar_x - s * self.lidar_y
-        row = y / self.resolution + s * self.lidar_x + c * self.lidar_y
-        step: cython.double = min(self.resolution, 0.05)
-        on_wall: cython.int = 0
-        behind: cython.int = 0
-        i: cython.int
-        with cython.nogil:
-            for i in range(self.count):
-                x, y = self.points[i].x - self.lidar_x, self.points[i].y - self.lidar_y
-                length = hypot(x, y)
-                x, y = (c * x - s * y) / length, (s * x + c * y) / length
-                paired = self.points[i].on_wall
-                end = min(0.8 * length if paired else length, 300 * step) - margin
-                at = step
-                while at < end and self.solidity(column + at * x, row + at * y) < 2:
-                    at += step
-                # A point on one wall but behind another counts for neither: it may be a graze.
-                on_wall += paired and at >= end
-                behind += not paired and at < end
-        return on_wall, behind
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def align_parallel_walls(
+    pairs: cython.pointer(Pair), count: cython.int, stride: cython.int
+) -> cython.double:
+    """Keep the noise in the normals of a corridor's walls from seeming to measure its length.
+
+    Returns the corridor's heading if nothing crosses it, and otherwise NaN.
+    """
+    xx = xy = yy = 0.0
+    crossing: cython.double = 0.0
+    i: cython.int
+    for i in range(count):
+        xx += pairs[i].weight * pairs[i].slope[0] ** 2
+        xy += pairs[i].weight * pairs[i].slope[0] * pairs[i].slope[1]
+        yy += pairs[i].weight * pairs[i].slope[1] ** 2
+    if hypot(xx - yy, 2 * xy) <= 0.8 * (xx + yy):
+        return NAN  # the normals spread by over 18 degrees
+    best = atan2(2 * xy, xx - yy) / 2
+    c, s = cos(best), sin(best)
+    for i in range(count):
+        if fabs(c * pairs[i].slope[1] - s * pairs[i].slope[0]) > 0.75:
+            crossing += pairs[i].weight
+    is_crossed: cython.bint = crossing * stride >= 2.0
+    for i in range(count):
+        seen = c * pairs[i].slope[0] + s * pairs[i].slope[1]
+        if fabs(seen) > 0.8 or not is_crossed:
+            pairs[i].slope[0], pairs[i].slope[1] = seen * c, seen * s
+    return NAN if is_crossed else atan2(c, -s)

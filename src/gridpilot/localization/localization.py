@@ -15,9 +15,10 @@ from gridpilot.localization.localizers import (
     ExternalLocalizer,
     Localizer,
     MapFrameOdometry,
-    ScanMatchingLocalizer,
 )
-from gridpilot.localization.scan_matcher import Matrix
+from gridpilot.localization.scan_localizer import ScanLocalizer
+from gridpilot.localization.searcher import Submit
+from gridpilot.localization.view import Matrix, View
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Jump, Odometry, is_moving
 from gridpilot.sensors.scan import Scan
@@ -25,6 +26,8 @@ from gridpilot.sensors.scan import Scan
 MAP_FRAME = "map"
 SAME_PLACE = 0.1, 0.2  # m and rad
 PLACING_TIME = 0.5  # s
+VAGUE = 0.35  # m of uncertainty at which an estimate is not called sure, though it is driven on
+WALL_TOLERANCE = 0.12  # m from its place on the map that a wall may stand; less for a tiny robot
 MAP_FRAME_ODOMETRY = MapFrameOdometry()
 
 
@@ -33,10 +36,10 @@ class Localization:
 
     1. Odometry that is in the map's frame. Once it has jumped, placing the robot overrules it.
     2. An external localizer. If it has died, placing the robot takes over from it.
-    3. Our own, once the robot has been placed or its start is marked.
+    3. Our own, once the robot has been placed, its start is marked, or it has a map and scans.
 
     Attributes:
-        own: our own localizer, if the robot has been placed. Placing it again makes a new one.
+        own: our own localizer, if it has begun. Placing the robot makes a new one.
         lookup: gives the pose of a child frame in a parent frame, if TF has it.
         submit: runs slow work; by default at once. A job needs no lock.
         is_driving: set while a path is being driven. Only then does a jump of map-frame
@@ -46,17 +49,18 @@ class Localization:
     def __init__(self, robot: Robot) -> None:
         self.odometry = Odometry(robot)
         self.map_frame, self.odom_frame, self.base_frame = MAP_FRAME, "", ""
-        self.own: ScanMatchingLocalizer | None = None
+        self.own: ScanLocalizer | None = None
         self.lookup: Callable[[str, str], Pose | None] = lambda parent, child: None
-        self.submit: Callable[[Callable[[], None]], None] = lambda job: job()
+        self.submit: Submit = lambda job: job()
         self.is_driving = False
+        self._tolerance = min(robot.radius, WALL_TOLERANCE)
         self._external: ExternalLocalizer | None = None
         self._placed: Pose | None = None  # where the user has put the robot, unless overruled since
         self._placed_at = -math.inf
         self._has_jumped = False  # the pose is in doubt until the robot is placed
         self._is_under_way, self._drove_at = False, -math.inf  # driving, or braking from a drive
         self._map_frame_has_jumped = self._distrusts_map_frame = False
-        self._follows_driver = False
+        self._follows_driver = self._has_been_sure = False
 
     @property
     def is_searching(self) -> bool:
@@ -83,7 +87,7 @@ class Localization:
         if self._is_under_way:
             self._drove_at = now
         if is_first and self._placed:
-            self.own = ScanMatchingLocalizer(self._placed.compose(self.odometry.pose.inverse()))
+            self.own = ScanLocalizer(self._placed.compose(self.odometry.pose.inverse()))
         elif jump and not self._follows_driver:
             self._on_jump(jump, now)
 
@@ -96,8 +100,11 @@ class Localization:
         try:
             self.odometry.check(now)
             odometry = self.odometry.pose_at(scan.stamp)
-            if grid and self.own and localizer is self.own:
-                self.own.on_scan(scan, odometry, grid)
+            if grid and localizer is self.own:
+                localizer = own = self.own = self.own or ScanLocalizer(None)
+                view = View(scan, own.steadied(odometry), self._tolerance)
+                own.on_view(view, grid, self.submit)
+                self._has_been_sure |= not own.is_searching
             self.pose(now)
         except NavigationError:
             return None
@@ -113,18 +120,22 @@ class Localization:
 
     def place(self, pose: Pose) -> None:
         """The user says that the robot stands here."""
-        self.own = ScanMatchingLocalizer(pose.compose(self.odometry.pose.inverse()))
+        self.own = ScanLocalizer(pose.compose(self.odometry.pose.inverse()))
         if self._map_frame_has_jumped:
             self._distrusts_map_frame = not _is_same_place(pose, self.odometry.pose)
         self._placed, self._placed_at, self._has_jumped = pose, self.odometry.time, False
 
     def mark_start(self, pose: Pose) -> None:
-        """Odometry's zero lies here, unless the robot has been placed."""
-        self.own = self.own or ScanMatchingLocalizer(pose)
+        """Odometry's zero lies here, unless the robot has been placed or has found itself."""
+        if self.own is None or (
+            self.own.is_searching and not (self._placed or self._has_been_sure)
+        ):
+            self._has_been_sure = True
+            self.own = ScanLocalizer(pose)
 
     def follow_driver(self, map_to_odom: Pose) -> None:
         """In a planner of its own: use the driver's link, which it corrects and bridges."""
-        self.own, self._follows_driver = ScanMatchingLocalizer(map_to_odom), True
+        self.own, self._follows_driver = ScanLocalizer(map_to_odom), True
 
     def active(self, now: float) -> Localizer | None:
         """The localizer that is believed."""
@@ -155,8 +166,10 @@ class Localization:
         localizer = self.active(now)
         if localizer is None or not self.odometry.has_arrived:
             return None
+        if localizer is self.own and not self.own.has_guess:
+            return None
         try:
-            return Estimate(self.pose(now), self._covariance(now), True)
+            return Estimate(self.pose(now), self._covariance(now), self.uncertainty < VAGUE)
         except NavigationError:
             guess = localizer.map_to_odom.compose(self.odometry.pose)
             return Estimate(guess, self._covariance(now), False)

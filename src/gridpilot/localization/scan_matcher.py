@@ -1,7 +1,7 @@
-"""Corrects the drift of odometry by matching lidar scans to the map.
+"""Follows one pose from scan to scan, correcting the drift of odometry against the map.
 
-A Kalman filter holds the pose and the steady errors of the odometry. Each scan is fitted to the
-walls, and moves the pose only in the directions that it shows.
+A Kalman filter holds the pose, the depth of surfaces in the map's walls, and the steady errors of
+the odometry. Each scan moves the pose only in the directions that it shows.
 """
 
 from __future__ import annotations
@@ -10,182 +10,162 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, wrap
-from gridpilot.grid.grid import BLOCKED_FROM, Grid
-from gridpilot.localization._fit import Fitter
-from gridpilot.sensors.scan import Scan
+from gridpilot.localization._faces import Faces
+from gridpilot.localization.view import Fit, Matrix, View
 
-Matrix = NDArray[np.floating]
-
-# Variances of x, y and yaw: of a pose placed by hand, and round each start of the wide search.
+# Variances of x, y and yaw: of a pose placed by hand, and round each start of a wider fit.
 PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
 BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
-STARTS = [
-    (x, y, yaw)
+OFFSETS = [
+    Pose(x, y, yaw)
     for yaw in (0.0, -0.17, 0.17)
     for x, y in ((0, 0), (0.12, 0), (0, 0.12), (-0.12, 0), (0, -0.12))
 ]
-SEARCH_POINTS, ALL_POINTS = 50, 1000
+FEW_POINTS = 40
 
-# The steady errors: shares of the distance and of the turn, and radians of turn a metre.
-BIAS_COVARIANCE = np.diag([0.03**2, 0.03**2, 0.03**2])
-MAX_BIAS = 0.1
-MIN_NOISE, MAX_NOISE = 0.004, 0.05  # m between a point and its wall, the map's errors included
-MIN_POINTS = 8
+# Variances of the depth, and of odometry's steady errors: shares of the distance and of the turn,
+# and radians of turn a metre.
+UNLEARNT = 0.4**2, 0.03**2, 0.03**2, 0.03**2
+LOWEST, HIGHEST = np.array([-0.2, -0.1, -0.1, -0.1]), np.array([1.2, 0.1, 0.1, 0.1])
+MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
 SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
-LOST_AFTER = 1.0  # seconds of scans that contradict the map
+SUSPECT_MISFIT, SUSPECT_CHANGE = 0.04, 0.06  # a rise, and a share, that call odometry into question
 
 
-class Fit(NamedTuple):
-    """A pose that suits a scan, and the evidence for and against it."""
+class Match(NamedTuple):
+    fit: Fit
+    misfit: float  # against the map
+    change: float  # against the scan before
 
-    pose: Pose
-    information: Matrix  # what the scan tells, as an inverse covariance
-    error: float  # RMS distance from the points on walls to those walls
-    unseen: float  # the heading along which the scan says nothing, or NaN
-    on_wall: int
-    behind_wall: int  # points that no obstacle can explain
+    def is_clearly_better(self, other: Match) -> bool:
+        """The scan before must agree, or furniture that has moved could draw the pose to it."""
+        steadier, closer = other.change - self.change, other.misfit - self.misfit
+        has_more_wall = self.fit.on_walls > 1.15 * other.fit.on_walls + 0.02
+        return has_more_wall and closer > 0 and steadier > 0.01 and closer + steadier > 0.05
 
 
 class ScanMatcher:
-    """Follows one robot on a map, for one thread at a time."""
+    """It never gives up: `misfit` and `change` say how well the latest scan went.
 
-    def __init__(self, grid: Grid) -> None:
-        self.set_map(grid)
-        self.reset()
+    Attributes:
+        pose, odometry: where the robot was at the latest scan, on the map and by odometry.
+        misfit, change: as in View. `usual_misfit` is the mean of the last few scans before it.
+    """
 
-    def set_map(self, grid: Grid) -> None:
-        """Use another map of the same place. The cost does not depend on its size."""
-        self._fitter = Fitter(grid.occupancy, grid.resolution, BLOCKED_FROM)
-        self._origin = grid.origin
-
-    def reset(self) -> None:
-        """Take the next guess as placed by hand: up to about 20 cm and 15 degrees out."""
-        self._last: Pose | None = None
-        self._found = False
-        self._bias = np.zeros(3)
-        self._covariance = np.zeros(
-            (6, 6)
-        )  # covariance of the pose, on the grid's axes, and the bias
-        self._covariance[:3, :3], self._covariance[3:, 3:] = PLACED, BIAS_COVARIANCE
-        self._noise = 0.015
-        self._stamp = -math.inf
-        self._contradicted = 0.0
+    def __init__(
+        self, pose: Pose, odometry: Pose, covariance: Matrix = PLACED, view: View | None = None
+    ) -> None:
+        """`view` is the scan from which the pose was found, if it was not placed by hand."""
+        self.pose, self.odometry, self._view = pose, odometry, view
+        self.misfit = self.usual_misfit = self.change = 0.0
+        self._covariance = np.diag([0.0, 0, 0, *UNLEARNT])
+        self._covariance[:3, :3] = covariance
+        self._learnt = np.zeros(4)  # the depth and the steady errors
+        self._roughness = 0.015
+        self._jitter = np.zeros(2)  # mean squares of the recent corrections, in m and rad
+        self._step = Pose()  # between the last two scans
+        self._has_matched = False
         self._unseen, self._unseen_for = 0.0, 0
 
     @property
+    def map_to_odom(self) -> Pose:
+        return self.pose.compose(self.odometry.inverse())
+
+    @property
     def covariance(self) -> Matrix:
-        """Of x, y and yaw on the map."""
-        cos, sin = math.cos(self._origin.yaw), math.sin(self._origin.yaw)
-        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-        return turn @ self._covariance[:3, :3] @ turn.T
+        """Of x, y and yaw. No number of scans makes a pose better than the walls it rests on."""
+        return self._covariance[:3, :3] + np.diag([1, 1, 0]) * (0.7 * self._roughness) ** 2
 
-    def match(self, scan: Scan, guess: Pose) -> Pose:
-        """Where the robot was on the map at the time of the scan.
+    def match(self, view: View, faces: Faces) -> Pose:
+        """Where the robot was on the map at the time of the scan."""
+        before, step = self.pose, self.odometry.inverse().compose(view.odometry)
+        expected = self._predict(step)
+        self.usual_misfit += 0.3 * (self.misfit - self.usual_misfit)
+        if view.has_echoes:
+            fit, self.misfit, self.change = self._best_match(view, faces, expected, step)
+            self.pose = self._correct(expected, fit)
+        else:
+            self.pose = expected
+            self.misfit, self.change = view.misfit(faces, expected), self._change(view, expected)
+        if not self._has_matched:
+            self.usual_misfit, self._has_matched = self.misfit, view.has_echoes
+        self.odometry, self._view = view.odometry, view
+        self._step = before.inverse().compose(self.pose)
+        return self.pose
 
-        `guess` is the last answer, moved on by what odometry has measured since.
+    def shift(self, transform: Pose) -> None:
+        """Move the pose, which has been found to be a little way off."""
+        self.pose = transform.compose(self.pose)
+        self._covariance[:3, :3] += BETWEEN_STARTS / 4
 
-        Raises:
-            NavigationError: for as long as the scans persistently contradict the map.
-        """
-        if not all(map(math.isfinite, guess)):
-            return guess
-        pose = self._predict(guess)
-        beams = self._load(scan)
-        if self._fitter.count >= MIN_POINTS:
-            fit = self._best_fit(pose)
-            agrees = self._agrees(fit, beams)
-            if agrees and fit.on_wall >= MIN_POINTS:
-                pose = self._correct(pose, fit)
-            elapsed = min(0.25, max(0.02, scan.stamp - self._stamp))
-            self._contradicted += -elapsed if agrees else elapsed
-            self._contradicted = min(max(self._contradicted, 0.0), 1.5 * LOST_AFTER)
-        self._stamp = scan.stamp
-        if self._contradicted >= LOST_AFTER:
-            self._last = guess
-            reason = "the scans no longer match the map; place the robot with initialpose"
-            raise NavigationError(Failure.LOST, reason)
-        self._last = self._origin.compose(pose)
-        return self._last
-
-    def _load(self, scan: Scan) -> int:
-        origins, directions = scan.beams(Pose())
-        # Some lidars give their longest range for "nothing".
-        echo = (scan.ranges > max(1e-3, scan.range_min)) & (scan.ranges < scan.range_max * 0.999)
-        points = origins[echo] + scan.ranges[echo] * directions[echo]
-        points = points[np.isfinite(points)]
-        self._fitter.load(points.real, points.imag, scan.angle_step, scan.mount.x, scan.mount.y)
-        return round(len(scan.ranges) * self._fitter.count / max(len(points), 1))
-
-    def _predict(self, guess: Pose) -> Pose:
-        """The guess on the grid's axes, less the steady errors. Grows the covariance."""
-        to_grid = self._origin.inverse()
-        new, old = to_grid.compose(guess), to_grid.compose(self._last or guess)
-        dx, dy, turn = new.x - old.x, new.y - old.y, wrap(new.yaw - old.yaw)
+    def _predict(self, step: Pose) -> Pose:
+        """The pose after odometry's step, less its steady errors. Grows the covariance."""
+        old, new = self.pose, self.pose.compose(step)
+        dx, dy, turn = new.x - old.x, new.y - old.y, step.yaw
         distance = math.hypot(dx, dy)
-        change = np.eye(6)
-        change[:3, 2:] = (-dy, dx, 0, 0), (dx, dy, 0, 0), (1, 0, turn, distance)
-        slip = 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
-        spin = 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
+        change = np.eye(7)
+        change[:3, 2:] = (-dy, 0, dx, 0, 0), (dx, 0, dy, 0, 0), (1, 0, 0, turn, distance)
+        slip, spin = self._jitter * min(20 * (distance + abs(turn)), 1)
+        slip += 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
+        spin += 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
         self._covariance = change @ self._covariance @ change.T
-        self._covariance.flat[::7] += slip, slip, spin, *[2e-6 * distance] * 3
-        return Pose(*(new + change[:3, 3:] @ self._bias).tolist())
+        self._covariance.flat[::8] += slip, slip, spin, 1e-3 * distance, *[2e-6 * distance] * 3
+        return Pose(*(new + change[:3, 3:] @ self._learnt).tolist())
 
-    def _best_fit(self, expected: Pose) -> Fit:
-        """The fit near the expected pose, unless a wider search finds a clearly better one."""
-        covariance = self._covariance[:3, :3].copy()
-        if not self._found:
-            return self._search(expected, covariance)
-        near = self._fit(expected, covariance, expected, np.linalg.inv(covariance))
-        if near.behind_wall < 0.05 * self._fitter.count:
+    def _best_match(self, view: View, faces: Faces, expected: Pose, step: Pose) -> Match:
+        """The fit near the expected pose, unless that is poor and another is clearly better."""
+        covariance = self._covariance[:4, :4].copy()
+        if not self._has_matched and self._view is None:
+            starts = [expected.compose(offset) for offset in OFFSETS]
+            return self._match_widely(view, faces, starts, expected, covariance)
+        prior, precision = (*expected, self._learnt[0]), np.linalg.inv(covariance)
+        fit = view.fit(faces, expected, covariance, prior, precision, self._roughness)
+        near = Match(fit, view.misfit(faces, fit.pose), self._change(view, fit.pose))
+        is_as_usual = near.misfit < self.usual_misfit + SUSPECT_MISFIT
+        if is_as_usual and near.change < SUSPECT_CHANGE:
             return near
-        far = self._search(expected, covariance + PLACED)
-        if far.behind_wall < near.behind_wall / 2 and far.on_wall > 1.05 * near.on_wall:
-            self._covariance[:3, :3] += PLACED  # pushed, or a wheel slipped
-            return far
-        return near
+        # The wheels may have slipped, counted reversing as forward, frozen, or been pushed aside.
+        steps = Pose(), Pose(-step.x, -step.y, step.yaw), self._step
+        starts = [self.pose.compose(each) for each in steps]
+        starts += [expected.compose(offset) for offset in (*OFFSETS[1:6], OFFSETS[10])]
+        covariance[:3, :3] += PLACED
+        far = self._match_widely(view, faces, starts, expected, covariance)
+        if not far.is_clearly_better(near):
+            return near
+        self._covariance[:3, :3] += PLACED
+        return far
 
-    def _search(self, expected: Pose, covariance: Matrix) -> Fit:
-        """Fit a few of the points from each of several starts, then all from the best."""
-        precision, unused = np.linalg.inv(covariance), np.empty((3, 3))
+    def _match_widely(
+        self, view: View, faces: Faces, starts: list[Pose], expected: Pose, covariance: Matrix
+    ) -> Match:
+        """Fit a few of the points from each start, then all from the best."""
+        prior, precision = (*expected, self._learnt[0]), np.linalg.inv(covariance)
 
-        def attempt(offset: tuple[float, float, float]) -> tuple[float, Pose]:
-            start = expected.x + offset[0], expected.y + offset[1], expected.yaw + offset[2]
-            *found, score, _ = self._fitter.fit(
-                start, BETWEEN_STARTS, expected, precision, self._noise, SEARCH_POINTS, unused
+        def attempt(start: Pose) -> tuple[float, Pose]:
+            start = Pose(start.x, start.y, expected.yaw + wrap(start.yaw - expected.yaw))
+            pose, _, on_walls, *_ = view.fit(
+                faces, start, BETWEEN_STARTS, prior, precision, self._roughness, FEW_POINTS
             )
-            pose = Pose(*found)
-            return score - 0.2 * (pose.distance(expected) + abs(pose.yaw - expected.yaw)), pose
+            return on_walls - 0.2 * (pose.distance(expected) + abs(pose.yaw - expected.yaw)), pose
 
-        return self._fit(max(map(attempt, STARTS))[1], BETWEEN_STARTS / 4, expected, precision)
+        start = max(map(attempt, starts))[1]
+        fit = view.fit(faces, start, BETWEEN_STARTS / 4, prior, precision, self._roughness)
+        return Match(fit, view.misfit(faces, fit.pose), self._change(view, fit.pose))
 
-    def _fit(self, start: Pose, covariance: Matrix, expected: Pose, precision: Matrix) -> Fit:
-        information = np.empty((3, 3))
-        *pose, _, error = self._fitter.fit(
-            start, covariance, expected, precision, self._noise, ALL_POINTS, information
-        )
-        evidence = self._fitter.judge(pose, 4 * self._noise)
-        return Fit(Pose(*pose), information, error, self._fitter.unseen, *evidence)
-
-    def _agrees(self, fit: Fit, beams: int) -> bool:
-        """Whether obstacles that are not on the map could explain the rest of the scan."""
-        points = self._fitter.count
-        sees_through_walls = fit.behind_wall > max(1.2 * fit.on_wall, 0.03 * beams)
-        mostly_off_walls = points > 0.75 * beams and fit.on_wall < 0.2 * points
-        return not (sees_through_walls or mostly_off_walls)
+    def _change(self, view: View, pose: Pose) -> float:
+        step = self.pose.inverse().compose(pose)
+        return view.change_since(self._view, step) if self._view else 0.0
 
     def _correct(self, expected: Pose, fit: Fit) -> Pose:
-        """The pose after a fit that is believed. Updates the bias, the covariance and the noise."""
+        """The pose after a fit. Updates the covariance, and all that is learnt on the way."""
         covariance = self._covariance
-        shift = covariance[:, :3] @ np.linalg.solve(
-            covariance[:3, :3], np.subtract(fit.pose, expected)
-        )
+        innovation = *np.subtract(fit.pose, expected), fit.depth - self._learnt[0]
         precision = np.linalg.inv(covariance)
-        precision[:3, :3] += fit.information
-        learnt = covariance - np.linalg.inv(precision)
+        shift = covariance[:, :4] @ np.linalg.solve(covariance[:4, :4], innovation)
+        precision[:4, :4] += fit.information
+        gained = covariance - np.linalg.inv(precision)
         self._unseen_for -= 1
         if not math.isnan(fit.unseen):
             self._unseen, self._unseen_for = fit.unseen, SCANS_TO_CONFIRM
@@ -193,12 +173,16 @@ class ScanMatcher:
             # In a corridor the distance along it cannot be observed, but noise would seem to
             # measure it. So that distance, and the scale error of the wheels, are not updated.
             along = math.cos(self._unseen), math.sin(self._unseen)
-            frozen = np.diag([0.0, 0, 0, 1, 0, 0])
+            frozen = np.diag([0.0, 0, 0, 0, 1, 0, 0])
             frozen[:2, :2] = np.outer(along, along)
             shift -= frozen @ shift
-            learnt -= frozen @ learnt @ frozen
-        self._covariance = covariance - (learnt + learnt.T) / 2
-        self._bias = (self._bias + shift[3:]).clip(-MAX_BIAS, MAX_BIAS)
-        self._noise += 0.3 * (min(max(1.5 * fit.error, MIN_NOISE), MAX_NOISE) - self._noise)
-        self._found = True
-        return Pose(*(expected + shift[:3]).tolist())
+            gained -= frozen @ gained @ frozen
+        self._covariance = covariance - (gained + gained.T) / 2
+        self._learnt = np.minimum(np.maximum(self._learnt + shift[3:], LOWEST), HIGHEST)
+        roughness = min(max(fit.roughness, MIN_ROUGHNESS), MAX_ROUGHNESS)
+        self._roughness += 0.3 * (roughness - self._roughness)
+        dx, dy, turn = shift[:3].tolist()
+        if self._has_matched:
+            squares = min(dx * dx + dy * dy, 0.05**2) / 4, min(turn * turn, 0.1**2) / 2
+            self._jitter += 0.1 * (squares - self._jitter)
+        return Pose(expected.x + dx, expected.y + dy, wrap(expected.yaw + turn))

@@ -1,0 +1,185 @@
+"""Our own localizer: tracks a pose, notices when it is wrong, and finds the right one."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Grid
+from gridpilot.localization._faces import Faces
+from gridpilot.localization.scan_matcher import BETWEEN_STARTS, ScanMatcher
+from gridpilot.localization.search import Ranking
+from gridpilot.localization.searcher import Searcher, Submit
+from gridpilot.localization.trail import Trail
+from gridpilot.localization.view import Matrix, View
+from gridpilot.sensors.odometry import Jump
+
+# Misfits, as View measures them.
+EXCELLENT = 0.07  # a pose that fits so well is not questioned
+FAIR = 0.15  # a placed pose that fits so well is driven on while the search runs
+POOR = 0.3  # a tracked pose that fits so badly is compared with the rest of the map
+HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many seconds is given up
+WORSE = 0.05  # a rise from one scan to the next that is not noise
+
+CARRIED = 0.3  # share of the scene that changes between two scans only if the robot was moved
+CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
+SEARCH_EVERY = 2.0  # s, for a robot that is unsure and stands
+
+SEARCHING = "the robot is still working out where it is"
+AMBIGUOUS = "several places on the map look like this one; move the robot, or send initialpose"
+UNEXPLAINED = "no place on the map matches the scans; check the map, or send initialpose"
+
+
+class Trust(NamedTuple):
+    """The terms on which a pose that we were given, or had, is kept without being unique."""
+
+    allowance: float  # by how much its misfit may exceed that of the best place
+    worst: float  # misfit
+
+    def covers(self, misfit: float, best: float) -> bool:
+        return misfit <= min(best + self.allowance, self.worst)
+
+
+PLACED, TRACKED, REFUTED = Trust(0.05, 0.45), Trust(0.18, HOPELESS), Trust(0.0, 0.3)
+
+
+class ScanLocalizer:
+    """Dead reckoning from a known start, corrected by each scan if there are any.
+
+    With no start, or after losing its way, it searches the map, and tracks its best guess
+    meanwhile. The result of a search is taken up at a later scan.
+
+    Attributes:
+        map_to_odom: the best guess, if it `has_guess`.
+    """
+
+    def __init__(self, map_to_odom: Pose | None) -> None:
+        self.map_to_odom, self.has_guess = map_to_odom or Pose(), map_to_odom is not None
+        self._doubt = None if self.has_guess else NavigationError(Failure.NOT_LOCALIZED, SEARCHING)
+        self._matcher: ScanMatcher | None = None
+        self._map: tuple[Grid, Faces] | None = None
+        self._searcher, self._trail, self._trust = Searcher(), Trail(), PLACED
+        self._steady = Pose()  # from odometry's frame to one in which it has never jumped
+        self._tolerable_at = math.inf  # the time of the last scan that was not hopeless
+
+    @property
+    def is_searching(self) -> bool:
+        return self._doubt is not None
+
+    @property
+    def covariance(self) -> Matrix:
+        """Of the best guess alone, however many places look like it; zero if it is not known."""
+        if self._matcher is None:
+            return np.zeros((3, 3))
+        rival = *self._trail.rival, 0.0
+        return self._matcher.covariance + np.outer(rival, rival) / 4
+
+    def steadied(self, odometry: Pose) -> Pose:
+        """An odometry pose with its jumps taken out, as a View needs it."""
+        return self._steady.compose(odometry)
+
+    def on_view(self, view: View, grid: Grid, submit: Submit) -> None:
+        if self._map is None or self._map[0] is not grid:
+            self._map = grid, Faces(grid)
+        faces, is_suspect = self._map[1], False
+        if self._matcher:
+            self._matcher.match(view, faces)
+            is_suspect = not self._doubt and self._watch(self._matcher, view, faces)
+        elif self.has_guess:
+            is_suspect = self._begin(view, faces)
+        if is_suspect or (self._doubt and self._is_worth_searching(view)):
+            self._searcher.start(view, grid, submit)
+        if ranking := self._searcher.collect():
+            self._conclude(ranking, view, faces)
+        if self._matcher:
+            self.map_to_odom = self._matcher.map_to_odom.compose(self._steady)
+
+    def bridge(self, jump: Jump) -> bool:
+        """Move odometry's frame so that the robot stays where it was on the map.
+
+        Says whether the pose is still good, or can be found again. With no scans to correct it, a
+        heading that is a hundredth of a radian out puts the robot 5 cm aside after 5 m.
+        """
+        step = jump.before.compose(jump.after.inverse())
+        self.map_to_odom, self._steady = self.map_to_odom.compose(step), self._steady.compose(step)
+        if self._map is None:
+            return jump.heading_error < 0.005
+        if jump.heading_error >= 0.1:
+            self._lose("the robot's odometry jumped")
+        return True
+
+    def check(self, now: float) -> None:
+        if self._doubt:
+            raise self._doubt.with_traceback(None)
+
+    def _begin(self, view: View, faces: Faces) -> bool:
+        """Match the first scan after the robot was placed. Says whether that calls for a search."""
+        pose = self.map_to_odom.compose(self._steady.inverse()).compose(view.odometry)
+        matcher = self._matcher = ScanMatcher(pose, view.odometry)
+        matcher.match(view, faces)
+        self._searcher.restart((matcher.pose, view.odometry))
+        if matcher.misfit > FAIR:
+            self._doubt = NavigationError(Failure.NOT_LOCALIZED, SEARCHING)
+        return matcher.misfit > EXCELLENT
+
+    def _watch(self, matcher: ScanMatcher, view: View, faces: Faces) -> bool:
+        """Look for signs that a sure pose is wrong. Says whether to search while keeping it."""
+        misfit = matcher.misfit
+        if misfit < HOPELESS or view.stamp < self._tolerable_at:
+            self._tolerable_at = view.stamp
+        is_worse = misfit > matcher.usual_misfit + WORSE
+        if matcher.change > (CARRIED if is_worse else 2 * CARRIED) and misfit > EXCELLENT:
+            self._lose("the robot seems to have been moved")
+        elif view.stamp - self._tolerable_at > HOPELESS_FOR:
+            self._lose("the robot's scans no longer match the map")
+        elif shift := self._trail.update(view, matcher.pose, faces, misfit < EXCELLENT):
+            matcher.shift(shift)
+        elif min(misfit, matcher.usual_misfit) > POOR and self._is_due_a_check(view):
+            self._trust = TRACKED
+            self._searcher.restart((matcher.pose, view.odometry))
+            return True
+        return False
+
+    def _lose(self, reason: str) -> None:
+        """Search afresh. The old pose is taken back if it fits as it did, and no other better."""
+        if (matcher := self._matcher) and not self._doubt:
+            self._trust = Trust(0.02, min(matcher.usual_misfit + WORSE, PLACED.worst))
+            self._searcher.restart((matcher.pose, matcher.odometry))
+        else:
+            self._searcher.restart(None)
+        self._doubt = NavigationError(Failure.LOST, f"{reason}; it is working out where it is")
+
+    def _is_due_a_check(self, view: View) -> bool:
+        last = self._searcher.last
+        is_far = not last or last.odometry.distance(view.odometry) > CHECK_EVERY * view.tolerance
+        return is_far and not self._searcher.is_busy
+
+    def _is_worth_searching(self, view: View) -> bool:
+        last = self._searcher.last
+        is_new = not last or abs(view.stamp - last.stamp) > SEARCH_EVERY or view.is_apart_from(last)
+        return is_new and view.has_echoes and not self._searcher.is_busy
+
+    def _conclude(self, ranking: Ranking, view: View, faces: Faces) -> None:
+        """Take up the result of a search, which may be a few scans older than `view`."""
+        best, hinted, is_sure = ranking.best, ranking.hinted, ranking.is_decisive
+        if best and hinted and self._trust.covers(hinted.misfit, best.misfit):
+            if not self._doubt:
+                return
+            best, is_sure = hinted, True
+        elif not self._doubt and self._trust is TRACKED:
+            is_sure = False  # one scan does not outweigh a pose that has been followed all the way
+        self._trust = Trust(REFUTED.allowance, min(REFUTED.worst, self._trust.worst))
+        if best:
+            matcher = ScanMatcher(best.pose, best.odometry, BETWEEN_STARTS, ranking.view)
+            matcher.match(view, faces)
+            self._matcher, self._trail, self.has_guess = matcher, Trail(), True
+            is_sure &= matcher.change < CARRIED  # it may have been moved during the search
+        if is_sure:
+            self._doubt, self._tolerable_at = None, view.stamp
+        else:
+            code = self._doubt.code if self._doubt else Failure.LOST
+            self._doubt = NavigationError(code, AMBIGUOUS if ranking.is_explained else UNEXPLAINED)

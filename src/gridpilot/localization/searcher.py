@@ -1,0 +1,67 @@
+"""Runs one search after another, off the thread that takes the scans."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Grid
+from gridpilot.localization.places import Places
+from gridpilot.localization.search import Hypothesis, Ranking, search
+from gridpilot.localization.view import View
+
+Submit = Callable[[Callable[[], None]], None]
+
+VIEWS = 12  # the scans that a search uses
+
+
+class Searcher:
+    """Each search builds on the scans and the hypotheses of those before it.
+
+    Attributes:
+        last: the scan for which the latest search was started.
+    """
+
+    def __init__(self) -> None:
+        self.last: View | None = None
+        self._views: list[View] = []
+        self._hypotheses: list[Hypothesis] = []
+        self._running: Future[Ranking] | None = None
+        self._places: Places | None = None  # only the jobs touch them
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
+
+    def restart(self, hint: tuple[Pose, Pose] | None) -> None:
+        """Forget the searches so far. `hint` is a pose on the map, and odometry's at that time."""
+        self.last, self._views, self._running = None, [], None
+        self._hypotheses = [Hypothesis(*hint, is_hinted=True)] if hint else []
+
+    def start(self, view: View, grid: Grid, submit: Submit) -> None:
+        """Each place counts once: a scan from the same spot as an earlier one replaces it."""
+        older = [old for old in self._views[1 - VIEWS :] if view.is_apart_from(old)]
+        views, earlier = [*older, view], self._hypotheses
+        future: Future[Ranking] = Future()
+        self.last, self._views, self._running = view, views, future
+
+        def job() -> None:
+            try:
+                places = self._places
+                if places is None or places.grid is not grid or places.reach != view.reach:
+                    places = self._places = Places(grid, view)
+                future.set_result(search(places, views, earlier))
+            except Exception as error:  # raised again by `collect`
+                future.set_exception(error)
+
+        submit(job)
+
+    def collect(self) -> Ranking | None:
+        """The result of the search, once, when it has finished."""
+        if not (self._running and self._running.done()):
+            return None
+        finished, self._running = self._running, None
+        ranking = finished.result()
+        self._hypotheses = ranking.hypotheses
+        return ranking

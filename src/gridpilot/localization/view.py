@@ -1,0 +1,149 @@
+"""A scan made ready for matching, and what it says about a pose."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.geometry import Pose
+from gridpilot.localization import _evidence
+from gridpilot.localization._faces import Faces
+from gridpilot.localization._fit import Fitter
+from gridpilot.localization._panoramas import BEARINGS
+from gridpilot.sensors.scan import Scan
+
+Matrix = NDArray[np.floating]
+
+MOST_BEAMS, CHECKED_BEAMS = 400, 180  # a denser scan is thinned to these, to fit and to check it
+MIN_ECHOES, FEW_POINTS = 8, 60
+APART = 3.0, 0.7  # tolerances and rad between two views that each count as evidence
+FULL_WEIGHT, SILENT_WEIGHT = 3.0, 1.0  # m; an echo weighs its range up to the first
+SURE_RANGE, FARTHEST = 0.85, 20.0  # a share of its range and m, within which a lidar sees a wall
+
+
+class Fit(NamedTuple):
+    """A pose that suits a scan."""
+
+    pose: Pose
+    depth: float  # where in a wall its surface lies: 0 at the face, 1 in the middle
+    on_walls: float  # share of the echoes
+    roughness: float  # how far from the map's walls those lie, beyond the lidar's noise, m
+    unseen: float  # the heading along which the scan says nothing, or NaN
+    information: Matrix  # what the scan tells of x, y, yaw and depth, as an inverse covariance
+
+
+class View:
+    """Never changes, so threads may share it.
+
+    Attributes:
+        odometry: where odometry had the robot when the scan was taken.
+        tolerance: how far from its place on the map a wall may stand, m.
+        beams: a sample, in the robot's frame. Each row has the origin's x and y, the direction's
+            x and y, the length, its standard deviation, 1 for an echo or 0 for free floor, and a
+            weight. The weights add up to 1.
+        panorama: the range at each of BEARINGS directions round the lidar, or NaN.
+    """
+
+    def __init__(self, scan: Scan, odometry: Pose, tolerance: float) -> None:
+        self.stamp, self.odometry, self.tolerance = scan.stamp, odometry, tolerance
+        self.lidar = Pose(scan.mount.x, scan.mount.y)
+        self.reach = min(SURE_RANGE * scan.range_max, FARTHEST)
+        self.sees_all_round = abs(scan.angle_step) * len(scan.ranges) > 1.5 * math.pi
+        stride = len(scan.ranges) // (MOST_BEAMS + 1) + 1
+        beams = _beams(scan, self.reach)[::stride]
+        beams = beams[np.isfinite(beams.sum(axis=1))]
+        self.beams = beams[:: len(beams) // (CHECKED_BEAMS + 1) + 1].copy()
+        self.beams[:, 7] /= self.beams[:, 7].sum() or 1.0
+        self._smear = scan.turn_rate * scan.timing_error
+        step = abs(scan.angle_step) * stride
+        self._fitter = Fitter(beams[beams[:, 6] > 0], step, self._smear, 0.8 * tolerance)
+        self.panorama, self._nearest = _panoramas(beams, self.reach)
+
+    @property
+    def has_echoes(self) -> bool:
+        return self._fitter.count >= MIN_ECHOES
+
+    def is_apart_from(self, other: View) -> bool:
+        """Whether the two show the world from different places."""
+        x, y, turn = other.odometry.inverse().compose(self.odometry)
+        has_turned = abs(turn) > APART[1] and not self.sees_all_round
+        return has_turned or math.hypot(x, y) > APART[0] * self.tolerance
+
+    def fit(
+        self,
+        faces: Faces,
+        start: Pose,
+        covariance: Matrix,
+        expected: tuple[float, ...],
+        precision: Matrix,
+        roughness: float,
+        points: int = MOST_BEAMS,
+    ) -> Fit:
+        """The best pose near `start`, which is good to `covariance`.
+
+        `expected` is the prior's x, y, yaw and depth, and `precision` its inverse covariance.
+        """
+        information, state = np.empty((4, 4)), (*start, expected[3])
+        x, y, yaw, depth, on_walls, roughness, unseen = self._fitter.fit(
+            faces, state, covariance, expected, precision, roughness, points, information
+        )
+        return Fit(Pose(x, y, yaw), depth, on_walls, roughness, unseen, information)
+
+    def quick_fit(self, faces: Faces, pose: Pose, metres: float, radians: float) -> Fit:
+        """The best fit of a few echoes, near a pose that is about this far out."""
+        covariance = np.zeros((4, 4))
+        covariance.flat[::5] = metres**2, metres**2, radians**2, 0.1**2
+        precision = np.zeros((4, 4))
+        precision.flat[::5] = 0.25 / covariance.flat[::5]
+        return self.fit(
+            faces, pose, covariance, (*pose, 0.3), precision, self.tolerance / 4, FEW_POINTS
+        )
+
+    def misfit(self, faces: Faces, pose: Pose) -> float:
+        """From 0, if the map explains every beam at this pose, to 1 if all go through walls."""
+        return float(self.costs(faces, pose).sum())
+
+    def costs(self, faces: Faces, pose: Pose) -> Matrix:
+        """Each beam's part of the misfit."""
+        return _evidence.costs(faces, self.beams, pose, self.tolerance)
+
+    def change_since(self, earlier: View, step: Pose) -> float:
+        """The share of the scene that has changed, if the robot has made `step` since `earlier`."""
+        return self._seen_through(earlier, step) + earlier._seen_through(self, step.inverse())
+
+    def _seen_through(self, other: View, step: Pose) -> float:
+        pose = other.lidar.inverse().compose(step)
+        tolerance = self.tolerance + 2 * (self._smear + other._smear)
+        return _evidence.seen_through(self.beams, pose, other._nearest, tolerance)
+
+
+def _beams(scan: Scan, reach: float) -> Matrix:
+    """A row for each beam; one that says nothing has a NaN in it."""
+    origins, directions = scan.beams(Pose())
+    ranges, beams = scan.ranges, np.empty((len(scan.ranges), 8))
+    echo = (ranges > max(1e-3, scan.range_min)) & (ranges < scan.no_echo_from)
+    beams[:, 0], beams[:, 1] = origins.real, origins.imag
+    beams[:, 2], beams[:, 3] = directions.real, directions.imag
+    beams[:, 4] = np.where(echo, ranges, np.where(ranges == math.inf, reach, math.nan))
+    beams[:, 5], beams[:, 6] = scan.noise(np.where(echo, ranges, 0.0)), echo
+    # An echo counts by the length of wall that it stands for, so that a sofa close by, which
+    # fills half the scan, does not outweigh the room.
+    beams[:, 7] = np.where(echo, np.minimum(ranges, FULL_WEIGHT), min(reach, SILENT_WEIGHT))
+    return beams
+
+
+def _panoramas(beams: Matrix, reach: float) -> tuple[Matrix, Matrix]:
+    """For each bearing: the range of its most central beam, and the least range near it."""
+    bearings = np.arctan2(beams[:, 3], beams[:, 2]) * (BEARINGS / math.tau)
+    rounded = np.rint(bearings)
+    bins, ranges = rounded.astype(int) % BEARINGS, np.minimum(beams[:, 4], reach)
+    central, least = np.full((2, BEARINGS), math.nan)
+    order = np.argsort(-np.abs(bearings - rounded))  # of several values for a bin, the last stays
+    central[bins[order]] = ranges[order]
+    order = np.argsort(-ranges)
+    least[bins[order]] = ranges[order]
+    ring = np.concatenate((least[-1:], least, least[:1]))
+    return central, np.minimum(least, np.fmin(ring[:-2], ring[2:]))
