@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # (n, 2) positions
-Places = NDArray[np.complex128]  # positions as x + iy, which a product turns
+ComplexPoints = NDArray[np.complex128]  # positions as x + iy, which a product turns
 FARTHEST = 1e8  # m; more than any map's coordinates
 
 
@@ -18,7 +18,7 @@ def wrap(angle: float) -> float:
     return math.remainder(angle, math.tau)
 
 
-def as_xy(places: Places) -> Points:
+def as_xy(places: ComplexPoints) -> Points:
     return np.ascontiguousarray(places).view(np.float64).reshape(-1, 2)
 
 
@@ -54,7 +54,7 @@ class Pose(NamedTuple):
             wrap(yaw + local.yaw),
         )
 
-    def place(self, local: Places) -> Places:
+    def place(self, local: ComplexPoints) -> ComplexPoints:
         """Where places that are given in this pose's frame lie in the outer frame."""
         return local * complex(math.cos(self.yaw), math.sin(self.yaw)) + complex(self.x, self.y)
 

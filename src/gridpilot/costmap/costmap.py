@@ -15,6 +15,7 @@ from gridpilot.robot.model import Robot
 
 MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
 BORDER = 1.5  # m of unknown ground that an extended map has round what it must cover
+CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 VIEW_RAYS = np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False))
 FARTHEST_VIEW = 6.0  # m; further off, a dark wall may give no echo
 
@@ -55,7 +56,8 @@ class Costmap:
         return self._rebuild(box if self._floor is grid and not len(self.obstacles) else None)
 
     def cover(self, points: Points) -> Box | None:
-        """If unknown space is allowed, let it go on past the map's edge as far as these points."""
+        """If unknown space is allowed, let it go on past the map's edge as far as a robot here needs."""
+        points = np.vstack(points[:, None] + self._robot.comfortable * CORNERS)
         inside = _on(self.map, self.map.world_to_cells(points)).all()
         if not self._allow_unknown or (inside and not len(self._wanted)):
             return None

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.costmap._sight import Sight, free_travel
-from gridpilot.geometry import Places, Pose, as_xy, wrap
+from gridpilot.geometry import ComplexPoints, Pose, as_xy, wrap
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 
 WIDEST_GAP = 6.5  # beams; a run of dropped ones that is any longer could hide something
-NOWHERE: Places = np.empty(0, complex)
+NOWHERE: ComplexPoints = np.empty(0, complex)
 
 # An echo is of something that moves if, a moment ago, beams passed through its place.
 MOMENTS = 0.35, 1.3  # s; the first shows a fast thing soon, and the second a slow one
@@ -85,7 +85,7 @@ class LocalView:
         sight = Sight(complex(origins.mean()), ends[says], WIDEST_GAP * abs(scan.angle_step))
         glances.append(Glance(scan.stamp, pose, self.blur, sight))
 
-    def sees_past(self, places: Places) -> NDArray[np.float64]:
+    def sees_past(self, places: ComplexPoints) -> NDArray[np.float64]:
         """How far beyond each place the floor is seen to be free. Negative means not that far."""
         return self._glances[-1].sight.past(as_xy(places), 0.0, 0.0)
 
@@ -133,7 +133,7 @@ class LocalView:
         return past > DEPTH + drift + 2 * self.noise
 
 
-def _groups(echoes: Places) -> list[Places]:
+def _groups(echoes: ComplexPoints) -> list[ComplexPoints]:
     """The runs of neighbouring echoes that are too large to be noise."""
     if len(echoes) < LEAST_ECHOES:
         return []

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridpilot.costmap.costmap import split_factor
 from gridpilot.costmap.local_view import LocalView
-from gridpilot.geometry import Places, Points, Pose, as_xy
+from gridpilot.geometry import ComplexPoints, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
 from gridpilot.robot.model import Robot
@@ -40,7 +40,7 @@ class ObstacleLayer:
         self._robot = robot
         self._tolerance = min(0.03, robot.radius / 4)  # m; an echo this near a wall is that wall
         self._marks = np.empty(0, MARK)
-        self._bumps: list[tuple[float, Places]] = []
+        self._bumps: list[tuple[float, ComplexPoints]] = []
         self._origin, self._axis = 0j, complex(self.size)
 
     def set_map(self, grid: Grid) -> None:
@@ -72,7 +72,7 @@ class ObstacleLayer:
         self._bumps.append((now, pose.place(arc)))
         self._publish()
 
-    def insist(self, echoes: Places, now: float) -> None:
+    def insist(self, echoes: ComplexPoints, now: float) -> None:
         """Mark echoes that have stopped the robot, however near they are to a wall on the map."""
         self._add(echoes, now)
         self._marks["first"][np.isin(self._marks["cell"], self._cells(echoes))] = -math.inf
@@ -101,7 +101,7 @@ class ObstacleLayer:
         )
         self._marks = marks[(marks["evidence"] > 0) & (now - marks["last"] < memory)]
 
-    def _add(self, echoes: Places, now: float) -> None:
+    def _add(self, echoes: ComplexPoints, now: float) -> None:
         old, new = self._marks, np.empty(len(echoes), MARK)
         new["cell"], new["place"], new["first"], new["last"] = self._cells(echoes), echoes, now, now
         new["evidence"] = 1
@@ -123,6 +123,6 @@ class ObstacleLayer:
         if not np.array_equal(points, self.points):
             self.points = points
 
-    def _cells(self, places: Places) -> Places:
+    def _cells(self, places: ComplexPoints) -> ComplexPoints:
         local = (places - self._origin) / self._axis
         return np.floor(local.real) + 1j * np.floor(local.imag)

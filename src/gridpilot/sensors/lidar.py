@@ -31,7 +31,7 @@ BLIND = Failure.LIDAR_BLIND, "the lidar is blind: it sees nothing where walls mu
 FROZEN = Failure.LIDAR_BLIND, "the lidar is blind: its scans stay the same as the robot moves"
 
 
-class View(NamedTuple):
+class Sighting(NamedTuple):
     """A raw scan and its echoes, with the odometry pose and the time at which it was first seen."""
 
     scan: Scan
@@ -55,7 +55,7 @@ class Lidar:
         self.clock = SensorClock()
         self._robot, self._odometry, self._walls_in_view = robot, odometry, walls_in_view
         self._filter: ScanFilter | None = None
-        self._view: View | None = None  # the latest good one
+        self._view: Sighting | None = None  # the latest good one
         self._last_ranges = b""
         self._heard_at = self._good_at = -math.inf
         self._period = 0.2
@@ -91,7 +91,7 @@ class Lidar:
         scan = self._filter.resampled(scan)
         pose = self._odometry.pose_at(taken) if self._odometry.has_arrived else Pose()
         echoes = self._filter.echoes(scan)
-        seen = View(scan, echoes.outside, pose, now)
+        seen = Sighting(scan, echoes.outside, pose, now)
         if self._is_blind(seen):
             self._complaint = BLIND
             return None
@@ -134,7 +134,7 @@ class Lidar:
             return None
         return shared if USUAL_AGE[0] < taken - shared < USUAL_AGE[1] else taken
 
-    def _is_blind(self, view: View) -> bool:
+    def _is_blind(self, view: Sighting) -> bool:
         """Many lidars say "nothing in range" with 0 or NaN, so an empty scan alone proves nothing.
 
         It is blind if walls that it has just seen have vanished, or if the map has walls in view.
@@ -149,7 +149,7 @@ class Lidar:
             return True
         return not (scan.ranges >= scan.range_max).any() and self._walls_in_view(reach)
 
-    def _should_have_changed(self, view: View, pose: Pose) -> bool:
+    def _should_have_changed(self, view: Sighting, pose: Pose) -> bool:
         """Whether moving to `pose` must alter the ranges. Along a bare corridor it need not."""
         scan = view.scan
         x, y, turned = view.pose.compose(scan.mount).inverse().compose(pose.compose(scan.mount))
