@@ -19,6 +19,9 @@ from gridpilot.recordings.locator import Locator
 from gridpilot.robot.model import Robot
 
 WRONG = 0.5  # m
+# olin's reference does not count the three scans that come before any odometry. Shifted by three,
+# its poses put 82 % of the echoes within 5 cm of a wall; as numbered, 60 %.
+UNCOUNTED = {"olin": 3}
 COLUMNS = (
     "Recording | Map | Scans | Sure, % | First sure | Median error, cm | 95 %, cm "
     "| Sure and wrong, s | Median, ms | 99 %, ms"
@@ -69,6 +72,7 @@ def main():
     for folder in [root / name for name in options.names] or sorted(root.glob("*/")):
         recording = open_recording(next(folder.glob("*.clf*"), folder / "bag"))
         reference = np.loadtxt(folder / "reference.csv", delimiter=",", skiprows=1)
+        reference[:, 0] += UNCOUNTED.get(folder.name, 0)
         for map_file in sorted(folder.glob(f"{options.map}.yaml")):
             result = figures(
                 locate(recording, map_file, options.scans), reference, recording.period

@@ -52,6 +52,10 @@ def test_a_log_is_located_from_a_rough_start_and_drawn(log):
     assert (np.asarray(Image.open(picture))[:-60] == (0, 0x72, 0xB2)).all(axis=2).sum() > 100
 
 
+def test_the_robot_is_found_with_no_start(log):
+    assert_tracked(locate(log), sure_from=30)
+
+
 @pytest.mark.parametrize("times", [lambda n: n % 7 - n, lambda n: 0, lambda n: 1000 * (n // 9)])
 def test_no_scan_is_lost_to_a_logs_bad_times(log, times):
     stamps = [times(n) for n in range(SCANS)]
