@@ -127,7 +127,7 @@ class FaultyLoop(Loop):
     def send_scan(self, scan):
         channel, rng, now = self.scans, self.rng, self.simulator.time
         fault, arrival, real = channel.active(now), now, now
-        scan = replace(scan, stamp=now + self.skew)
+        scan = replace(scan, stamp=scan.stamp + self.skew)
         if fault in ("repeated", "restamped") and channel.sent:
             real, old = channel.sent[-1]
             scan = old if fault == "repeated" else replace(old, stamp=scan.stamp)

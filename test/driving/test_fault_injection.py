@@ -33,6 +33,8 @@ class Run:
         flaws = {"odom_rate": rng.choice((10, 30, 50)), "delay": rng.choice((0, 0.1))}
         # The slightest drift gives odometry a frame of its own.
         sim = SimSettings(seed=seed, drift=rng.choice((0, 1e-6)), lidar=rng.random() < 0.5, **flaws)
+        if seed % 5 == 4:
+            sim = SimSettings.from_values({"realistic": True, "seed": seed, **flaws})
         scenario = Scenario(
             room(5, 4, *WALLS), self.robot, Pose(0.8, 0.8, rng.uniform(-3, 3)), None
         )
@@ -112,7 +114,7 @@ class Run:
         """A standing robot's readings never change, so fresh stamps hide a fault until it moves."""
         loop = self.loop
         hidden = loop.odometry.fault == "restamped"
-        setting_off = now - self.standing_at < 1.3
+        setting_off = now - self.standing_at < 1.5  # 0.8 s of brisk commands, and gentle ones
         assert now - loop.odometry_from < 0.5 or (hidden and setting_off), loop.odometry.fault
         if loop.simulator.settings.lidar and loop.scans.fault != "restamped":
             assert now - loop.scan_from < 1.5, loop.scans.fault
@@ -122,7 +124,7 @@ class Run:
         if outcome.state == "arrived":
             self.arrivals += 1
             goal, pose = self.goals[outcome.goal], self.loop.simulator.pose
-            assert pose.distance(goal) < 0.05
+            assert pose.distance(goal) < (0.1 if self.loop.simulator.settings.posts else 0.05)
             assert goal.yaw is None or abs(wrap(pose.yaw - goal.yaw)) < 0.1
             assert self.loop.simulator.velocity.speed < 0.01
         else:

@@ -14,7 +14,7 @@ from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid
 from gridpilot.robot.model import Robot
 
 MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
-BORDER = 1.5  # m of unknown ground that an extended map has round what it must cover
+BORDER = 1.5  # m of unknown ground that an extended map has beyond what it must cover
 CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 VIEW_RAYS = np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False))
 FARTHEST_VIEW = 6.0  # m; further off, a dark wall may give no echo
@@ -56,7 +56,7 @@ class Costmap:
         return self._rebuild(box if self._floor is grid and not len(self.obstacles) else None)
 
     def cover(self, points: Points) -> Box | None:
-        """If unknown space is allowed, let it go on past the map's edge as far as a robot here needs."""
+        """If unknown space is allowed, let it go on past the map's edge and round these points."""
         points = np.vstack(points[:, None] + self._robot.comfortable * CORNERS)
         inside = _on(self.map, self.map.world_to_cells(points)).all()
         if not self._allow_unknown or (inside and not len(self._wanted)):
@@ -133,8 +133,8 @@ def _extended(grid: Grid, points: Points) -> Grid:
     if _on(grid, cells).all():
         return grid
     border = math.ceil(BORDER / grid.resolution)
-    top, left = (border - cells.min(axis=0)).clip(min=0).tolist()
-    bottom, right = (cells.max(axis=0) + border + 1 - grid.shape).clip(min=0).tolist()
+    beyond = np.concatenate((-cells.min(axis=0), cells.max(axis=0) + 1 - grid.shape))
+    top, left, bottom, right = np.where(beyond > 0, beyond + border, 0).tolist()
     if (grid.shape[0] + top + bottom) * (grid.shape[1] + left + right) > MOST_CELLS:
         return grid
     occupancy = np.pad(grid.occupancy, ((top, bottom), (left, right)), constant_values=UNKNOWN)
