@@ -22,7 +22,7 @@ cdef class Faces:
     cdef double half_thickness(
         self, double face, double across, bint upwards, double beam
     ) noexcept nogil
-    cdef bint is_furniture(
+    cdef double permanence(
         self, double face, double across, bint upwards, double beam
     ) noexcept nogil
     cdef double cast(

@@ -14,6 +14,8 @@ from gridpilot.grid.grid import BLOCKED_FROM, Grid
 
 THICKEST = cython.declare(cython.int, 4)  # cells; a thicker wall is not the blur of one surface
 THICKEST_WALL = cython.declare(cython.double, 0.32)  # m
+SOLID_BLOCK = cython.declare(cython.double, 0.35)
+HOLLOW_BLOCK = cython.declare(cython.double, 0.65)  # unknown inside, with floor beyond
 
 
 class Faces:
@@ -103,19 +105,20 @@ class Faces:
                 return step * cells / 2
         return step * THICKEST / 2
 
-    def is_furniture(
+    def permanence(
         self, face: cython.double, across: cython.double, upwards: cython.bint, beam: cython.double
-    ) -> cython.bint:
-        """Whether the face is of a block that is thicker than a wall: solid, or standing free."""
+    ) -> cython.double:
+        """How much to rely on a face: 1 for a wall, and less for a block that may be furniture."""
         step: cython.double = (THICKEST_WALL if beam > 0 else -THICKEST_WALL) / self.size
         behind: cython.int = self.along_axis(face + step, across, upwards)
         if behind != UNKNOWN:
-            return behind == WALL
+            halfway: cython.int = self.along_axis(face + step / 2, across, upwards)
+            return SOLID_BLOCK if behind == WALL and halfway == WALL else 1.0
         steps: cython.int
         for steps in range(2, 7):
             if self.along_axis(face + steps * step, across, upwards) == FREE:
-                return True
-        return False
+                return HOLLOW_BLOCK
+        return 1.0
 
     def cast(
         self,

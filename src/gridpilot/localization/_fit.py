@@ -15,8 +15,7 @@ NORMAL_ERROR = cython.declare(cython.double, 0.08)  # rad that range noise may l
 MAX_REACH = cython.declare(cython.double, 1.0)  # m from a point within which a wall is looked for
 COARSEST = cython.declare(cython.double, 0.11)  # m; larger cells are drawn, not mapped by SLAM
 # Neighbouring beams share their errors, so together they are worth fewer than their number.
-BEAMS_WORTH = cython.declare(cython.double, 0.1)
-FURNITURE_WORTH = cython.declare(cython.double, 0.35)  # beside a wall, since it gets moved
+BEAMS_WORTH = cython.declare(cython.double, 0.25)
 
 Point = cython.struct(  # in the robot's frame
     x=cython.double,
@@ -31,7 +30,8 @@ Pair = cython.struct(  # a point and its wall
     error=cython.double,
     weight=cython.double,  # from 0 for an outlier to 1
     precision=cython.double,
-    share=cython.double,
+    share=cython.double,  # of the wall in view, less if it may have been moved
+    worth=cython.double,  # in independent beams
 )
 
 
@@ -146,9 +146,9 @@ class Fitter:
             count += 1
             q.slope[0], q.slope[1], q.slope[2], q.slope[3] = a, b, turn, -middle
             q.error, q.precision = past * facing * size - state[3] * middle, 1 / noise
-            q.share = p.share * stride
-            if faces.is_furniture(along - past, across, upwards, facing):
-                q.share *= FURNITURE_WORTH
+            weight = stride * faces.permanence(along - past, across, upwards, facing)
+            q.share = weight * p.share
+            q.worth = weight * BEAMS_WORTH * (1 + p.share * self.count) / 2
             # Geman and McClure's weight, brought to zero at the edge of the reach.
             q.weight = (1 - (past / cells) ** 4) / (1 + q.error**2 / (5 * spread)) ** 2
         return count
@@ -189,8 +189,7 @@ class Fitter:
                 share *= 0.25
                 memset(system, 0, cython.sizeof(system))
                 for k in range(count):
-                    worth = BEAMS_WORTH * self.count * pairs[k].share
-                    worth *= pairs[k].weight * pairs[k].precision
+                    worth = pairs[k].worth * pairs[k].weight * pairs[k].precision
                     for i in range(4):
                         system[i][4] -= worth * pairs[k].slope[i] * pairs[k].error
                         for j in range(4):
@@ -209,9 +208,9 @@ class Fitter:
                     state[i] += system[i][4] / system[i][i]
             for k in range(count):
                 on_walls += pairs[k].weight * pairs[k].share
-                worth = sqrt(pairs[k].weight) * pairs[k].precision ** 2 * pairs[k].share
+                worth = pairs[k].weight * pairs[k].precision ** 2 * pairs[k].share
                 weights += worth
-                excess += worth * (1.6 * pairs[k].error ** 2 - 1 / pairs[k].precision)
+                excess += worth * (1.8 * pairs[k].error ** 2 - 1 / pairs[k].precision)
         shown = sqrt(max(roughness**2 + excess / (weights + 1e-9), 0.0))
         return state[0], state[1], state[2], state[3], on_walls, shown, unseen
 

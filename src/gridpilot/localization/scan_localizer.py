@@ -177,7 +177,9 @@ class ScanLocalizer:
             matcher = ScanMatcher(best.pose, best.odometry, BETWEEN_STARTS, ranking.view)
             matcher.match(view, faces)
             self._matcher, self._trail, self.has_guess = matcher, Trail(), True
-            is_sure &= matcher.change < CARRIED  # it may have been moved during the search
+            # The robot may have been moved while the search ran.
+            rise = matcher.misfit - ranking.view.misfit(faces, best.pose)
+            is_sure &= matcher.change < CARRIED and rise < 2 * WORSE
         if is_sure:
             self._doubt, self._tolerable_at = None, view.stamp
         else:

@@ -30,6 +30,8 @@ FEW_POINTS = 40
 UNLEARNT = 0.4**2, 0.03**2, 0.03**2, 0.03**2
 LOWEST, HIGHEST = np.array([-0.2, -0.1, -0.1, -0.1]), np.array([1.2, 0.1, 0.1, 0.1])
 MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
+# Odometry's random error is learnt from the corrections, whose squares understate it so many times.
+JITTER, ERRATIC = 3.0, 0.03  # odometry with over ERRATIC metres of it a scan is hardly trusted
 SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
 SUSPECT_MISFIT, SUSPECT_CHANGE = 0.04, 0.06  # a rise, and a share, that call odometry into question
 
@@ -39,10 +41,13 @@ class Match(NamedTuple):
     misfit: float  # against the map
     change: float  # against the scan before
 
-    def is_clearly_better(self, other: Match) -> bool:
-        """The scan before must agree, or furniture that has moved could draw the pose to it."""
+    def is_clearly_better(self, other: Match, is_erratic: bool) -> bool:
+        """Unless odometry `is_erratic` the scan before must agree, or furniture that has moved
+        could draw the pose to it."""
         steadier, closer = other.change - self.change, other.misfit - self.misfit
         has_more_wall = self.fit.on_walls > 1.15 * other.fit.on_walls + 0.02
+        if is_erratic:
+            return self.fit.on_walls > other.fit.on_walls and max(closer, closer + steadier) > 0.03
         return has_more_wall and closer > 0 and steadier > 0.01 and closer + steadier > 0.05
 
 
@@ -132,7 +137,7 @@ class ScanMatcher:
         starts += [expected.compose(offset) for offset in (*OFFSETS[1:6], OFFSETS[10])]
         covariance[:3, :3] += PLACED
         far = self._match_widely(view, faces, starts, expected, covariance)
-        if not far.is_clearly_better(near):
+        if not far.is_clearly_better(near, self._jitter[0] > ERRATIC**2):
             return near
         self._covariance[:3, :3] += PLACED
         return far
@@ -183,6 +188,6 @@ class ScanMatcher:
         self._roughness += 0.3 * (roughness - self._roughness)
         dx, dy, turn = shift[:3].tolist()
         if self._has_matched:
-            squares = min(dx * dx + dy * dy, 0.05**2) / 4, min(turn * turn, 0.1**2) / 2
+            squares = JITTER * min(dx * dx + dy * dy, 0.05**2), JITTER * min(turn * turn, 0.1**2)
             self._jitter += 0.1 * (squares - self._jitter)
         return Pose(expected.x + dx, expected.y + dy, wrap(expected.yaw + turn))
