@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from recordings.recorder import MAP, carmen
 
 import gridpilot
 
@@ -25,6 +26,8 @@ def make_assumed_files():
     walls = np.pad(np.zeros((98, 158)), 1, constant_values=1)  # x from -3 to 5, y from -1 to 4
     walls[:40, 80:82] = 1  # a partition at x = 1, from y = 2 up
     gridpilot.save_map(gridpilot.Grid.from_array(walls, 0.05, (-3, -1, 0)), "office.yaml")
+    gridpilot.save_map(gridpilot.load_map(MAP), "flat.yaml")
+    Path("run.clf").write_text(carmen())
     Path("maze.txt").write_text(MOUSE_MAZE)
     Path("mine.yaml").write_text(ROBOT)
 
