@@ -22,6 +22,8 @@ from gridpilot.sim.loop import Loop
 from gridpilot.sim.settings import SimSettings
 
 DEGRADED = {"delay": 0.1, "slip": 0.05, "noise": 0.005, "odom_rate": 10}
+ORDINARY_BASE = {"realistic": True, "lidar": False, "drift": 0.0, "heading_drift": 0.0}
+BASES = {"": {}, "degraded": DEGRADED, "ordinary base": ORDINARY_BASE}
 FOLLOWERS = ("smooth", "cells", "pure pursuit")
 
 
@@ -72,11 +74,11 @@ def pure_pursuit(loop, goal):
     return False, line
 
 
-def drive(case, follower="smooth", degraded=False):
+def drive(case, follower="smooth", base=""):
     run, yardstick = scenario(case)
     robot, goal = run.robot, run.goal
     began = time.process_time()
-    sim = SimSettings(seed=case.seed, **(DEGRADED if degraded else {}))
+    sim = SimSettings.from_values({"seed": case.seed, **BASES[base]})
     loop = Loop(run, sim, DriverSettings(follow="cells" if follower == "cells" else "smooth"))
     if follower == "pure pursuit":
         arrived, line = pure_pursuit(loop, goal)
@@ -155,12 +157,12 @@ def main(data, count=1000):
         "| Burger time / limit | Worst RMS, Burger | Worst RMS, Jackal |\n" + "|---" * 9 + "|"
     )
     with ProcessPoolExecutor() as pool:
-        for degraded in (False, True):
+        for base in BASES:
             for follower in FOLLOWERS:
-                settings = [follower] * len(chosen), [degraded] * len(chosen)
+                settings = [follower] * len(chosen), [base] * len(chosen)
                 runs = list(pool.map(drive, chosen, *settings, chunksize=10))
-                print(row(follower + (", degraded" if degraded else ""), runs), flush=True)
-                if follower == "smooth" and not degraded:
+                print(row(follower + (base and f", {base}"), runs), flush=True)
+                if follower == "smooth" and not base:
                     pace = [r.seconds / r.cpu_seconds for r in runs]
     print(
         f"\nTimes real time, set-up included: median {np.median(pace):.0f}, least {min(pace):.0f}"

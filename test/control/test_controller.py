@@ -1,5 +1,6 @@
 """The controller alone, on a base that does exactly as it is told."""
 
+import math
 from itertools import groupby
 
 import numpy as np
@@ -27,14 +28,14 @@ class Bench:
         line = np.array([(0.5, 1), (3.0, 1)])
         self.controller.follow(Reference(line, yaw, True, True), walls, self.pose)
 
-    def run(self, seconds):
+    def run(self, seconds, speed_cap=math.inf):
         """The names of the phases that it goes through."""
         phases = []
         for _ in range(round(seconds / 0.02)):
             phases.append(self.controller.phase.name)
             self.odometry.update(0.0, self.pose, self.base.last, self.now, is_expected=True)
             pose = self.base.predict(self.pose, self.odometry, self.now)
-            wanted = self.controller.step(pose, 0.1, self.now).velocity
+            wanted = self.controller.step(pose, 0.1, self.now, speed_cap).velocity
             self.base.record(within_limits(self.robot, self.base.last, wanted, 0.02), self.now)
             self.pose, self.now = self.pose.advanced(self.base.last, 0.02), self.now + 0.02
         return " ".join(name for name, _ in groupby(phases))
@@ -90,3 +91,12 @@ def test_a_robot_that_is_always_pushed_off_the_goal_does_not_arrive():
             bench.run(0.02)
             if bench.controller.phase is Phase.SETTLING:
                 bench.pose = Pose(2.92, 1)
+
+
+def test_a_speed_cap_slows_it_and_one_of_zero_stops_it_until_that_is_lifted():
+    bench = Bench()
+    bench.run(1, speed_cap=0.1)
+    assert bench.base.last.forward == pytest.approx(0.1)
+    assert bench.run(2, speed_cap=0) == "FOLLOWING"
+    assert not any(bench.base.last) and bench.pose.x < 0.62
+    assert bench.run(15) == "FOLLOWING SETTLING ARRIVED"

@@ -6,8 +6,6 @@ import numpy as np
 from cython.cimports.libc.math import log
 
 MEMORY = cython.declare(cython.double, 60)  # measurements over which old ones fade
-LEAST_GAIN = cython.declare(cython.double, 0.35)
-MOST_GAIN = cython.declare(cython.double, 1.7)
 
 
 @cython.final
@@ -21,12 +19,15 @@ class ModelFit:
     gains = cython.declare(object, visibility="readonly")
     scores = cython.declare(object, visibility="readonly")
     count = cython.declare(cython.double, visibility="readonly")
+    least_gain: cython.double
+    most_gain: cython.double
     doubt: cython.double
     measured_squares: cython.double
     model_squares: cython.double[:, ::1]
     products: cython.double[:, ::1]
 
-    def __init__(self, shape: tuple, doubt: float) -> None:
+    def __init__(self, shape: tuple, least_gain: float, most_gain: float, doubt: float) -> None:
+        self.least_gain, self.most_gain = least_gain, most_gain
         self.doubt, self.gains, self.scores = doubt, np.ones(shape), np.zeros(shape)
         self.model_squares, self.products = np.zeros(shape), np.zeros(shape)
 
@@ -57,7 +58,7 @@ class ModelFit:
                     product += predicted[part, i, j] * seen[part]
                 self.model_squares[i, j], self.products[i, j] = square, product
                 gain: cython.double = (product + self.doubt) / (square + self.doubt)
-                gain = gains[i, j] = min(max(gain, LEAST_GAIN), MOST_GAIN)
+                gain = gains[i, j] = min(max(gain, self.least_gain), self.most_gain)
                 # No model is exact, so a misfit under 1 % is no merit.
                 misfit: cython.double = 1.0001 * self.measured_squares
                 misfit -= gain * (2 * product - gain * square)

@@ -11,12 +11,15 @@ MOST_CAUTION = cython.declare(cython.double, 1.5)  # s
 @cython.final
 @cython.cclass
 class TrackingError:
-    """`caution` is the time to add to the base's latency when finding the speed for a gap.
+    """Errors grow with speed, so the ratio of the two says how fast a gap can be passed.
 
-    Errors grow with speed, so it comes from the ratio of the two, as root mean squares.
+    Attributes:
+        usual: the root mean square of the recent distance from the line, m.
+        caution: seconds to add to the base's latency when finding the speed for a gap.
     """
 
     caution = cython.declare(cython.double, visibility="readonly")
+    usual = cython.declare(cython.double, visibility="readonly")
     slowest: cython.double
     offset: cython.double
     offset_squared: cython.double
@@ -33,5 +36,6 @@ class TrackingError:
         speed = max(speed, self.slowest)
         self.offset_squared += share * (self.offset * self.offset - self.offset_squared)
         self.speed_squared += share * (speed * speed - self.speed_squared)
+        self.usual = sqrt(self.offset_squared)
         # `speed_near_walls` allows 4 gaps in this time, so the usual error fills a quarter of one.
-        self.caution = min(16 * sqrt(self.offset_squared / self.speed_squared), MOST_CAUTION)
+        self.caution = min(16 * self.usual / sqrt(self.speed_squared), MOST_CAUTION)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from gridpilot.control.deadband import Deadband
+from gridpilot.control.deadband import Deadbands
 from gridpilot.control.pose_smoother import PoseSmoother
 from gridpilot.control.response import Response, motion_between
 from gridpilot.geometry import STILL, Pose, Velocity
@@ -13,8 +13,6 @@ from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
 
 LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of speed
-USUAL_DEADBAND = 0.06, 0.5  # m/s and rad/s that move nearly every base
-WIDEST_DEADBAND = 0.15, 2.0  # m/s and rad/s; a base that ignores these is stuck
 LESSON = 0.075  # s; the shortest stretch of odometry that is learnt from
 BACKLOG = 0.03, 0.2  # share of the radius, and rad, that lagging motors may still owe
 GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
@@ -43,14 +41,12 @@ class BaseModel:
         self.last = self.velocity = STILL
         self.period = 0.02
         self.gain, self._lag = (1.0, 1.0), 0.0
-        self.still_from = self._sent_at = self._measured_at = self._lesson_began = -math.inf
+        self.still_from = self._sent_at = self._measured_at = -math.inf
         self.smoother = PoseSmoother(robot.radius)
-        self._lesson_pose = Pose()
-        self._response = Response(robot.radius)
+        self._lesson = -math.inf, Pose()  # when and where the present one began
+        self._response = Response(robot)
         self._update_latency(self.period)
-        speed, turn = 0.7 * robot.max_speed, 0.7 * spin_rate(robot)
-        self._driving = Deadband(USUAL_DEADBAND[0], min(WIDEST_DEADBAND[0], speed))
-        self._turning = Deadband(USUAL_DEADBAND[1], min(WIDEST_DEADBAND[1], turn))
+        self._deadbands = Deadbands(robot)
         self.robot = robot
 
     @property
@@ -74,6 +70,9 @@ class BaseModel:
     def command_for(self, velocity: Velocity) -> Velocity:
         """The command that makes the base move at `velocity`."""
         drive, turn = self.gain
+        if self._deadbands.steering.ignored and velocity.speed:
+            steer = self._deadbands.steerable(velocity.turn / turn)
+            velocity = velocity._replace(turn=steer * turn)
         if drive == turn == 1:
             return velocity
         if drive > 1 or turn > 1:  # the limits of the commands would let it go too fast
@@ -86,18 +85,28 @@ class BaseModel:
         The readings also teach the model how the base obeys.
         """
         self._measured_at = odometry.time
-        if not 0 <= odometry.time - self._lesson_began < LESSON:
+        if not 0 <= odometry.time - self._lesson[0] < LESSON:
             self._response.history.advance(now)
             self._learn(odometry)
         if pose is not odometry.pose:
             pose = self.smoother.update(pose, odometry.pose, now)
         return Pose(*self._response.history.predict(odometry.time, *pose, now))
 
+    @property
+    def is_untried(self) -> bool:
+        """Whether commands are under way to a base that has yet to be seen moving."""
+        return self._response.is_unanswered
+
     def has_caught_up(self) -> bool:
         """Whether driving may follow a turn on the spot, or the reverse, without the two mixing."""
         distance, angle = self._response.history.backlog(self._sent_at)
         is_behind = distance > BACKLOG[0] * self._robot.radius or angle > BACKLOG[1]
-        return not (is_behind or self._response.is_unanswered)
+        return not (is_behind or self.is_untried)
+
+    def note_ignored_turn(self) -> None:
+        """A small turn on the spot has moved nothing. The next will be brisker."""
+        self._deadbands.turning.widen()
+        self._update_least()
 
     def is_at_rest(self, now: float) -> bool:
         """Whether the base has had time to stop, and odometry has been heard since."""
@@ -120,54 +129,25 @@ class BaseModel:
             self.period += 0.1 * (dt - self.period)
         self.last, self._sent_at = command, now
         self._update_velocity()
-        forward, left, turn = command
-        if command.speed <= self._driving.ignored:
-            forward = left = 0.0
-            turn = turn if abs(turn) > self._turning.ignored else 0.0
-        self._response.history.command(now, forward, left, turn)
+        self._response.history.command(now, *self._deadbands.obeyed(command))
 
     def _learn(self, odometry: Odometry) -> None:
         """Compare the motion since the last lesson with the commands."""
-        start, end, before, after = (
-            self._lesson_began,
-            odometry.time,
-            self._lesson_pose,
-            odometry.pose,
-        )
-        self._lesson_began, self._lesson_pose = end, after
-        response = self._response
+        (start, before), end, response = self._lesson, odometry.time, self._response
+        self._lesson = end, odometry.pose
         if odometry.unbroken_since <= start < end <= start + odometry.timeout + LESSON:
-            step = motion_between(before, after)
-            response.learn(start, end, step)
-            self._watch_for_stall(
-                Velocity(*response.history.expected(start, end)),
-                step,
-                odometry.velocity,
-                end - start,
-            )
+            moved = motion_between(before, odometry.pose)
+            expected = Velocity(*response.history.expected(start, end))
+            response.learn(start, end, expected, moved)
+            if not response.may_be_late:
+                self._deadbands.observe(expected, moved, odometry.velocity, end - start)
         self._update_latency(odometry.period)
         gain = _steadied(self.gain[0], response.gain[0]), _steadied(self.gain[1], response.gain[1])
         if gain != self.gain or response.lag != self._lag:
             self.gain, self._lag = gain, response.lag
             self._update_limits()
             self._update_velocity()
-
-    def _watch_for_stall(
-        self, expected: Velocity, step: Velocity, twist: Velocity, dt: float
-    ) -> None:
-        """Poses or twists may be noisy, so the base stands only if both say so."""
-        driven, turned = expected.speed, abs(expected.turn)
-        speed = turn = 0.0
-        if driven:
-            along = step.forward * expected.forward + step.left * expected.left
-            reported = twist.forward * expected.forward + twist.left * expected.left
-            speed = max(along / dt, reported) / driven
-        if turned:
-            turn = max(step.turn * expected.turn / dt, twist.turn * expected.turn) / turned
-        least = self._driving.least, self._turning.least
-        self._driving.observe(driven / dt, speed, dt)
-        self._turning.observe(turned / dt if driven / dt < 0.005 else 0.0, turn, dt)
-        if least != (self._driving.least, self._turning.least):
+        elif self.least_command != (self._deadbands.driving.least, self._deadbands.turning.least):
             self._update_least()
 
     def _update_latency(self, odometry_period: float) -> None:
@@ -180,8 +160,8 @@ class BaseModel:
         self._update_least()
 
     def _update_least(self) -> None:
-        speed = min(self._driving.least, self._robot.max_speed)
-        turn = min(self._turning.least, spin_rate(self._robot))
+        speed = min(self._deadbands.driving.least, self._robot.max_speed)
+        turn = min(self._deadbands.turning.least, spin_rate(self._robot))
         self.least_command = speed, turn
         self.least_speed, self.least_turn = speed * self.gain[0], turn * self.gain[1]
 

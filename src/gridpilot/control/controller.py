@@ -21,6 +21,7 @@ AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is 
 NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
 MOST_SLIDE = 0.11  # m from the goal that the last turn may leave a slipping base
 MOST_CORRECTIONS = 2
+MOST_TURNS = 5  # to correct the heading; each that the base ignores makes the next one brisker
 MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
 WAIT = Demand()
 
@@ -56,7 +57,8 @@ class Controller:
         self._seen: Clearance | None = None
         self._reference: Reference  # what the trajectory was made from
         self._spare_as_fitted = np.empty(0)
-        self._corrections = self._rejoins = 0
+        self._corrections = self._turns = self._rejoins = 0
+        self._yaw_before_turn = 0.0
         self._error = TrackingError(base.robot.max_speed)
         self.reset()
 
@@ -72,7 +74,7 @@ class Controller:
         """Switch to a new path, without stopping if that can be done."""
         if self.phase in (Phase.IDLE, Phase.STOPPING):
             self._rejoins = 0
-        self._walls, self._corrections = walls, 0
+        self._walls, self._corrections, self._turns = walls, 0, 0
         self._begin(reference, pose)
 
     def stop(self) -> None:
@@ -139,11 +141,9 @@ class Controller:
         demand = self._track(tracker, pose, stop_at, standoff)
         if tracker.driven:
             self.phase = Phase.SETTLING
-        elif self._is_far_off(tracker) or self._is_heading_for_a_wall(tracker):
+        elif (is_far_off := self._is_far_off(tracker)) or self._is_heading_for_a_wall(tracker):
             self.phase = Phase.REJOINING
-            return (
-                demand._replace(abort=self._is_far_off(tracker)) if self._base.last.speed else WAIT
-            )
+            return demand._replace(abort=is_far_off) if self._base.last.speed else WAIT
         return demand
 
     def _brake(self, pose: Pose, standoff: float) -> Demand:
@@ -211,30 +211,36 @@ class Controller:
 
     def _check_position(self, pose: Pose) -> None:
         error = math.dist(self._reference.line[-1], pose[:2])
-        if error > (self._tolerance(0) if self._corrections < MOST_CORRECTIONS else NEAR_ENOUGH[0]):
+        # An error that the pose's jitter or the base's tracking would bring back is not chased.
+        scatter = self._base.smoother.jitter[0] + self._error.usual
+        if self._corrections < MOST_CORRECTIONS:
+            tolerance = min(AT_GOAL[0] + scatter, 0.8 * NEAR_ENOUGH[0])
+        else:
+            tolerance = min(NEAR_ENOUGH[0] + scatter, MOST_SLIDE)
+        if error > tolerance:
             self._approach_again(pose, error)
         else:
             self.phase = Phase.ARRIVED if self._reference.yaw is None else Phase.TURNING
+            self._yaw_before_turn = pose.yaw
 
     def _check_heading(self, pose: Pose) -> None:
         """A base may slide a little as it turns. Going back for that would start a new turn."""
         assert self.tracker and self._reference.yaw is not None
         error = math.dist(self._reference.line[-1], pose[:2])
         askew = abs(wrap(self._reference.yaw - pose.yaw))
+        tolerance = AT_GOAL[1] + self._base.smoother.jitter[1]
         if error > MOST_SLIDE:
             self._approach_again(pose, error)
-        elif askew > self._tolerance(1) and self._corrections < MOST_CORRECTIONS:
-            self._corrections += 1
+        elif askew > tolerance and self._turns < MOST_TURNS:
+            if abs(wrap(pose.yaw - self._yaw_before_turn)) < 0.3 * askew:
+                self._base.note_ignored_turn()
+            self._turns, self._yaw_before_turn = self._turns + 1, pose.yaw
             self.phase, self.tracker.finished = Phase.TURNING, False
         elif askew > NEAR_ENOUGH[1]:
             reason = f"the robot cannot turn nearer to the goal's heading than {askew:.2f} rad"
             raise NavigationError(Failure.GOAL_MISSED, reason)
         else:
             self.phase = Phase.ARRIVED
-
-    def _tolerance(self, which: int) -> float:
-        """In position (0) or heading (1). An error within the pose's own jitter is not chased."""
-        return min(AT_GOAL[which] + self._base.smoother.jitter[which], 0.8 * NEAR_ENOUGH[which])
 
     def _approach_again(self, pose: Pose, error: float) -> None:
         if self._corrections >= MOST_CORRECTIONS:

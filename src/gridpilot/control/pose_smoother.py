@@ -6,7 +6,7 @@ import math
 
 from gridpilot.geometry import Pose, wrap
 
-BLEND = 0.6, 0.2  # s and m over which a correction is taken up, whichever passes first
+BLEND = 0.6, 0.2, 0.5  # s, m and rad over which a correction is taken up, whichever passes first
 LEASH = 0.04, 0.06  # m and rad by which the smoothed pose may differ from the localizer's
 JITTER_MEMORY = 3.0  # s
 
@@ -32,7 +32,8 @@ class PoseSmoother:
         off, askew = math.hypot(x, y), abs(yaw)
         if 0 <= dt < BLEND[0] and off < 3 * self._leash and askew < 3 * LEASH[1]:
             self._note_jitter(off, askew, dt)
-            keep = math.exp(-dt / BLEND[0] - math.hypot(step.x, step.y) / BLEND[1])
+            driven, turned = math.hypot(step.x, step.y), abs(step.yaw)
+            keep = math.exp(-dt / BLEND[0] - driven / BLEND[1] - turned / BLEND[2])
             shift = min(keep, self._leash / (off + 1e-12))
             turn = min(keep, LEASH[1] / (askew + 1e-12))
             pose = Pose(pose.x + shift * x, pose.y + shift * y, wrap(pose.yaw + turn * yaw))

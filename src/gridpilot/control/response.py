@@ -13,10 +13,14 @@ import numpy as np
 from gridpilot.control._history import CommandHistory
 from gridpilot.control._model_fit import ModelFit
 from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.robot.model import Robot
 
 DELAYS, LAGS = np.arange(50) * 0.01, np.arange(7) * 0.05  # s; those that are tried
 PRIOR = -(DELAYS + 2 * LAGS[:, None]) / 0.1  # with little to go on, a prompt base is likeliest
+GAINS = 0.35, 1.7  # the least and the most that is believed
 TIGHT = 0.25  # the robot's radius over a bend's, from which a turn shows its gain
+STEADY_MEMORY = 0.98  # the share of its weight that steady driving keeps at each lesson
+FIT_WEIGHT = 10  # lessons of steady driving that the fitted gain is worth
 
 
 class Response:
@@ -28,38 +32,71 @@ class Response:
         is_unanswered: whether commands are under way to a base that has yet to move at all.
     """
 
-    def __init__(self, radius: float) -> None:
+    def __init__(self, robot: Robot) -> None:
         self.history = CommandHistory(LAGS)
-        self.is_unanswered, self._radius = False, radius
-        self._driving = ModelFit(PRIOR.shape, doubt=0.01**2)
-        self._turning = ModelFit(PRIOR.shape, doubt=0.045**2)
-        self._assume(0.02, 0, 1.0, 1.0)
+        self._robot = robot
+        self.is_unanswered = self._was_held = self._has_driven = self._has_turned = False
+        self.delay, self._lag_index, self._fitted_gain = 0.02, 0, (1.0, 1.0)
+        self._steady_gains = self._steady_count = 0.0  # fading sums
+        self._forget()
+        self._publish()
 
-    def learn(self, start: float, end: float, motion: Velocity) -> None:
-        """Take in how far the robot drove and turned between two times."""
-        if not any(motion):  # stuck, or not started: that says nothing of the gain
-            if not (self._driving.count or self._turning.count):
-                self._wait_for_first_motion(end)
-            return
-        self.is_unanswered = False
-        # Steady commands hide the delay. In a wide bend the turn is mostly feedback against
-        # drift, which would look like a turn with no effect.
+    def learn(self, start: float, end: float, expected: Velocity, moved: Velocity) -> None:
+        """Take in the motion that the history expected between two times, and that was made."""
+        has_moved = any(moved)
+        if has_moved:
+            self.is_unanswered = False
+            if not self._was_held:  # else it broke free at some unknown moment
+                self._learn_from_motion(start, end, expected, moved)
+        elif not (self._has_driven or self._has_turned):  # later, standing means being held
+            self._wait_for_first_motion(start, end)
+        self._was_held = not (has_moved or self.may_be_late) and any(expected)
+        self._publish()
+
+    @property
+    def may_be_late(self) -> bool:
+        """Whether a delay can still explain why the base has not begun to move."""
+        return self.is_unanswered and self.delay < DELAYS.item(-1)
+
+    def _learn_from_motion(
+        self, start: float, end: float, expected: Velocity, moved: Velocity
+    ) -> None:
+        """Commands that change show the delay and the lag. Steady ones show the gain best."""
         drives, turns = self.history.has_changed(end)
-        turns = turns and abs(motion.turn) * self._radius > TIGHT * motion.speed
+        self._steady_gains *= STEADY_MEMORY
+        self._steady_count *= STEADY_MEMORY
+        if not drives and (distance := expected.speed) > 0.001:
+            along = (moved.forward * expected.forward + moved.left * expected.left) / distance
+            self._steady_gains += min(max(along / distance, 0), 2 * GAINS[1])
+            self._steady_count += 1
+        # In a wide bend the turn is mostly feedback against drift, and would seem to do nothing.
+        robot = self._robot
+        turns = turns and (robot.holonomic or abs(moved.turn) * robot.radius > TIGHT * moved.speed)
         if drives or turns:
             predicted = self.history.replay(start, end, DELAYS)
             if drives:
-                self._driving.add(predicted[:2], motion[:2])
+                self._driving.add(predicted[:2], moved[:2])
             if turns:
-                self._turning.add(predicted[2:], motion[2:])
+                self._turning.add(predicted[2:], moved[2:])
+            self._has_driven |= drives
+            self._has_turned |= turns
             self._average_the_models()
 
-    def _wait_for_first_motion(self, now: float) -> None:
+    def _wait_for_first_motion(self, start: float, end: float) -> None:
         """Until the base has been seen to move, all the commands so far are still under way."""
-        unanswered = self.history.replay(now - DELAYS[-1], now, DELAYS)[:, 0]
-        (since,) = np.nonzero(np.abs(unanswered).max(axis=0) > 1e-9)
-        self.is_unanswered = bool(since.size)
-        self._assume(float(DELAYS[max(since.max(initial=0), 2)]), 0, 1.0, 1.0)
+        predicted = self.history.replay(start, end, DELAYS)
+        (too_short,) = np.nonzero(np.abs(predicted[:, 0]).max(axis=0) > 1e-9)
+        self.is_unanswered = bool(too_short.size)
+        self.delay = DELAYS.item(too_short.max(initial=2))
+        if self.may_be_late:
+            self._driving.add(predicted[:2], (0.0, 0.0))
+            self._turning.add(predicted[2:], (0.0,))
+        elif self._driving.count:  # no delay explains it: the base is held, or has a wide deadband
+            self._forget()
+
+    def _forget(self) -> None:
+        self._driving = ModelFit(PRIOR.shape, *GAINS, doubt=(0.03 * self._robot.radius) ** 2)
+        self._turning = ModelFit(PRIOR.shape, *GAINS, doubt=0.03**2)
 
     def _average_the_models(self) -> None:
         """Each is weighted by how likely it is."""
@@ -67,18 +104,22 @@ class Response:
         weights = np.exp((scores - scores.max()).clip(min=-30))
         weights /= weights.sum()
         delay, lag = float(weights.sum(axis=0) @ DELAYS), float(weights.sum(axis=1) @ LAGS)
+        self._lag_index = round(lag / LAGS.item(1))
+        self.delay = max(delay + lag - LAGS.item(self._lag_index), 0.0)
         drive, turn = (float(np.vdot(weights, fit.gains)) for fit in (self._driving, self._turning))
-        # Until both have been seen, one gain stands in for the other.
-        if not self._turning.count:
-            turn = drive
-        elif not self._driving.count:
-            drive = max(turn, 1.0)
-        lag_index = round(lag / LAGS[1])
-        self._assume(max(delay + lag - LAGS.item(lag_index), 0.0), lag_index, drive, turn)
+        self._fitted_gain = drive, turn
 
-    def _assume(self, delay: float, lag_index: int, drive: float, turn: float) -> None:
-        self.delay, self.lag, self.gain = delay, LAGS.item(lag_index), (drive, turn)
-        self.history.assume(delay, lag_index, drive, turn)
+    def _publish(self) -> None:
+        drive, turn = self._fitted_gain
+        drive = (FIT_WEIGHT * drive + self._steady_gains) / (FIT_WEIGHT + self._steady_count)
+        drive = min(max(drive, GAINS[0]), GAINS[1])
+        # Until both have been seen, one gain stands in for the other.
+        if not self._has_turned:
+            turn = drive
+        elif not self._has_driven:
+            drive = max(turn, 1.0)
+        self.lag, self.gain = LAGS.item(self._lag_index), (drive, turn)
+        self.history.assume(self.delay, self._lag_index, drive, turn)
 
 
 def motion_between(before: Pose, after: Pose) -> Velocity:
@@ -86,5 +127,5 @@ def motion_between(before: Pose, after: Pose) -> Velocity:
     x, y = after.x - before.x, after.y - before.y
     turn = wrap(after.yaw - before.yaw)
     cos, sin = math.cos(before.yaw + turn / 2), math.sin(before.yaw + turn / 2)
-    arc = turn / 2 / math.sin(turn / 2) if turn else 1.0  # its length over the chord's
+    arc = turn / 2 / math.sin(turn / 2) if abs(turn) > 1e-6 else 1.0  # its length over the chord's
     return Velocity((x * cos + y * sin) * arc, (y * cos - x * sin) * arc, turn)

@@ -16,6 +16,7 @@ from gridpilot.robot.limits import CRAWL, SPIN, approach, clamp, shares, spin_ra
 AT_END = 0.002  # m from the end of a leg at which it is done
 FACING = 0.03  # rad of heading error at which a leg may begin
 FACING_GOAL = 0.01  # rad of heading error for which no last turn is made
+UNTRIED_PACE = 1.3  # radii a second, until the base has been seen to move
 OVERSHOOT = 0.05  # rad by which a turn may go too far without being turned back
 
 
@@ -92,6 +93,8 @@ class Tracker:
         cap_for_line, accel, braking = self.line.allows(speed, base.period)
         cap_for_end = approach(to_go, braking, base.reaction)
         cap = min(cap_for_line, cap_for_end, self._cap_for_obstacle(speed), self.speed_cap)
+        if base.is_untried:  # it may be late and fast, and nothing can be taken back
+            cap = min(cap, UNTRIED_PACE * base.capable.radius)
         if cap <= 0:
             return 0.0
         return min(max(cap, base.least_speed), speed + 1.1 * accel * base.period)
