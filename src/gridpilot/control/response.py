@@ -43,7 +43,9 @@ class Response:
 
     def learn(self, start: float, end: float, expected: Velocity, moved: Velocity) -> None:
         """Take in the motion that the history expected between two times, and that was made."""
-        has_moved = any(moved)
+        # A robot that is pressed against a wall can still turn.
+        is_pressed = expected.speed > 0.002 and not moved.speed
+        has_moved = any(moved) and not (is_pressed and self._has_driven)
         if has_moved:
             self.is_unanswered = False
             if not self._was_held:  # else it broke free at some unknown moment
