@@ -23,9 +23,9 @@ EXCELLENT = 0.07  # a pose that fits so well is not questioned
 FAIR = 0.15  # a placed pose that fits so well is driven on while the search runs
 POOR = 0.3  # a tracked pose that fits so badly is compared with the rest of the map
 HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many seconds is given up
-WORSE = 0.05  # a rise from one scan to the next that is not noise
 
-CARRIED = 0.3  # share of the scene that changes between two scans only if the robot was moved
+# The robot was moved if between two scans so much of the scene changed, and the misfit rose so.
+CARRIED = (0.5, -1.0), (0.25, 0.04), (0.1, 0.17)
 CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
 SEARCH_EVERY = 2.0  # s, for a robot that is unsure and stands
 
@@ -131,8 +131,7 @@ class ScanLocalizer:
         misfit = matcher.misfit
         if misfit < HOPELESS or view.stamp < self._tolerable_at:
             self._tolerable_at = view.stamp
-        is_worse = misfit > matcher.usual_misfit + WORSE
-        if matcher.change > (CARRIED if is_worse else 2 * CARRIED) and misfit > EXCELLENT:
+        if _was_carried(matcher, matcher.usual_misfit):
             self._lose("the robot seems to have been moved")
         elif view.stamp - self._tolerable_at > HOPELESS_FOR:
             self._lose("the robot's scans no longer match the map")
@@ -147,7 +146,7 @@ class ScanLocalizer:
     def _lose(self, reason: str) -> None:
         """Search afresh. The old pose is taken back if it fits as it did, and no other better."""
         if (matcher := self._matcher) and not self._doubt:
-            self._trust = Trust(0.02, min(matcher.usual_misfit + WORSE, PLACED.worst))
+            self._trust = Trust(0.02, min(matcher.usual_misfit + 0.1, PLACED.worst))
             self._searcher.restart((matcher.pose, matcher.odometry))
         else:
             self._searcher.restart(None)
@@ -177,11 +176,15 @@ class ScanLocalizer:
             matcher = ScanMatcher(best.pose, best.odometry, BETWEEN_STARTS, ranking.view)
             matcher.match(view, faces)
             self._matcher, self._trail, self.has_guess = matcher, Trail(), True
-            # The robot may have been moved while the search ran.
-            rise = matcher.misfit - ranking.view.misfit(faces, best.pose)
-            is_sure &= matcher.change < CARRIED and rise < 2 * WORSE
+            is_sure &= not _was_carried(matcher, ranking.view.misfit(faces, best.pose))
         if is_sure:
             self._doubt, self._tolerable_at = None, view.stamp
         else:
             code = self._doubt.code if self._doubt else Failure.LOST
             self._doubt = NavigationError(code, AMBIGUOUS if ranking.is_explained else UNEXPLAINED)
+
+
+def _was_carried(matcher: ScanMatcher, misfit_before: float) -> bool:
+    """A changed world spoils the fit too, but there each scan still agrees with the one before."""
+    rise = matcher.misfit - misfit_before
+    return any(matcher.change > change and rise > least for change, least in CARRIED)

@@ -140,7 +140,8 @@ class ScanMatcher:
         if not far.is_clearly_better(near, self._jitter[0] > ERRATIC**2):
             return near
         self._covariance[:3, :3] += PLACED
-        return far
+        # Unless this step explains the change, the robot may be in another place that looks alike.
+        return far if far.change < SUSPECT_CHANGE else far._replace(change=near.change)
 
     def _match_widely(
         self, view: View, faces: Faces, starts: list[Pose], expected: Pose, covariance: Matrix
