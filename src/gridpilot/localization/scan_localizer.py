@@ -27,7 +27,6 @@ HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many sec
 # The robot was moved if between two scans so much of the scene changed, and the misfit rose so.
 CARRIED = (0.5, -1.0), (0.25, 0.04), (0.1, 0.17)
 CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
-SEARCH_EVERY = 2.0  # s, for a robot that is unsure and stands
 
 SEARCHING = "the robot is still working out where it is"
 AMBIGUOUS = "several places on the map look like this one; move the robot, or send initialpose"
@@ -158,9 +157,7 @@ class ScanLocalizer:
         return is_far and not self._searcher.is_busy
 
     def _is_worth_searching(self, view: View) -> bool:
-        last = self._searcher.last
-        is_new = not last or abs(view.stamp - last.stamp) > SEARCH_EVERY or view.is_apart_from(last)
-        return is_new and view.has_echoes and not self._searcher.is_busy
+        return view.has_echoes and self._searcher.is_news(view) and not self._searcher.is_busy
 
     def _conclude(self, ranking: Ranking, view: View, faces: Faces) -> None:
         """Take up the result of a search, which may be a few scans older than `view`."""

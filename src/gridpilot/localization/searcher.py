@@ -14,6 +14,7 @@ from gridpilot.localization.view import View
 Submit = Callable[[Callable[[], None]], None]
 
 VIEWS = 12  # the scans that a search uses
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.3, 4.0  # s between searches from one spot; it doubles each time
 
 
 class Searcher:
@@ -25,6 +26,7 @@ class Searcher:
 
     def __init__(self) -> None:
         self.last: View | None = None
+        self._pause = SHORTEST_PAUSE
         self._views: list[View] = []
         self._hypotheses: list[Hypothesis] = []
         self._running: Future[Ranking] | None = None
@@ -33,6 +35,11 @@ class Searcher:
     @property
     def is_busy(self) -> bool:
         return self._running is not None
+
+    def is_news(self, view: View) -> bool:
+        """Whether a scan might settle what the last search did not: people and noise change."""
+        last = self.last
+        return not last or abs(view.stamp - last.stamp) > self._pause or view.is_apart_from(last)
 
     def restart(self, hint: tuple[Pose, Pose] | None) -> None:
         """Forget the searches so far. `hint` is a pose on the map, and odometry's at that time."""
@@ -43,6 +50,7 @@ class Searcher:
         """Each place counts once: a scan from the same spot as an earlier one replaces it."""
         older = [old for old in self._views[1 - VIEWS :] if view.is_apart_from(old)]
         views, earlier = [*older, view], self._hypotheses
+        self._pause = min(2 * self._pause, LONGEST_PAUSE) if self.last else SHORTEST_PAUSE
         future: Future[Ranking] = Future()
         self.last, self._views, self._running = view, views, future
 
