@@ -4,7 +4,8 @@ import cython
 from cython.cimports.libc.math import sqrt
 
 NOISE_TIME = cython.declare(cython.double, 0.25)  # s; a briefer error is noise in the pose
-MEMORY = cython.declare(cython.double, 6)  # s of driving
+MEMORY = cython.declare(cython.double, 10)  # s of driving
+BUILT_IN = cython.declare(cython.double, 0.08)  # s that `speed_near_walls` adds by itself
 MOST_CAUTION = cython.declare(cython.double, 1.5)  # s
 
 
@@ -37,5 +38,6 @@ class TrackingError:
         self.offset_squared += share * (self.offset * self.offset - self.offset_squared)
         self.speed_squared += share * (speed * speed - self.speed_squared)
         self.usual = sqrt(self.offset_squared)
-        # `speed_near_walls` allows 4 gaps in this time, so the usual error fills a quarter of one.
-        self.caution = min(16 * self.usual / sqrt(self.speed_squared), MOST_CAUTION)
+        # `speed_near_walls` allows 4 gaps in this time, so the usual error fills an eighth of one.
+        caution: cython.double = 32 * self.usual / sqrt(self.speed_squared) - BUILT_IN
+        self.caution = min(max(caution, 0), MOST_CAUTION)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from gridpilot.control.deadband import Deadbands
+from gridpilot.control.deadband import WIDEST, Deadbands
 from gridpilot.control.pose_smoother import PoseSmoother
 from gridpilot.control.response import Response, motion_between
 from gridpilot.geometry import STILL, Pose, Velocity
@@ -13,7 +13,8 @@ from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
 
 LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of speed
-LESSON = 0.075  # s; the shortest stretch of odometry that is learnt from
+LESSON = 0.075, 0.23  # s of odometry learnt from at once; longer when cruising, to save time
+FIRST_LESSONS = 60  # are all short
 BACKLOG = 0.03, 0.2  # share of the radius, and rad, that lagging motors may still owe
 GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
 
@@ -44,6 +45,7 @@ class BaseModel:
         self.still_from = self._sent_at = self._measured_at = -math.inf
         self.smoother = PoseSmoother(robot.radius)
         self._lesson = -math.inf, Pose()  # when and where the present one began
+        self._lessons = 0
         self._response = Response(robot)
         self._update_latency(self.period)
         self._deadbands = Deadbands(robot)
@@ -85,7 +87,8 @@ class BaseModel:
         The readings also teach the model how the base obeys.
         """
         self._measured_at = odometry.time
-        if not 0 <= odometry.time - self._lesson[0] < LESSON:
+        is_cruising = self._lessons > FIRST_LESSONS and abs(self.last.forward) > WIDEST[0]
+        if not 0 <= odometry.time - self._lesson[0] < LESSON[is_cruising]:
             self._response.history.advance(now)
             self._learn(odometry)
         if pose is not odometry.pose:
@@ -135,7 +138,8 @@ class BaseModel:
         """Compare the motion since the last lesson with the commands."""
         (start, before), end, response = self._lesson, odometry.time, self._response
         self._lesson = end, odometry.pose
-        if odometry.unbroken_since <= start < end <= start + odometry.timeout + LESSON:
+        if odometry.unbroken_since <= start < end <= start + odometry.timeout + LESSON[1]:
+            self._lessons += 1
             moved = motion_between(before, odometry.pose)
             expected = Velocity(*response.history.expected(start, end))
             response.learn(start, end, expected, moved)

@@ -163,6 +163,8 @@ class Tracker:
         rate, accel = base.velocity.turn, base.capable.max_turn_accel
         if not rate:
             return abs(angle) < max(tolerance, FACING_GOAL)
-        left = math.copysign(1, rate) * angle - rate * rate / (2 * accel)
+        # Braking begins at the step that is nearest to the right moment.
+        braking = max(rate * rate / (2 * accel), abs(rate) * base.period / 2)
+        left = math.copysign(1, rate) * angle - braking
         is_slow = abs(rate) <= base.least_turn + 2 * accel * base.period
         return is_slow and -OVERSHOOT < left < tolerance
