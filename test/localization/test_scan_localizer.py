@@ -46,6 +46,21 @@ def test_a_robot_finds_itself_with_no_start_or_a_bad_one(true, told):
     assert_found(rig.step(), true)
 
 
+def test_a_map_whose_walls_are_drawn_as_unknown_space_fits_as_well_as_any():
+    grid, world = room(split=10)
+    grey = Grid(np.where(grid.blocked(), -1, 0).astype(np.int8), grid.resolution)
+    rig, jobs = Rig(grey, world, PLACES[0], PLACES[0], noise=0.01), []
+    rig.localization.submit = jobs.append
+    assert_found(rig.step(), rig.true)
+    assert not jobs
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 2), (3, 3)])
+def test_a_tiny_map_does_no_harm(shape):
+    rig = Rig(Grid.from_array(np.zeros(shape), 0.5), room()[1], PLACES[0])
+    assert not any(estimate and estimate.sure for estimate in (rig.step(), rig.step(AHEAD)))
+
+
 def test_a_map_that_is_turned_is_searched_in_its_own_place():
     (grid, world), origin = room(), Pose(-40, 7, 2.0)
     rig = Rig(Grid(grid.occupancy, grid.resolution, origin), world, PLACES[0])

@@ -88,7 +88,7 @@ def off_face(
     """From 0 for a point on a wall's face to 1 for one `reach` cells from any, along one axis."""
     past = faces.past_face(along, across, upwards, beam, reach)
     off = fabs(past / reach) * sqrt(fabs(past / reach))
-    if off >= FRONTIER:
+    if off >= FRONTIER or faces.has_grey_walls:
         return off
     step: cython.double = 1.0 if beam > 0 else -1.0
     cells: cython.int
@@ -112,11 +112,12 @@ def passes_wall(
 ) -> cython.bint:
     """Whether a wall stops this ray and those to either side of it, so that it is no graze."""
     length = min(length, FARTHEST)
+    unknown: cython.double = 1.0 if faces.has_grey_walls else INFINITY
     left, up = -0.7 * aside * dy, 0.7 * aside * dx
     return (
-        faces.cast(column, row, dx, dy, length, INFINITY) < length
-        and faces.cast(column + left, row + up, dx, dy, length, INFINITY) < length
-        and faces.cast(column - left, row - up, dx, dy, length, INFINITY) < length
+        faces.cast(column, row, dx, dy, length, unknown) < length
+        and faces.cast(column + left, row + up, dx, dy, length, unknown) < length
+        and faces.cast(column - left, row - up, dx, dy, length, unknown) < length
     )
 
 

@@ -10,7 +10,7 @@ cdef enum:
 cdef class Faces:
     cdef signed char[:, :] cells
     cdef unsigned char[:, ::1] room
-    cdef bint has_room
+    cdef bint has_room, has_grey_walls
     cdef int blocked_from
     cdef readonly double size, x, y, yaw, cos, sin
 

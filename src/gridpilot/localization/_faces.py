@@ -18,6 +18,16 @@ SOLID_BLOCK = cython.declare(cython.double, 0.35)
 HOLLOW_BLOCK = cython.declare(cython.double, 0.65)  # unknown inside, with floor beyond
 
 
+def has_grey_walls(grid: Grid) -> bool:
+    """Whether nearly all of the floor's edge is unknown space: then that is how walls are drawn."""
+    rows = grid.occupancy[:: len(grid.occupancy) // 32 + 1]
+    is_free, is_wall = rows.view(np.uint8) < BLOCKED_FROM, rows >= BLOCKED_FROM
+    width = max(rows.shape[1] - 3, 0)
+    is_edge = is_free[:, :width] & ~is_free[:, 1 : width + 1]
+    is_walled = is_wall[:, 1 : width + 1] | is_wall[:, 2 : width + 2] | is_wall[:, 3:]
+    return bool(np.count_nonzero(is_edge & is_walled) + 2 < 0.12 * np.count_nonzero(is_edge))
+
+
 class Faces:
     """Reads the map in place, so a map of any size is ready at once."""
 
@@ -26,7 +36,7 @@ class Faces:
         self.blocked_from, self.size = BLOCKED_FROM, grid.resolution
         self.x, self.y, self.yaw = grid.origin
         self.cos, self.sin = np.cos(self.yaw), np.sin(self.yaw)
-        self.has_room = False
+        self.has_room, self.has_grey_walls = False, has_grey_walls(grid)
 
     def speed_up_rays(self) -> None:
         """Note how much free room is round each cell, at a byte a cell, so that rays can leap."""
