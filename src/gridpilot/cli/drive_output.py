@@ -65,7 +65,7 @@ class Output:
         if not self._map_file and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
-        worlds = filter(None, (options["world"], options["glass"]))
+        worlds = filter(None, map(options.get, ("world", "glass")))
         self._check_files(input_files(options["robot"], *maps, *worlds))
         for note in scenario.grid.notes:
             click.echo(note, err=True)

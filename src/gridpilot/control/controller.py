@@ -268,7 +268,7 @@ class Controller:
             self._spare_as_fitted[tracker.line.index :],
             tracker.trajectory.spare[tracker.line.index :],
         )
-        return bool((now < np.minimum(0.7 * before, wanted_room(self._base.robot) / 2)).any())
+        return bool((now < np.minimum(0.7 * before, 0.75 * wanted_room(self._base.robot))).any())
 
     @staticmethod
     def _first_blocked(tracker: Tracker, walls: Clearance, need: float, count: int = 0) -> float:

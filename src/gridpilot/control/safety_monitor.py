@@ -12,7 +12,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
 from gridpilot.localization.localization import Localization
-from gridpilot.robot.limits import CRAWL, approach, wheel_speed, within_limits
+from gridpilot.robot.limits import approach, wheel_speed, within_limits
 from gridpilot.sensors.lidar import Lidar
 
 CLOCK_TIMEOUT = 0.3  # s of wall time for which the clock may stand still
@@ -99,8 +99,8 @@ class SafetyMonitor:
         velocity = within_limits(base.robot, base.last, demand.velocity, dt)
         if spare < 0 or not math.isfinite(sum(velocity) + sum(demand.velocity)):
             return self.halt(now)
-        safe_speed = self._speed_for_echoes(velocity, now)
-        self.is_held = safe_speed < min(velocity.speed, CRAWL / 2)
+        safe_speed = self._speed_for_echoes(velocity, now) / max(base.gain[0], 1)
+        self.is_held = safe_speed < min(velocity.speed, base.least_command[0])
         if self.is_held or (self.is_bumped and velocity.forward > 0):
             return self.halt(now)
         if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):

@@ -120,6 +120,6 @@ class Perception:
     def _has_walls_in_view(self, reach: float) -> bool:
         odometry = self.localization.odometry
         localizer = self.localization.active(odometry.time)
-        if not (self.costmap and localizer):
+        if not (self.costmap and localizer) or self.localization.is_searching:
             return False
         return self.costmap.has_walls_in_view(localizer.map_to_odom.compose(odometry.pose), reach)
