@@ -96,7 +96,7 @@ class Controller:
         self.obstruction = None
         if self._blocked_at < math.inf:
             self.obstruction = NavigationError(Failure.OBSTACLE, "something is in the way")
-        elif self._reference.smooth and self._has_narrowed(tracker):
+        elif self._reference.smooth and self._has_room_changed(tracker):
             self._fit(self._reference._replace(line=tracker.rest()), pose)
 
     def set_seen(self, seen: Clearance | None) -> None:
@@ -262,13 +262,13 @@ class Controller:
         gap = self._walls.at(x, y, 2 * robot.radius) - robot.radius
         return gap < min(0.2 * spare, spare - 0.004)
 
-    def _has_narrowed(self, tracker: Tracker) -> bool:
-        """Whether a new wall has come so near the trajectory that it is worth smoothing again."""
-        before, now = (
-            self._spare_as_fitted[tracker.line.index :],
-            tracker.trajectory.spare[tracker.line.index :],
-        )
-        return bool((now < np.minimum(0.7 * before, 0.75 * wanted_room(self._base.robot))).any())
+    def _has_room_changed(self, tracker: Tracker) -> bool:
+        """Whether to smooth again: a wall has come near, or one that squeezed the line has gone."""
+        first, room = tracker.line.index, wanted_room(self._base.robot)
+        before, now = self._spare_as_fitted[first:], tracker.trajectory.spare[first:]
+        has_narrowed = now < np.minimum(0.7 * before, 0.75 * room)
+        has_widened = (before < 0.4 * room) & (now > before + 0.3 * room)
+        return bool((has_narrowed | has_widened).any())
 
     @staticmethod
     def _first_blocked(tracker: Tracker, walls: Clearance, need: float, count: int = 0) -> float:

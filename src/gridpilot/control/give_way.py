@@ -44,4 +44,9 @@ class GiveWay:
             self._stopped_at = min(self._stopped_at, now)
             cap = CREEP if now - self._stopped_at > COURTESY else 0.0
         self.is_waiting = cap == 0
-        return min(cap, AMONG_PEOPLE) if now < self._wary_until else cap
+        return min(cap, self._cap_among_people()) if now < self._wary_until else cap
+
+    def _cap_among_people(self) -> float:
+        """Whatever is near may be someone who is about to walk, or may hide someone."""
+        gap = float(self._view.ranges.min(initial=math.inf)) - self._robot.radius
+        return min(CREEP + max(gap, 0) / REACTION, AMONG_PEOPLE)

@@ -134,7 +134,8 @@ class SafetyMonitor:
         pose = base.predict(self._odometry.pose, self._odometry, now)
         direction = math.atan2(command.left, command.forward)
         curvature = 0.0 if robot.holonomic else command.turn / speed
-        free = self._view.free_travel(pose, direction, curvature, robot.safe, robot.radius)
+        body = robot.safe + self._view.margin
+        free = self._view.free_travel(pose, direction, curvature, body, robot.radius)
         return approach(free, robot.max_accel, base.latency) if free < robot.radius else math.inf
 
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:

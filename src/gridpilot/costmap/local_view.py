@@ -45,6 +45,7 @@ class LocalView:
         echoes, directions, ranges, noise: each echo within that, its beam, and that beam's range
             with its standard deviation.
         blur: the angle, in radians, by which a beam's direction may be wrong.
+        margin: how far to keep from echoes so that noise and drift cannot close the gap, m.
         moving: which of the echoes are of something that moves.
         movers: the latest such echoes. They are kept for a moment after they stop or vanish.
     """
@@ -54,7 +55,8 @@ class LocalView:
         self.echoes = self.directions = self.movers = NOWHERE
         self.ranges = self.noise = np.empty(0)
         self.moving = np.empty(0, bool)
-        self.blur = 0.0
+        self.blur = self.margin = 0.0
+        self._radius = robot.radius
         self._solid = as_xy(NOWHERE)
         self._glances: deque[Glance] = deque()
         self._suspects = NOWHERE  # where the scan before had anything new
@@ -76,6 +78,8 @@ class LocalView:
         self.echoes, self.directions = ends[near], directions[near]
         self.ranges, self.noise = ranges[near], scan.noise(ranges[near])
         self.blur = scan.timing_error * scan.turn_rate
+        noise_at_body = scan.noise(np.array([self._radius])).item()
+        self.margin = min(5 * noise_at_body, 0.12 * self._radius)
         # The nearest of many noisy echoes falls short of the surface, by about two deviations.
         self._solid = as_xy(self.echoes + 2 * self.noise * self.directions)
         glances = self._glances

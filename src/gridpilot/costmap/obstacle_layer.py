@@ -40,6 +40,7 @@ class ObstacleLayer:
         self._robot = robot
         self._tolerance = min(0.03, robot.radius / 4)  # m; an echo this near a wall is that wall
         self._marks = np.empty(0, MARK)
+        self._glimpsed: set[complex] = set()  # the cells of marks that this drive has let expire
         self._bumps: list[tuple[float, ComplexPoints]] = []
         self._origin, self._axis = 0j, complex(self.size)
 
@@ -99,12 +100,19 @@ class ObstacleLayer:
             GLIMPSE_MEMORY,
             math.inf if driving else IDLE_MEMORY,
         )
-        self._marks = marks[(marks["evidence"] > 0) & (now - marks["last"] < memory)]
+        is_recent = now - marks["last"] < memory
+        if driving:
+            self._glimpsed.update(marks["cell"][~is_recent].tolist())
+        else:
+            self._glimpsed.clear()
+        self._marks = marks[(marks["evidence"] > 0) & is_recent]
 
     def _add(self, echoes: ComplexPoints, now: float) -> None:
         old, new = self._marks, np.empty(len(echoes), MARK)
         new["cell"], new["place"], new["first"], new["last"] = self._cells(echoes), echoes, now, now
         new["evidence"] = 1
+        if self._glimpsed:  # what is glimpsed twice at one place is nobody passing
+            new["first"][[cell in self._glimpsed for cell in new["cell"].tolist()]] = -math.inf
         both = np.concatenate((new, old))
         _, first, cell_of = np.unique(both["cell"], return_index=True, return_inverse=True)
         marks, again = both[first], cell_of[len(new) :]
