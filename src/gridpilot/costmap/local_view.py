@@ -44,6 +44,7 @@ class LocalView:
         reach: how far off things matter to this robot, m.
         echoes, directions, ranges, noise: each echo within that, its beam, and that beam's range
             with its standard deviation.
+        centre: where the lidar was.
         blur: the angle, in radians, by which a beam's direction may be wrong.
         margin: how far to keep from echoes so that noise and drift cannot close the gap, m.
         moving: which of the echoes are of something that moves.
@@ -56,7 +57,7 @@ class LocalView:
         self.ranges = self.noise = np.empty(0)
         self.moving = np.empty(0, bool)
         self.blur = self.margin = 0.0
-        self._radius = robot.radius
+        self.centre, self._radius = 0j, robot.radius
         self._solid = as_xy(NOWHERE)
         self._glances: deque[Glance] = deque()
         self._suspects = NOWHERE  # where the scan before had anything new
@@ -86,7 +87,8 @@ class LocalView:
         while glances and glances[0].time < max(since, scan.stamp - MOMENTS[1]):
             glances.popleft()
         self._find_movers(scan.stamp, pose)
-        sight = Sight(complex(origins.mean()), ends[says], WIDEST_GAP * abs(scan.angle_step))
+        self.centre = complex(origins.mean())
+        sight = Sight(self.centre, ends[says], WIDEST_GAP * abs(scan.angle_step))
         glances.append(Glance(scan.stamp, pose, self.blur, sight))
 
     def sees_past(self, places: ComplexPoints) -> NDArray[np.float64]:

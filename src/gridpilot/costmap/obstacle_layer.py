@@ -21,6 +21,7 @@ GLIMPSE_MEMORY, IDLE_MEMORY = 3.0, 5.0  # s for which such a mark, or any while 
 BUMPER_ARC = 1.2  # rad to each side of straight ahead, in which the bumper may have been pressed
 
 # A mark is the latest echo in one cell. `evidence` counts the scans for it, less those against.
+# `first` and `last` are when it was seen; a `first` of -inf means that it is known to stay.
 MARK = np.dtype(
     [("cell", complex), ("place", complex), ("first", float), ("last", float), ("evidence", int)]
 )
@@ -40,7 +41,7 @@ class ObstacleLayer:
         self._robot = robot
         self._tolerance = min(0.03, robot.radius / 4)  # m; an echo this near a wall is that wall
         self._marks = np.empty(0, MARK)
-        self._glimpsed: set[complex] = set()  # the cells of marks that this drive has let expire
+        self._doubtful: set[complex] = set()  # cells that this drive has cleared on weak evidence
         self._bumps: list[tuple[float, ComplexPoints]] = []
         self._origin, self._axis = 0j, complex(self.size)
 
@@ -93,26 +94,28 @@ class ObstacleLayer:
         self.forget_bumps(math.inf)
 
     def _fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
-        marks = self._marks
-        marks["evidence"] -= view.sees_past(to_map.inverse().place(marks["place"])) > self.size / 2
-        memory = np.where(
-            marks["last"] - marks["first"] < GLIMPSE,
-            GLIMPSE_MEMORY,
-            math.inf if driving else IDLE_MEMORY,
-        )
-        is_recent = now - marks["last"] < memory
+        marks, age = self._marks, now - self._marks["last"]
+        places = to_map.inverse().place(marks["place"])
+        is_far = (
+            np.abs(places - view.centre) > 1.2 * view.reach
+        )  # so that no echo would mark it anew
+        is_stubborn = is_far & (marks["first"] == -math.inf)
+        marks["evidence"] -= (view.sees_past(places) > self.size / 2) & ~is_stubborn
+        was_glimpse = marks["last"] - marks["first"] < GLIMPSE
+        is_old = age > np.where(was_glimpse, GLIMPSE_MEMORY, math.inf if driving else IDLE_MEMORY)
+        is_gone = is_old | (marks["evidence"] <= 0)
         if driving:
-            self._glimpsed.update(marks["cell"][~is_recent].tolist())
+            self._doubtful.update(marks["cell"][is_gone & (is_old | is_far)].tolist())
         else:
-            self._glimpsed.clear()
-        self._marks = marks[(marks["evidence"] > 0) & is_recent]
+            self._doubtful.clear()
+        self._marks = marks[~is_gone]
 
     def _add(self, echoes: ComplexPoints, now: float) -> None:
         old, new = self._marks, np.empty(len(echoes), MARK)
         new["cell"], new["place"], new["first"], new["last"] = self._cells(echoes), echoes, now, now
         new["evidence"] = 1
-        if self._glimpsed:  # what is glimpsed twice at one place is nobody passing
-            new["first"][[cell in self._glimpsed for cell in new["cell"].tolist()]] = -math.inf
+        if self._doubtful:  # what turns up there again is no ghost, and stays until seen from near
+            new["first"][[cell in self._doubtful for cell in new["cell"].tolist()]] = -math.inf
         both = np.concatenate((new, old))
         _, first, cell_of = np.unique(both["cell"], return_index=True, return_inverse=True)
         marks, again = both[first], cell_of[len(new) :]

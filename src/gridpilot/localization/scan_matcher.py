@@ -32,6 +32,9 @@ LOWEST, HIGHEST = np.array([-0.2, -0.1, -0.1, -0.1]), np.array([1.2, 0.1, 0.1, 0
 MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
 # Odometry's random error is learnt from the corrections, whose squares understate it so many times.
 JITTER, ERRATIC = 3.0, 0.03  # odometry with over ERRATIC metres of it a scan is hardly trusted
+# With under this share of the beams on walls, and over this misfit, the pose may rest on furniture
+# that has been moved. It then has this much more deviation, m.
+LITTLE_SUPPORT, MUCH_MISFIT, MOVED_FURNITURE = 0.15, 0.2, 0.1
 SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
 SUSPECT_MISFIT, SUSPECT_CHANGE = 0.04, 0.06  # a rise, and a share, that call odometry into question
 
@@ -68,7 +71,7 @@ class ScanMatcher:
         self._covariance = np.diag([0.0, 0, 0, *UNLEARNT])
         self._covariance[:3, :3] = covariance
         self._learnt = np.zeros(4)  # the depth and the steady errors
-        self._roughness = 0.015
+        self._roughness, self._support = 0.015, 1.0
         self._jitter = np.zeros(2)  # mean squares of the recent corrections, in m and rad
         self._step = Pose()  # between the last two scans
         self._has_matched = False
@@ -81,7 +84,9 @@ class ScanMatcher:
     @property
     def covariance(self) -> Matrix:
         """Of x, y and yaw. No number of scans makes a pose better than the walls it rests on."""
-        return self._covariance[:3, :3] + np.diag([1, 1, 0]) * (0.7 * self._roughness) ** 2
+        is_flimsy = self._support < LITTLE_SUPPORT and self.usual_misfit > MUCH_MISFIT
+        floor = MOVED_FURNITURE if is_flimsy else 0.7 * self._roughness
+        return self._covariance[:3, :3] + np.diag([1, 1, 0]) * floor**2
 
     def match(self, view: View, faces: Faces) -> Pose:
         """Where the robot was on the map at the time of the scan."""
@@ -90,6 +95,7 @@ class ScanMatcher:
         self.usual_misfit += 0.3 * (self.misfit - self.usual_misfit)
         if view.has_echoes:
             fit, self.misfit, self.change = self._best_match(view, faces, expected, step)
+            self._support += 0.3 * (fit.on_walls * view.share_of_echoes - self._support)
             self.pose = self._correct(expected, fit)
         else:
             self.pose = expected

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -25,6 +26,7 @@ MOST_GOAL_CELLS = 1000  # the farthest that a goal is moved, whatever the tolera
 ENTRIES_TRIED = 200
 SHORTEST = "bfs", "astar", "jps"
 DETOUR = 0.1, 4  # a share of the path and robot radii, which together a roomier way may add
+LONG_DETOUR = 2, 12  # times the path, and robot radii more
 SIDESTEPS = np.array([-0.7, -0.45, -0.2, 0.2, 0.45, 0.7])  # in roomy clearances
 
 
@@ -67,6 +69,7 @@ class RobotSearch:
         for planner in self._searches():
             try:
                 if path := self._path(planner, start, goal, trace):
+                    path = self._without_long_detour(path, planner, start, goal, trace)
                     return replace(self._roomier(path, start, goal, trace) or path, note=note)
             except NoPath as error:
                 first_failure = first_failure or error
@@ -85,6 +88,20 @@ class RobotSearch:
         if np.hypot(*(points[-1] - goal[:2])) < 1e-6:
             points = points[:-1]
         return CellPath(np.vstack((points, goal[:2])), goal.yaw, Shaping.STRAIGHTEN, route=route)
+
+    def _without_long_detour(
+        self, path: CellPath, planner: Planner, start: Pose, goal: Goal, trace: bool
+    ) -> CellPath:
+        """An obstacle looks thicker than it is, so a tight way past it beats a far longer one."""
+        enough = (path.length - LONG_DETOUR[1] * self._robot.radius) / LONG_DETOUR[0]
+        is_worth_a_try = len(self._costmap.obstacles) and start.distance(goal) < enough
+        if is_worth_a_try and self._search.algorithm in SHORTEST:
+            for tighter in self._searches():
+                with suppress(SearchFailed):
+                    other = tighter is not planner and self._path(tighter, start, goal, trace)
+                    if other and other.length < enough:
+                        return other
+        return path
 
     def _roomier(self, path: CellPath, start: Pose, goal: Goal, trace: bool) -> CellPath | None:
         """If a shortest path goes through a narrow gap: a way round it that is not much longer."""
