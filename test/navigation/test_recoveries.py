@@ -235,3 +235,22 @@ def test_in_an_open_hall_it_does_not_say_arrived_far_from_the_goal():
         outcomes.add(status.code)
         assert status.code or loop.simulator.pose.distance(Goal(6, 2)) < 0.1
     assert outcomes <= {None, "pose_uncertain"}
+
+
+@pytest.mark.parametrize("off", [-0.15, 0.15])
+def test_echoes_are_not_matched_to_the_inner_face_of_a_hollow_wall(off):
+    grid = room(12, 12, (0, 0, 12, 0.1), (3, 0, 3.2, 12))
+    grid.occupancy[:-2, 61] = -1
+    scenario = Scenario(grid, load_robot(), Pose(5, 2), None, told=Pose(5 + off, 2))
+    loop = Loop(scenario, SimSettings(drift=0.01, lidar=True))
+    go(loop, 5.5, 2)
+    assert loop.simulator.pose.distance(Goal(5.5, 2)) < 0.03
+
+
+def test_a_tight_way_past_an_obstacle_beats_a_far_longer_one():
+    walls = (3, 0, 3.1, 0.6), (3, 1.4, 3.1, 11)
+    loop = loop_on(room(6, 12, *walls), (2, 1, 0), sim={"lidar": True})
+    loop.simulator.set_map(room(6, 12, *walls, (3, 0.9, 3.1, 1.4)))
+    go(loop, 4, 1)
+    assert_there(loop, 4, 1)
+    assert loop.simulator.distance < 3

@@ -16,6 +16,7 @@ THICKEST = cython.declare(cython.int, 4)  # cells; a thicker wall is not the blu
 THICKEST_WALL = cython.declare(cython.double, 0.32)  # m
 SOLID_BLOCK = cython.declare(cython.double, 0.35)
 HOLLOW_BLOCK = cython.declare(cython.double, 0.65)  # unknown inside, with floor beyond
+DEEPEST_GAP = cython.declare(cython.int, 9)  # half cells
 
 
 def has_grey_walls(grid: Grid) -> bool:
@@ -91,14 +92,19 @@ class Faces:
         """How far a point is past the nearest face in its row or column; else `reach`.
 
         Only faces that a beam going in the direction of `beam` could hit count, so the far side
-        of a thin wall never does.
+        of a thin wall never does, nor does a wall behind a few unknown cells within another.
         """
         half: cython.double = 0.5 if beam > 0 else -0.5
         edge: cython.double = floor(along + 0.5)
         hop: cython.double = 1.0 if along > edge else -1.0
         while fabs(along - edge) < reach and fabs(hop) < 1000:
             behind: cython.int = self.along_axis(edge + half, across, upwards)
-            if behind != FREE and behind > self.along_axis(edge - half, across, upwards):
+            back: cython.int = 1
+            before: cython.int = self.along_axis(edge - half, across, upwards)
+            while behind == WALL and before == UNKNOWN and back < DEEPEST_GAP:
+                back += 2
+                before = self.along_axis(edge - back * half, across, upwards)
+            if behind != FREE and behind > before:
                 return along - edge
             edge += hop
             hop = -hop - 1 if hop > 0 else 1 - hop  # to and fro, nearest first
