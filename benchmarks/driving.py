@@ -158,7 +158,8 @@ def main(data, count=1000):
     )
     with ProcessPoolExecutor() as pool:
         for base in BASES:
-            for follower in FOLLOWERS:
+            # Our pure pursuit knows nothing of deadbands, so it is no fair baseline on that base.
+            for follower in FOLLOWERS[: 2 if base == "ordinary base" else 3]:
                 settings = [follower] * len(chosen), [base] * len(chosen)
                 runs = list(pool.map(drive, chosen, *settings, chunksize=10))
                 print(row(follower + (base and f", {base}"), runs), flush=True)

@@ -152,3 +152,12 @@ def test_a_stopped_clock_gets_zero_and_the_drive_goes_on_at_speed_afterwards():
     assert commands(loop)[-1, 0] > 1.9
     loop.run(20)
     assert_arrived(loop, 8.5, 0.5)
+
+
+def test_a_path_that_is_lost_on_its_way_is_asked_for_again():
+    loop = loop_on(room(4, 1), (0.5, 0.5, 0))
+    loop.send_result = lambda result: None
+    assert go(loop, 3.5, 0.5, seconds=1).state == "planning"
+    del loop.send_result
+    loop.run(30)
+    assert_arrived(loop, 3.5, 0.5)

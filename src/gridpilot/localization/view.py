@@ -57,7 +57,7 @@ class View:
         beams = beams[np.isfinite(beams.sum(axis=1))]
         self.beams = beams[:: len(beams) // (CHECKED_BEAMS + 1) + 1].copy()
         self.beams[:, 7] /= self.beams[:, 7].sum() or 1.0
-        self.share_of_echoes = float(beams[:, 6].sum()) * stride / len(scan.ranges)
+        self.share_of_echoes = float(beams[:, 6].sum()) * stride / max(len(scan.ranges), 1)
         self._smear = scan.turn_rate * scan.timing_error
         step = abs(scan.angle_step) * stride
         self._fitter = Fitter(beams[beams[:, 6] > 0], step, self._smear, 0.8 * tolerance)

@@ -36,6 +36,7 @@ class ActiveGoal:
     is_under_way: bool = False  # if so, a bad input fails it at once
     has_asked: bool = False  # for another path in place of this one
     asked_at: float = -math.inf
+    reminded_at: float = -math.inf  # in wall time, when a silent planner was last asked again
     held_since: float = math.inf  # from when the safety monitor has not let it move
     progress: ProgressChecker = field(default_factory=ProgressChecker)
 

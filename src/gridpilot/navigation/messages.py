@@ -18,7 +18,7 @@ class PlanResult(NamedTuple):
 
 class Request(TextEnum):
     REPLAN = "replan"  # this path cannot be driven any further
-    RESUME = "resume"  # the robot has made a recovery: plan afresh, whatever was said before
+    RESUME = "resume"  # after a recovery or a silence: plan afresh, whatever was said before
     RELEASE = "release"  # this goal has ended
     CANCEL = "cancel"  # every goal has ended, even one that the navigator has yet to hear of
 

@@ -29,6 +29,7 @@ from gridpilot.navigation.patience import (
     BUMP_MEMORY,
     OLD_PATH_TIME,
     PLANNER_WAIT,
+    REMINDER_PERIOD,
     no_map,
     wait_for_input,
 )
@@ -219,8 +220,13 @@ class Navigator:
         waited = wall_time - goal.waiting_since
         if waited > OLD_PATH_TIME and not goal.path:
             self.controller.stop()
-        if waited > PLANNER_WAIT and self.snapshot.state is State.PLANNING:
+        if self.snapshot.state is not State.PLANNING:
+            return
+        if waited > PLANNER_WAIT:
             self.end(NavigationError(Failure.PLANNER_SILENT, "the planner has not answered"))
+        elif min(waited, wall_time - goal.reminded_at) > REMINDER_PERIOD:
+            goal.reminded_at = wall_time
+            self.requests.append(PlanRequest(Request.RESUME, goal.id))
 
     def _hold_for_clock(self, now: float, wall_time: float) -> Velocity | None:
         """A paused simulation keeps its goal. A clock that has never run is a missing input."""

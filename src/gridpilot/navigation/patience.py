@@ -7,6 +7,7 @@ from gridpilot.failures import Failure, NavigationError
 DISCOVERY_WAIT = 3.5  # s of wall time for an input; DDS may take 3 s to find its sender
 FRAME_WAIT = 1.0  # s of wall time for a frame, which is more often misspelt than late
 PLANNER_WAIT = 20.0  # s of wall time for the first path; a huge map takes a while
+REMINDER_PERIOD = 4.0  # s; an answer that was sent while DDS was still connecting may be lost
 OLD_PATH_TIME = 0.5  # s for which the last goal's path is still driven, until the new one comes
 NEW_PATH_WAIT = 3.0  # s for another path, when there is no obstacle that could clear by itself
 LONGEST_HOLD = 1.0  # s for an echo right in front of the robot to go away
