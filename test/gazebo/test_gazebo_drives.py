@@ -41,8 +41,8 @@ from gridpilot.ros.adapters.process import Process
 
 process = Process([], "/ram", {"map": "demo", "speed": 3.0})
 gazebo = GazeboNode(process)
-wheels = process.node("ram").create_publisher(Twist, "cmd_vel", 1)
-process.chores.append(lambda: wheels.publish(Twist(linear=Vector3(x=-0.2))))
+wheels = gazebo.create_publisher(Twist, "cmd_vel", 1)
+gazebo.on_step.append(lambda: wheels.publish(Twist(linear=Vector3(x=-0.2))))
 truth, end = gazebo.simulator, gazebo.simulator.time + 6
 process.run(lambda: truth.time > end and process.stop())
 print(truth.contacts, truth.min_clearance)
