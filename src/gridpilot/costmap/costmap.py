@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Points, Pose
+from gridpilot.geometry import Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid
 from gridpilot.robot.model import Robot
@@ -90,7 +90,7 @@ class Costmap:
         grid = self.map
         ranges = np.arange(0, min(reach, FARTHEST_VIEW), grid.resolution / 2)
         samples = complex(pose.x, pose.y) + np.outer(VIEW_RAYS, ranges)
-        cells = grid.world_to_cells(samples.view(np.float64))
+        cells = grid.world_to_cells(as_xy(samples))
         on_map = _on(grid, cells)
         walls = np.zeros(len(cells), bool)
         walls[on_map] = grid.occupancy[tuple(cells[on_map].T)] >= BLOCKED_FROM

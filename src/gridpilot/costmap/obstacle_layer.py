@@ -96,9 +96,7 @@ class ObstacleLayer:
     def _fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
         marks, age = self._marks, now - self._marks["last"]
         places = to_map.inverse().place(marks["place"])
-        is_far = (
-            np.abs(places - view.centre) > 1.2 * view.reach
-        )  # so that no echo would mark it anew
+        is_far = np.abs(places - view.centre) > 1.2 * view.reach  # no echo would mark it anew
         is_stubborn = is_far & (marks["first"] == -math.inf)
         marks["evidence"] -= (view.sees_past(places) > self.size / 2) & ~is_stubborn
         was_glimpse = marks["last"] - marks["first"] < GLIMPSE

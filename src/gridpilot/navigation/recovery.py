@@ -87,8 +87,7 @@ class Recovery:
     def _look_around(self) -> Behavior:
         """Stand, and then wander, until the localizer is sure and exact enough."""
         localization, behaviors = self._localization, self._behaviors
-        is_lost = localization.is_searching
-        most = math.inf if is_lost else SURE_AGAIN
+        most = math.inf if localization.is_searching else SURE_AGAIN
         for behavior in (behaviors.stand(SEARCH_TIME), behaviors.wander(self._is_open_on_map)):
             for velocity in behavior:
                 if not localization.is_searching and localization.uncertainty < most:

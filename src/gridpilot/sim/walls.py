@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, as_xy
 from gridpilot.grid.grid import Grid
 from gridpilot.sim import _world
 
@@ -24,8 +24,6 @@ class TrueWalls:
 
     def cast(self, origins: NDArray, angles: NDArray, reach: float) -> NDArray[np.float64]:
         """How far rays from these complex positions go; infinity if further than `reach`."""
-        size, (x, y, yaw) = self._size, self._to_grid
-        starts = ((origins * np.exp(1j * yaw) + complex(x, y)) / size).view(np.float64)
-        return size * _world.cast_rays(
-            self._solid, starts.reshape(-1, 2), angles + yaw, reach / size
-        )
+        size, to_grid = self._size, self._to_grid
+        starts = as_xy(to_grid.place(origins) / size)
+        return size * _world.cast_rays(self._solid, starts, angles + to_grid.yaw, reach / size)
