@@ -4,26 +4,24 @@
 from collections.abc import Sequence
 
 import cython
-import numpy as np
 from cython.cimports.gridpilot.localization._faces import Faces
-from cython.cimports.libc.math import NAN, atan2, cbrt, ceil, cos, fabs, hypot, sin, sqrt
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.math import NAN, atan2, cos, fabs, hypot, sin, sqrt
+from cython.cimports.libc.string import memcpy, memset
 
 MAX_POINTS = cython.declare(cython.int, 400)
 ROUNDS = cython.declare(cython.int, 6)
-NORMAL_ERROR = cython.declare(cython.double, 0.08)  # rad that range noise may leave in a normal
 MAX_REACH = cython.declare(cython.double, 1.0)  # m from a point within which a wall is looked for
 COARSEST = cython.declare(cython.double, 0.11)  # m; larger cells are drawn, not mapped by SLAM
 # Neighbouring beams share their errors, so together they are worth fewer than their number.
 BEAMS_WORTH = cython.declare(cython.double, 0.25)
 
-Point = cython.struct(  # in the robot's frame
+Point = cython.struct(  # a row of View.points
     x=cython.double,
     y=cython.double,
-    normal_x=cython.double,  # points away from the lidar; zero for a lone echo
+    normal_x=cython.double,
     normal_y=cython.double,
-    variance=cython.double,  # along the normal, from the lidar alone
-    share=cython.double,  # of the wall in view
+    variance=cython.double,
+    share=cython.double,
 )
 Pair = cython.struct(  # a point and its wall
     slope=cython.double[4],  # how `error` changes with x, y, yaw and depth
@@ -48,57 +46,12 @@ class Fitter:
     count = cython.declare(cython.int, visibility="readonly")
     patch: cython.double
 
-    def __init__(
-        self, beams: cython.double[:, ::1], step: float, smear: float, patch: float
-    ) -> None:
-        """`beams` are the echoes among View.beams, `step` radians apart and up to `smear` out.
-
-        A normal comes from at least `patch` metres of wall on each side of its point.
-        """
-        i: cython.int
-        self.count, self.patch = min(len(beams), MAX_POINTS) if beams.shape[1] == 8 else 0, patch
-        for i in range(self.count):
-            self.points[i].x = beams[i, 0] + beams[i, 2] * beams[i, 4]
-            self.points[i].y = beams[i, 1] + beams[i, 3] * beams[i, 4]
-        total: cython.double = np.sum(beams[: self.count, 7]) if self.count else 1.0
-        for i in range(self.count):
-            self.points[i].share = beams[i, 7] / total
-            self.find_normal(i, cython.address(beams[i, 0]), step, smear)
-
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def find_normal(
-        self, index: cython.int, beam: cython.p_double, step: cython.double, smear: cython.double
-    ) -> cython.void:
-        """The normal of the line through a point's neighbours; more of them if they are noisy."""
-        p: cython.pointer(Point) = cython.address(self.points[index])
-        spacing, noise = step * beam[4] + 1e-9, beam[5]
-        wanted = max(self.patch / spacing, cbrt(1.5 * (noise / spacing / NORMAL_ERROR) ** 2))
-        side: cython.int = cython.cast(cython.int, ceil(min(wanted, 20.0)))
-        gap = (self.patch / 2 + 6 * spacing + 4 * noise) ** 2  # between two surfaces
-        first: cython.int = index
-        last: cython.int = index
-        while first > max(index - side, 0) and self.gap_after(first - 1) < gap:
-            first -= 1
-        while last < min(index + side, self.count - 1) and self.gap_after(last) < gap:
-            last += 1
-        a = b = 0.0
-        i: cython.int
-        for i in range(first, last + 1):  # regress the points on their index
-            a += (2 * i - first - last) * self.points[i].y
-            b -= (2 * i - first - last) * self.points[i].x
-        scale = (1.0 if a * beam[2] + b * beam[3] > 0 else -1.0) / (sqrt(a * a + b * b) + 1e-12)
-        p.normal_x, p.normal_y = a * scale, b * scale
-        head_on = (p.normal_x * beam[2] + p.normal_y * beam[3]) ** 2
-        p.variance = noise**2 * max(head_on, 0.2) + (smear * beam[4]) ** 2 * (1 - head_on)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.exceptval(check=False)
-    def gap_after(self, i: cython.int) -> cython.double:
-        """The squared distance from a point to the next."""
-        dx, dy = self.points[i + 1].x - self.points[i].x, self.points[i + 1].y - self.points[i].y
-        return dx * dx + dy * dy
+    def __init__(self, points: cython.double[:, ::1], patch: float) -> None:
+        """`points` are as in View.points, with normals from `patch` metres on each side."""
+        self.count = min(len(points), MAX_POINTS) if points.shape[1] == 6 else 0
+        self.patch = patch
+        if self.count:
+            memcpy(self.points, cython.address(points[0, 0]), self.count * cython.sizeof(Point))
 
     @cython.cfunc
     @cython.nogil

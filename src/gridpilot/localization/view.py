@@ -13,6 +13,7 @@ from gridpilot.localization import _evidence
 from gridpilot.localization._faces import Faces
 from gridpilot.localization._fit import Fitter
 from gridpilot.localization._panoramas import BEARINGS
+from gridpilot.localization._surface import surface_points
 from gridpilot.sensors.scan import Scan
 
 Matrix = NDArray[np.floating]
@@ -44,6 +45,9 @@ class View:
         beams: a sample, in the robot's frame. Each row has the origin's x and y, the direction's
             x and y, the length, its standard deviation, 1 for an echo or 0 for free floor, and a
             weight. The weights add up to 1.
+        points: the echoes, in the robot's frame. Each row has x and y, the x and y of the normal
+            (away from the lidar; zero for a lone echo), the variance along it, and the point's
+            share of the wall in view.
         panorama: the range at each of BEARINGS directions round the lidar, or NaN.
     """
 
@@ -60,7 +64,8 @@ class View:
         self.share_of_echoes = float(beams[:, 6].sum()) * stride / max(len(scan.ranges), 1)
         self._smear = scan.turn_rate * scan.timing_error
         step = abs(scan.angle_step) * stride
-        self._fitter = Fitter(beams[beams[:, 6] > 0], step, self._smear, 0.8 * tolerance)
+        self.points = surface_points(beams[beams[:, 6] > 0], step, self._smear, 0.8 * tolerance)
+        self._fitter = Fitter(self.points, 0.8 * tolerance)
         self.panorama, self._nearest = _panoramas(beams, self.reach)
 
     @property
