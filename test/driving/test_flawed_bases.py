@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 import pytest
 from closed_loop import (
+    DEGRADED,
     assert_arrived,
     assert_within_limits,
     commands,
@@ -14,6 +15,7 @@ from closed_loop import (
     maze_loop,
     room,
     stops,
+    track,
 )
 
 from gridpilot import generate_maze
@@ -149,3 +151,13 @@ def test_the_ordinary_base_loses_little_more_time_than_its_gain_costs():
         round_the_bend(loop := loop_on(BEND, (0.6, 0.8, -2), sim=flaws))
         seconds.append(loop.simulator.time)
     assert seconds[1] < seconds[0] / 0.95 + 0.8
+
+
+def test_noise_in_a_first_short_move_is_not_taken_for_a_weak_motor():
+    """A gain that is learnt too low makes the next commands too strong, and the robot shoots on."""
+    overshoots = []
+    for seed in range(40):
+        loop = loop_on(room(2, 1), (0.5, 0.5, seed), "micromouse", {**DEGRADED, "seed": seed})
+        go(loop, 0.53, 0.5)
+        overshoots.append(track(loop)[:, 0].max() - 0.53)
+    assert max(overshoots) < 0.02

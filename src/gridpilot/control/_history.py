@@ -62,7 +62,7 @@ class CommandHistory:
             start: cython.double = now - span + piece * span / pieces
             self.motion(self.lag, start, start + span / pieces, step)
             self.move(pose, step)
-        self.owed(now, step)
+        self.owed(now, step)  # lagging motors make this up in the end
         self.move(pose, step)
         return pose[0], pose[1], pose[2]
 
@@ -110,11 +110,11 @@ class CommandHistory:
 
     @cython.ccall
     def advance(self, t: cython.double) -> cython.void:
-        """Write the rows up to time `t`. Later motion is not known."""
+        """Write the rows up to time `t`, with the command that is in force."""
         due: cython.longlong = cython.cast(cython.longlong, floor(t / STEP + 0.5))
         lag: cython.Py_ssize_t
         axis: cython.int
-        if not -10 <= due - self.newest <= ROWS:  # the clock was set, or long nothing was sent
+        if not -10 <= due - self.newest <= ROWS:  # the clock was set, or we were long silent
             self.newest = due - ROWS
         while self.newest < due:
             before: cython.int = self.newest & (ROWS - 1)
@@ -152,6 +152,7 @@ class CommandHistory:
         end: cython.double,
         step: cython.p_double,
     ) -> cython.void:
+        """Set `step` to the motion that motors with this lag made between two times."""
         step[0] = step[1] = step[2] = 0
         self.add_travel(lag, end, 1, step)
         self.add_travel(lag, start, -1, step)
@@ -159,6 +160,7 @@ class CommandHistory:
     @cython.cfunc
     @cython.exceptval(check=False)
     def owed(self, now: cython.double, step: cython.p_double) -> cython.void:
+        """Set `step` to how far the lagging motors are behind prompt ones."""
         step[0] = step[1] = step[2] = 0
         self.add_travel(0, now, 1, step)
         self.add_travel(self.lag, now, -1, step)
@@ -166,6 +168,7 @@ class CommandHistory:
     @cython.cfunc
     @cython.exceptval(check=False)
     def move(self, pose: cython.p_double, step: cython.p_double) -> cython.void:
+        """Move `pose` by a commanded motion, scaled by the gains."""
         turn: cython.double = step[2] * self.turn_gain
         middle: cython.double = pose[2] + turn / 2
         pose[0] += (step[0] * cos(middle) - step[1] * sin(middle)) * self.drive_gain

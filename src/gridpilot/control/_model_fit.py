@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, index"
-"""Least squares over a table of models, each of which may be out by a gain of its own."""
+"""Ridge regression for a whole table of models: measurement = gain x that model's prediction."""
 
 import cython
 import numpy as np
@@ -11,9 +11,12 @@ MEMORY = cython.declare(cython.double, 60)  # measurements over which old ones f
 @cython.final
 @cython.cclass
 class ModelFit:
-    """Holds each model's best gain, and the logarithm of how likely it makes the measurements.
+    """Keeps fading sums of squares, so that no measurement has to be stored.
 
-    `doubt` is the square of a measurement so small that a gain of 1 is as likely as what it says.
+    Attributes:
+        gains: each model's best gain.
+        scores: the logarithm of how likely each model, with that gain, makes the measurements.
+        count: how many measurements there are, less what has faded.
     """
 
     gains = cython.declare(object, visibility="readonly")
@@ -21,18 +24,22 @@ class ModelFit:
     count = cython.declare(cython.double, visibility="readonly")
     least_gain: cython.double
     most_gain: cython.double
-    doubt: cython.double
     measured_squares: cython.double
     model_squares: cython.double[:, ::1]
     products: cython.double[:, ::1]
 
-    def __init__(self, shape: tuple, least_gain: float, most_gain: float, doubt: float) -> None:
+    def __init__(self, shape: tuple, least_gain: float, most_gain: float) -> None:
         self.least_gain, self.most_gain = least_gain, most_gain
-        self.doubt, self.gains, self.scores = doubt, np.ones(shape), np.zeros(shape)
+        self.gains, self.scores = np.ones(shape), np.zeros(shape)
         self.model_squares, self.products = np.zeros(shape), np.zeros(shape)
 
-    def add(self, predicted: cython.double[:, :, ::1], measured: tuple) -> None:
-        """Take in a vector that was measured, and a table of predictions for each of its parts."""
+    def add(
+        self, predicted: cython.double[:, :, ::1], measured: tuple, ridge: cython.double
+    ) -> None:
+        """Take in a vector that was measured, and a table of predictions for each of its parts.
+
+        `ridge`, over 0, draws each gain towards 1, like one more measurement of that squared size.
+        """
         gains: cython.double[:, ::1] = self.gains
         scores: cython.double[:, ::1] = self.scores
         seen = cython.declare(cython.double[3])
@@ -57,11 +64,12 @@ class ModelFit:
                     square += predicted[part, i, j] * predicted[part, i, j]
                     product += predicted[part, i, j] * seen[part]
                 self.model_squares[i, j], self.products[i, j] = square, product
-                gain: cython.double = (product + self.doubt) / (square + self.doubt)
+                gain: cython.double = (product + ridge) / (square + ridge)
                 gain = gains[i, j] = min(max(gain, self.least_gain), self.most_gain)
-                # No model is exact, so a misfit under 1 % is no merit.
+                # The sum of squared errors. No model is exact, so each gets 1 % of the measured
+                # motion on top, or rounding would decide between the good ones.
                 misfit: cython.double = 1.0001 * self.measured_squares
                 misfit -= gain * (2 * product - gain * square)
-                misfit += self.doubt * ((gain - 1) * (gain - 1) + 1e-3)
-                # One error lasts for several measurements, so each counts for less.
+                misfit += ridge * ((gain - 1) * (gain - 1) + 1e-3)
+                # An error lasts for about two measurements, so the usual count / 2 is halved.
                 scores[i, j] = -(1 + self.count / 4) * log(misfit)

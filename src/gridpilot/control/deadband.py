@@ -9,6 +9,8 @@ from gridpilot.robot.limits import spin_rate
 from gridpilot.robot.model import Robot
 
 USUAL = 0.06, 0.5  # m/s and rad/s that move nearly every base
+USUAL_STEERING = 0.16  # rad/s; rolling wheels turn more readily than standing ones
+ON_THE_SPOT = 0.005  # m/s; the fastest driving that still counts as turning on the spot
 WIDEST = 0.15, 2.0  # m/s and rad/s; a base that ignores these is stuck
 STALLED = 0.2  # share of the expected motion under which the base counts as standing
 MARGIN = 1.4  # how far above an ignored command the next one is
@@ -25,12 +27,14 @@ class Deadband:
 
     def __init__(self, usual: float, most: float, patience: float = 0.15) -> None:
         self._usual, self._most, self._patience = min(usual, most), most, patience
-        self._stalled_for = self._strongest = self._before_stall = self.ignored = 0.0
-        self._is_stuck, self.least = False, self._usual
+        self.ignored, self.least = 0.0, self._usual
+        self._stalled_for = self._strongest = 0.0  # the present stall's length and largest command
+        self._before_stall = 0.0  # what `ignored` was when the base last moved
+        self._is_stuck = False  # it has ignored even `most`
 
     def observe(self, command: float, has_stalled: bool, dt: float) -> None:
         """Take in `dt` seconds during which this command should have shown."""
-        if command < self._usual / 2:
+        if command < self._usual / 2:  # so weak that it may well be ignored, which teaches nothing
             self._stalled_for = self._strongest = 0.0
         elif not has_stalled:
             self._stalled_for = self._strongest = 0.0
@@ -62,7 +66,7 @@ class Deadbands:
         most_turn = min(WIDEST[1], 0.7 * spin_rate(robot))
         self.driving = Deadband(USUAL[0], min(WIDEST[0], 0.7 * robot.max_speed))
         self.turning = Deadband(USUAL[1], most_turn)
-        self.steering = Deadband(0.16, most_turn, patience=0.3)
+        self.steering = Deadband(USUAL_STEERING, most_turn, patience=0.3)
 
     def observe(self, expected: Velocity, moved: Velocity, twist: Velocity, dt: float) -> None:
         """Take in the motion that was expected over `dt`, that of the poses, and the last twist.
@@ -71,10 +75,11 @@ class Deadbands:
         """
         forward, left, turn = expected
         distance, rate = math.hypot(forward, left), abs(turn) / dt
+        # Dot products with the expected motion: `distance` squared if the base obeyed in full.
         drove = moved.forward * forward + moved.left * left
         drove = max(drove, (twist.forward * forward + twist.left * left) * dt)
         self.driving.observe(distance / dt, drove < STALLED * distance * distance, dt)
-        if distance < 0.005 * dt:
+        if distance < ON_THE_SPOT * dt:
             turned = max(moved.turn * turn, twist.turn * dt * turn)
             self.turning.observe(rate, turned < STALLED * turn * turn, dt)
         elif drove > STALLED * distance * distance:

@@ -2,6 +2,7 @@
 
 The commands are replayed with every pair of delay and lag, and the motion that each pair gives is
 compared with the odometry's poses. Twists are not used: many bases report them noisy or averaged.
+One such comparison, over a tenth of a second or two, is called a lesson.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import numpy as np
 
 from gridpilot.control._history import CommandHistory
 from gridpilot.control._model_fit import ModelFit
-from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.geometry import STILL, Pose, Velocity, wrap
 from gridpilot.robot.model import Robot
 
 DELAYS, LAGS = np.arange(50) * 0.01, np.arange(7) * 0.05  # s; those that are tried
@@ -21,6 +22,9 @@ GAINS = 0.35, 1.7  # the least and the most that is believed
 TIGHT = 0.25  # the robot's radius over a bend's, from which a turn shows its gain
 STEADY_MEMORY = 0.98  # the share of its weight that steady driving keeps at each lesson
 FIT_WEIGHT = 10  # lessons of steady driving that the fitted gain is worth
+GAIN_SPREAD = 0.25  # the standard deviation of the gain among bases
+LEAST_MOTION = 0.03  # robot radii, or rad; less says little about the gain even with no noise
+NOISE_LESSONS = 30  # over which the noise of the odometry's poses is averaged
 
 
 class Response:
@@ -35,7 +39,9 @@ class Response:
     def __init__(self, robot: Robot) -> None:
         self.history = CommandHistory(LAGS)
         self._robot = robot
-        self.is_unanswered = self._was_held = self._has_driven = self._has_turned = False
+        self.is_unanswered = self._has_driven = self._has_turned = False
+        self._was_held = False  # in the last lesson it was commanded, and did not move
+        self._noise, self._lessons = 0.0, 0  # the variance of the distance that a lesson measures
         self.delay, self._lag_index, self._fitted_gain = 0.02, 0, (1.0, 1.0)
         self._steady_gains = self._steady_count = 0.0  # fading sums
         self._forget()
@@ -43,6 +49,7 @@ class Response:
 
     def learn(self, start: float, end: float, expected: Velocity, moved: Velocity) -> None:
         """Take in the motion that the history expected between two times, and that was made."""
+        self._measure_noise(expected, moved)
         # A robot that is pressed against a wall can still turn.
         is_pressed = expected.speed > 0.002 and not moved.speed
         has_moved = any(moved) and not (is_pressed and self._has_driven)
@@ -60,6 +67,13 @@ class Response:
         """Whether a delay can still explain why the base has not begun to move."""
         return self.is_unanswered and self.delay < DELAYS.item(-1)
 
+    def _measure_noise(self, expected: Velocity, moved: Velocity) -> None:
+        """No delay or gain explains motion across the commanded direction, so that is noise."""
+        way = math.atan2(expected.left, expected.forward)
+        across = moved.left * math.cos(way) - moved.forward * math.sin(way)
+        self._lessons = min(self._lessons + 1, NOISE_LESSONS)
+        self._noise += (across * across - self._noise) / self._lessons
+
     def _learn_from_motion(
         self, start: float, end: float, expected: Velocity, moved: Velocity
     ) -> None:
@@ -69,39 +83,50 @@ class Response:
         self._steady_count *= STEADY_MEMORY
         if not drives and (distance := expected.speed) > 0.001:
             along = (moved.forward * expected.forward + moved.left * expected.left) / distance
-            self._steady_gains += min(max(along / distance, 0), 2 * GAINS[1])
-            self._steady_count += 1
+            weight = distance**2 / (distance**2 + self._noise)
+            self._steady_gains += weight * min(max(along / distance, 0), 2 * GAINS[1])
+            self._steady_count += weight
         # In a wide bend the turn is mostly feedback against drift, and would seem to do nothing.
         robot = self._robot
         turns = turns and (robot.holonomic or abs(moved.turn) * robot.radius > TIGHT * moved.speed)
         if drives or turns:
             predicted = self.history.replay(start, end, DELAYS)
             if drives:
-                self._driving.add(predicted[:2], moved[:2])
+                self._fit_driving(predicted, moved)
             if turns:
-                self._turning.add(predicted[2:], moved[2:])
+                self._fit_turning(predicted, moved)
             self._has_driven |= drives
             self._has_turned |= turns
             self._average_the_models()
 
     def _wait_for_first_motion(self, start: float, end: float) -> None:
-        """Until the base has been seen to move, all the commands so far are still under way."""
+        """A base that has yet to move has at least the longest delay that predicts motion by now."""
         predicted = self.history.replay(start, end, DELAYS)
         (too_short,) = np.nonzero(np.abs(predicted[:, 0]).max(axis=0) > 1e-9)
         self.is_unanswered = bool(too_short.size)
         self.delay = DELAYS.item(too_short.max(initial=2))
         if self.may_be_late:
-            self._driving.add(predicted[:2], (0.0, 0.0))
-            self._turning.add(predicted[2:], (0.0,))
+            self._fit_driving(predicted, STILL)
+            self._fit_turning(predicted, STILL)
         elif self._driving.count:  # no delay explains it: the base is held, or has a wide deadband
             self._forget()
 
+    def _fit_driving(self, predicted: np.ndarray, moved: Velocity) -> None:
+        """A wrong gain scales every command, so motion that is lost in noise must not change it."""
+        ridge = (LEAST_MOTION * self._robot.radius) ** 2 + self._noise / GAIN_SPREAD**2
+        self._driving.add(predicted[:2], moved[:2], ridge)
+
+    def _fit_turning(self, predicted: np.ndarray, moved: Velocity) -> None:
+        self._turning.add(predicted[2:], moved[2:], LEAST_MOTION**2)
+
     def _forget(self) -> None:
-        self._driving = ModelFit(PRIOR.shape, *GAINS, doubt=(0.03 * self._robot.radius) ** 2)
-        self._turning = ModelFit(PRIOR.shape, *GAINS, doubt=0.03**2)
+        self._driving, self._turning = ModelFit(PRIOR.shape, *GAINS), ModelFit(PRIOR.shape, *GAINS)
 
     def _average_the_models(self) -> None:
-        """Each is weighted by how likely it is."""
+        """Each is weighted by how likely it is.
+
+        The history can only predict with one of LAGS, so what is left over goes into the delay.
+        """
         scores = PRIOR + self._driving.scores + self._turning.scores
         weights = np.exp((scores - scores.max()).clip(min=-30))
         weights /= weights.sum()
@@ -115,7 +140,8 @@ class Response:
         drive, turn = self._fitted_gain
         drive = (FIT_WEIGHT * drive + self._steady_gains) / (FIT_WEIGHT + self._steady_count)
         drive = min(max(drive, GAINS[0]), GAINS[1])
-        # Until both have been seen, one gain stands in for the other.
+        # Until both have been seen, one gain stands in for the other. Weak turning may be mere
+        # scrubbing, though, and is no reason to drive harder.
         if not self._has_turned:
             turn = drive
         elif not self._has_driven:
