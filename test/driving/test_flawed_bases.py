@@ -161,3 +161,13 @@ def test_noise_in_a_first_short_move_is_not_taken_for_a_weak_motor():
         go(loop, 0.53, 0.5)
         overshoots.append(track(loop)[:, 0].max() - 0.53)
     assert max(overshoots) < 0.02
+
+
+@pytest.mark.parametrize("seed", [3, 11, 20])
+def test_slipping_wheels_are_found_out_before_the_robot_is_fast(seed):
+    flaws = {"realistic": True, "slip": 0.3, "seed": seed}
+    loop, goal = maze_loop(generate_maze(9, 9, seed), "jackal", sim=flaws)
+    loop.place(loop.simulator.pose)
+    go(loop, *goal, seconds=3)
+    assert loop.simulator.distance > 0.5
+    assert loop.simulator.min_clearance > 0.05

@@ -23,6 +23,8 @@ MOST_SLIDE = 0.11  # m from the goal that the last turn may leave a slipping bas
 MOST_CORRECTIONS = 2
 MOST_TURNS = 5  # to correct the heading; each that the base ignores makes the next one brisker
 MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
+USUAL_SLIP = 0.08  # share of the travel; any odometry may be so far out
+SLIP_CAUTION = 5.0  # s of latency that a slip of the whole travel is worth
 WAIT = Demand()
 
 
@@ -133,8 +135,12 @@ class Controller:
 
     @property
     def _cautious_latency(self) -> float:
-        """The longer this is, the slower the robot passes walls. Poor tracking lengthens it."""
-        return self._base.latency + self._error.caution
+        """The longer this is, the slower the robot passes walls. Poor tracking lengthens it.
+
+        So does slip, which shows before it has taken the robot off its line.
+        """
+        for_slip = SLIP_CAUTION * (min(self._base.smoother.slip, 0.5) - USUAL_SLIP)
+        return self._base.latency + max(self._error.caution, for_slip)
 
     def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:
         stop_at = min(self._blocked_at - standoff, self._seen_to)

@@ -9,6 +9,8 @@ from gridpilot.geometry import Pose, wrap
 BLEND = 0.6, 0.2, 0.5  # s, m and rad over which a correction is taken up, whichever passes first
 LEASH = 0.04, 0.06  # m and rad by which the smoothed pose may differ from the localizer's
 JITTER_MEMORY = 3.0  # s
+SLIP_MEMORY = 3.0  # m
+FIRST_SLIP = 0.25, 2.0  # the slip that is assumed at first, and the radii of travel that it weighs
 
 
 class PoseSmoother:
@@ -16,29 +18,42 @@ class PoseSmoother:
 
     Attributes:
         jitter: the root mean square of the localizer's recent disagreement, in m and rad.
+        slip: the share of odometry's recent travel that the localizer has taken back, or added.
     """
 
     def __init__(self, radius: float) -> None:
         self.jitter = 0.0, 0.0
         self._leash = min(LEASH[0], 0.3 * radius)
-        self._pose = self._odometry = Pose()
+        self._pose = self._given = self._odometry = Pose()
+        self.slip, self._driven = 0.0, FIRST_SLIP[1] * radius
+        self._corrected = -FIRST_SLIP[0] * self._driven
         self._time = -math.inf
 
     def update(self, pose: Pose, odometry: Pose, now: float) -> Pose:
         """The smoothed pose, given the localizer's and the odometry's of the same moment."""
         step, dt = self._odometry.inverse().compose(odometry), now - self._time
-        x, y, yaw = self._pose.compose(step)
+        given, (x, y, yaw) = pose, self._pose.compose(step)
         x, y, yaw = x - pose.x, y - pose.y, wrap(yaw - pose.yaw)
         off, askew = math.hypot(x, y), abs(yaw)
         if 0 <= dt < BLEND[0] and off < 3 * self._leash and askew < 3 * LEASH[1]:
             self._note_jitter(off, askew, dt)
             driven, turned = math.hypot(step.x, step.y), abs(step.yaw)
+            self._note_slip(pose, step, driven)
             keep = math.exp(-dt / BLEND[0] - driven / BLEND[1] - turned / BLEND[2])
             shift = min(keep, self._leash / (off + 1e-12))
             turn = min(keep, LEASH[1] / (askew + 1e-12))
             pose = Pose(pose.x + shift * x, pose.y + shift * y, wrap(pose.yaw + turn * yaw))
-        self._pose, self._odometry, self._time = pose, odometry, now
+        self._pose, self._given, self._odometry, self._time = pose, given, odometry, now
         return pose
+
+    def _note_slip(self, pose: Pose, step: Pose, driven: float) -> None:
+        """The corrections along the way are summed with their signs, so that jitter cancels."""
+        if driven:
+            seen, keep = self._given.inverse().compose(pose), math.exp(-driven / SLIP_MEMORY)
+            along = (seen.x * step.x + seen.y * step.y) / driven
+            self._corrected = keep * self._corrected + along - driven
+            self._driven = keep * self._driven + driven
+            self.slip = abs(self._corrected) / self._driven
 
     def _note_jitter(self, off: float, askew: float, dt: float) -> None:
         share, (distance, angle) = dt / JITTER_MEMORY, self.jitter
