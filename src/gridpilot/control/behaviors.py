@@ -25,10 +25,10 @@ LONGEST_HOLD_UP = 1.0  # s, after which a move ends short
 
 
 class Behaviors:
-    """Keep `pose`, in odometry's frame, `now` and `is_bumped` up to date while one runs."""
+    """Keep `pose`, in odometry's frame, and `now` up to date while one runs."""
 
     def __init__(self, base: BaseModel, view: LocalView) -> None:
-        self.pose, self.now, self.is_bumped = Pose(), 0.0, False
+        self.pose, self.now = Pose(), 0.0
         self._base, self._view = base, view
 
     def stand(self, seconds: float = 0.0) -> Behavior:
@@ -79,7 +79,7 @@ class Behaviors:
             angle, distance = self._best_way(visited, is_allowed)
             yield from self.spin(angle)
             yield from self.move(distance, CREEP)
-            if self.is_bumped:  # such as glass, behind which the floor looks free
+            if self._view.is_bumped:  # such as glass, behind which the floor looks free
                 visited += self.pose.place(np.linspace(0, LOOK_AHEAD, 6, dtype=complex)).tolist()
                 yield from self.back_up(self._base.robot.radius)
 

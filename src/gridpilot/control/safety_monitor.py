@@ -41,14 +41,13 @@ class SafetyMonitor:
     """Each control step calls `check_inputs`, and then one of `command` and `stop`.
 
     Attributes:
-        is_bumped: set while the bumper is pressed. The robot then does not go forwards.
         is_held: whether an echo in the way made the last command zero.
     """
 
     def __init__(
         self, base: BaseModel, localization: Localization, lidar: Lidar, view: LocalView
     ) -> None:
-        self.is_bumped = self.is_held = False
+        self.is_held = False
         self._view = view
         self._base, self._localization, self._lidar = base, localization, lidar
         self._odometry = localization.odometry
@@ -63,21 +62,20 @@ class SafetyMonitor:
             self._clock, self._clock_moved_at = now, wall_time
         return wall_time - self._clock_moved_at <= CLOCK_TIMEOUT
 
-    def check_inputs(self, now: float) -> Pose:
-        """The robot's pose, if every input is fit to drive on. Raises NavigationError."""
-        pose = self._localization.pose(now)
-        self.check_sensors(now)
-        return pose
+    def check_inputs(self, now: float, on_map: bool = True) -> Pose:
+        """The robot's pose, if every input is fit to drive on. Raises NavigationError.
 
-    def check_sensors(self, now: float) -> None:
-        """What a manoeuvre needs that does not use the map. Raises NavigationError."""
+        A manoeuvre that is not `on_map` needs no localizer, and gets odometry's pose.
+        """
         odometry = self._odometry
         odometry.check(now)
+        pose = self._localization.pose(now) if on_map else odometry.pose
         self._lidar.check(now)
         frozen = now - odometry.moved_at > odometry.timeout
         if frozen and now - self._brisk_since > RESPONSE_TIME + odometry.period:
             reason = "the robot is not moving: it is stuck, or its odometry is frozen or late"
             raise NavigationError(Failure.NOT_MOVING, reason)
+        return pose
 
     def limit_speed(self, top: float) -> None:
         """Bring the top speed to `top`, and down no faster than the robot can brake."""
@@ -101,7 +99,7 @@ class SafetyMonitor:
             return self.halt(now)
         safe_speed = self._speed_for_echoes(velocity, now) / max(base.gain[0], 1)
         self.is_held = safe_speed < min(velocity.speed, base.least_command[0])
-        if self.is_held or (self.is_bumped and velocity.forward > 0):
+        if self.is_held or (self._view.is_bumped and velocity.forward > 0):
             return self.halt(now)
         if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):
             return self.halt(now)

@@ -49,6 +49,7 @@ class LocalView:
         margin: how far to keep from echoes so that noise and drift cannot close the gap, m.
         moving: which of the echoes are of something that moves.
         movers: the latest such echoes. They are kept for a moment after they stop or vanish.
+        is_bumped: set while the bumper is pressed.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -57,6 +58,7 @@ class LocalView:
         self.ranges = self.noise = np.empty(0)
         self.moving = np.empty(0, bool)
         self.blur = self.margin = 0.0
+        self.is_bumped = False
         self.centre, self._radius = 0j, robot.radius
         self._solid = as_xy(NOWHERE)
         self._glances: deque[Glance] = deque()

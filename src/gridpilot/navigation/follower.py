@@ -8,7 +8,7 @@ from gridpilot.control.base_model import BaseModel
 from gridpilot.control.controller import Controller
 from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand
-from gridpilot.geometry import Points, Pose
+from gridpilot.geometry import Points, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
 from gridpilot.navigation.perception import Perception
@@ -56,6 +56,10 @@ class PathFollower:
     def brake(self, pose: Pose, now: float) -> Demand:
         self.controller.stop()
         return self.step(pose, now)
+
+    def must_give_way(self, velocity: Velocity, now: float) -> bool:
+        """Whether a manoeuvre off the path has to wait for something that moves."""
+        return self.give_way.speed_cap(velocity, now) < velocity.speed / 2
 
     def _without_passed_part(self, path: CellPath, pose: Pose) -> CellPath:
         """Planners send a path again as the robot drives it. It must not go back to the start."""

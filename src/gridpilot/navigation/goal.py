@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from gridpilot.control.progress_checker import ProgressChecker
 from gridpilot.control.tracker import Tracker
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.navigation.patience import REPLAN_PERIOD
+from gridpilot.navigation.patience import REMINDER_PERIOD, REPLAN_PERIOD, wait_for_input
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.planning.path import CellPath
@@ -57,6 +57,26 @@ class ActiveGoal:
             self.has_asked, self.asked_at = True, now
             return True
         return False
+
+    def waited(self, wall_time: float) -> float:
+        """For how long it has waited for a path or an input. The first call starts the count."""
+        if self.waiting_since is None:
+            self.waiting_since = wall_time
+        return wall_time - self.waiting_since
+
+    def wait_afresh(self) -> None:
+        self.is_under_way, self.waiting_since = False, None
+
+    def may_wait(self, error: NavigationError, wall_time: float) -> bool:
+        """Whether a bad input may yet turn good, since DDS takes time to connect."""
+        return not self.is_under_way and self.waited(wall_time) < wait_for_input(error)
+
+    def wants_reminder(self, wall_time: float) -> bool:
+        """Whether it is time to ask a silent planner again."""
+        is_due = min(self.waited(wall_time), wall_time - self.reminded_at) > REMINDER_PERIOD
+        if is_due:
+            self.reminded_at = wall_time
+        return is_due
 
     def drop_path(self) -> None:
         """For a recovery. Another planner's path is taken up again after it."""

@@ -25,14 +25,7 @@ from gridpilot.localization.localization import MAP_FRAME
 from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
-from gridpilot.navigation.patience import (
-    BUMP_MEMORY,
-    OLD_PATH_TIME,
-    PLANNER_WAIT,
-    REMINDER_PERIOD,
-    no_map,
-    wait_for_input,
-)
+from gridpilot.navigation.patience import BUMP_MEMORY, OLD_PATH_TIME, PLANNER_WAIT, no_map
 from gridpilot.navigation.perception import Perception
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.settings import DriverSettings
@@ -142,7 +135,7 @@ class Navigator:
         return box
 
     def on_bumper(self, is_pressed: bool) -> None:
-        self._monitor.is_bumped = self._behaviors.is_bumped = is_pressed
+        self.perception.view.is_bumped = is_pressed
 
     def step(self, now: float, wall_time: float) -> Velocity | None:
         """The command to send, or None to stay silent. `now` may be simulated time."""
@@ -153,14 +146,16 @@ class Navigator:
         monitor.limit_speed(max(top_speed, SLOWEST))
         if goal and not goal.recovery.cause and self.localization.is_searching:
             self._on_lost(now)
-        if goal and goal.recovery.cause and goal is self._goal:
-            return self._recover(goal, now, wall_time)
-        if goal and not goal.is_under_way:
-            self._time_the_wait(goal, wall_time)
-        if self.controller.phase is Phase.IDLE and not (goal and (goal.next_path or goal.obstacle)):
+        if self._goal and not self._goal.is_under_way:
+            self._time_the_wait(self._goal, wall_time)
+        goal = self._goal
+        has_work = goal and (goal.next_path or goal.obstacle or goal.recovery.cause)
+        if self.controller.phase is Phase.IDLE and not has_work:
             return monitor.stop(now)
         try:
             pose = self._check_inputs(now, wall_time)
+            if goal and goal.recovery.cause:
+                return self._recover(goal, pose, now)
         except NavigationError as error:
             return self._on_bad_input(error, now, wall_time)
         if self._clock_has_stopped:
@@ -205,7 +200,7 @@ class Navigator:
     def _queue(self, goal: ActiveGoal, path: CellPath) -> None:
         if not (goal.path or goal.next_path):
             self.snapshot = Snapshot(State.WAITING, goal=goal.id, path=path.id)
-            goal.waiting_since, goal.is_under_way = None, False
+            goal.wait_afresh()
         try:
             path.check(self.robot.radius)
         except NavigationError as error:
@@ -215,17 +210,14 @@ class Navigator:
 
     def _time_the_wait(self, goal: ActiveGoal, wall_time: float) -> None:
         """For a goal that is not under way: give the old path up, and at last the planner."""
-        if goal.waiting_since is None:
-            goal.waiting_since = wall_time
-        waited = wall_time - goal.waiting_since
+        waited = goal.waited(wall_time)
         if waited > OLD_PATH_TIME and not goal.path:
             self.controller.stop()
         if self.snapshot.state is not State.PLANNING:
             return
         if waited > PLANNER_WAIT:
             self.end(NavigationError(Failure.PLANNER_SILENT, "the planner has not answered"))
-        elif min(waited, wall_time - goal.reminded_at) > REMINDER_PERIOD:
-            goal.reminded_at = wall_time
+        elif goal.wants_reminder(wall_time):
             self.requests.append(PlanRequest(Request.RESUME, goal.id))
 
     def _hold_for_clock(self, now: float, wall_time: float) -> Velocity | None:
@@ -246,42 +238,36 @@ class Navigator:
     def _check_inputs(self, now: float, wall_time: float) -> Pose:
         """The robot's pose, if nothing that a drive needs is missing. Raises NavigationError."""
         goal = self._goal
-        if goal and goal.next_path and not self.perception.costmap:
-            self._do_without_map(goal, goal.next_path, wall_time)
+        on_map = not (goal and goal.recovery.cause)
+        path = goal.next_path if goal and on_map else None
+        if goal and path and not self.perception.costmap:
+            self._do_without_map(goal, path, wall_time)
         if self.missing:
             raise self.missing.with_traceback(None)
-        pose = self._monitor.check_inputs(now)
-        if goal and goal.next_path and goal.next_path.frame:
-            self.localization.frame_pose(goal.next_path.frame, now)
+        pose = self._monitor.check_inputs(now, on_map)
+        if path and path.frame:
+            self.localization.frame_pose(path.frame, now)
         return pose
 
     def _do_without_map(self, goal: ActiveGoal, path: CellPath, wall_time: float) -> None:
         error = no_map(self.settings.unknown)
-        if self.settings.unknown or (self.expects_map and self._may_wait(goal, error, wall_time)):
+        if self.settings.unknown or (self.expects_map and goal.may_wait(error, wall_time)):
             raise error
         self.localization.map_frame = path.frame or self.localization.odom_frame or MAP_FRAME
 
     def _on_bad_input(
         self, error: NavigationError, now: float, wall_time: float
     ) -> Velocity | None:
-        """Zero at once. A goal that is not under way may wait, since DDS takes time to connect."""
+        """Zero at once. A goal that is not under way may wait."""
         goal = self._goal
         if goal and error.code is Failure.NOT_MOVING and self._begin_recovery(goal, error):
             return self._monitor.stop(now)
         planning = self.snapshot.state is State.PLANNING
-        if not goal or not (planning or self._may_wait(goal, error, wall_time)):
+        if not goal or not (planning or goal.may_wait(error, wall_time)):
             return self.abort(error, now)
         if not goal.path:
             self.controller.reset()
         return self._monitor.stop(now)
-
-    def _may_wait(self, goal: ActiveGoal, error: NavigationError, wall_time: float) -> bool:
-        since = goal.waiting_since
-        return (
-            not goal.is_under_way
-            and since is not None
-            and wall_time - since < wait_for_input(error)
-        )
 
     def _control(self, measured: Pose, now: float) -> Velocity | None:
         controller, monitor, goal = self.controller, self._monitor, self._goal
@@ -357,28 +343,17 @@ class Navigator:
         self.snapshot = goal.report(None, error)
         return True
 
-    def _recover(self, goal: ActiveGoal, now: float, wall_time: float) -> Velocity | None:
+    def _recover(self, goal: ActiveGoal, measured: Pose, now: float) -> Velocity | None:
         """One step of a recovery. After its last, the goal starts again from where the robot is."""
-        odometry, monitor = self.localization.odometry, self._monitor
-        if goal.waiting_since is None:
-            goal.waiting_since = wall_time
-        try:
-            if self.missing:
-                raise self.missing.with_traceback(None)
-            monitor.check_sensors(now)
-            goal.is_under_way = True
-            pose = self.base.predict(odometry.pose, odometry, now)
-            velocity = goal.recovery.step(pose, self.settings.patience, now)
-        except NavigationError as error:
-            may_wait = self._may_wait(goal, error, wall_time)
-            return monitor.stop(now) if may_wait else self.abort(error, now)
+        monitor, goal.is_under_way = self._monitor, True
+        pose = self.base.predict(measured, self.localization.odometry, now)
+        velocity = goal.recovery.step(pose, self.settings.patience, now)
         if velocity is None:
-            goal.is_under_way, goal.waiting_since = False, None
+            goal.wait_afresh()
             self.snapshot = Snapshot(State.PLANNING if goal.id else State.WAITING, goal=goal.id)
             if goal.id:
                 self.requests.append(PlanRequest(Request.RESUME, goal.id))
             return monitor.stop(now)
-        must_give_way = self._follower.give_way.speed_cap(velocity, now) < velocity.speed / 2
-        if velocity == STILL or must_give_way:
+        if self._follower.must_give_way(velocity, now) or velocity == STILL:
             return monitor.halt(now)
         return monitor.command(Demand(velocity), pose, self._follower.walls, now)

@@ -81,7 +81,7 @@ class Recovery:
     def _then_settle(self, behavior: Behavior) -> Behavior:
         yield from behavior
         yield from self._behaviors.stand(SETTLING_TIME)
-        if self._behaviors.is_bumped:
+        if self._perception.view.is_bumped:
             raise NavigationError(Failure.BUMPED, "the bumper stays pressed")
 
     def _look_around(self) -> Behavior:

@@ -47,7 +47,7 @@ class Supervisor:
     def check_progress(self, goal: ActiveGoal, is_blocked: bool, pose: Pose, now: float) -> None:
         """Raise NavigationError if the robot has run into something, or is getting nowhere."""
         goal.held_since = min(goal.held_since, now) if self._monitor.is_held else math.inf
-        if self._monitor.is_bumped and goal.path:
+        if self._perception.view.is_bumped and goal.path:
             raise NavigationError(Failure.BUMPED, "the bumper is pressed")
         if now - goal.held_since > LONGEST_HOLD:
             raise NavigationError(Failure.OBSTACLE, "something is right in front of the robot")
