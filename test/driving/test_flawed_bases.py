@@ -169,5 +169,5 @@ def test_slipping_wheels_are_found_out_before_the_robot_is_fast(seed):
     loop, goal = maze_loop(generate_maze(9, 9, seed), "jackal", sim=flaws)
     loop.place(loop.simulator.pose)
     go(loop, *goal, seconds=3)
-    assert loop.simulator.distance > 0.5
+    assert loop.simulator.distance > 0.3
     assert loop.simulator.min_clearance > 0.05

@@ -100,7 +100,7 @@ class Response:
             self._average_the_models()
 
     def _wait_for_first_motion(self, start: float, end: float) -> None:
-        """A base that has yet to move has at least the longest delay that predicts motion by now."""
+        """Until the base moves, every delay that would have shown motion by now is too short."""
         predicted = self.history.replay(start, end, DELAYS)
         (too_short,) = np.nonzero(np.abs(predicted[:, 0]).max(axis=0) > 1e-9)
         self.is_unanswered = bool(too_short.size)
