@@ -1,0 +1,60 @@
+# mypy: disable-error-code="index, operator, valid-type"
+"""Correlative scan matching, as a Hough transform over x, y and yaw."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import cos, sin
+from cython.cimports.libc.string import memset
+
+SAME_WAY = cython.declare(cython.double, 0.9)  # the least cosine between the normals of a pair
+
+
+def votes(
+    points: cython.double[:, ::1],
+    walls: cython.double[:, ::1],
+    yaws: cython.double[::1],
+    size: cython.double,
+    side: cython.int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each shift: the most points that any of `yaws` lays on walls, and that yaw's index.
+
+    Points and walls are rows that start with x, y and a normal. The shifts are a square grid,
+    `side` steps of `size` wide and centred on zero, with a row for each y. A point is on a wall if
+    it faces the same way and is within a step of it.
+    """
+    if min(points.shape[1], walls.shape[1]) < 4 or not (side > 0 and size > 0):
+        raise ValueError("points need normals, and the grid a size")
+    result = np.zeros((2, side, side), np.intc)
+    best: cython.int[:, :, ::1] = result
+    # With a border, and for each cell its votes and its latest voter.
+    tally: cython.int[:, :, ::1] = np.empty((side + 2, side + 2, 2), np.intc)
+    middle = (side + 1) / 2.0
+    turn: cython.int
+    i: cython.int
+    k: cython.int
+    row: cython.int
+    column: cython.int
+    with cython.nogil:
+        for turn in range(yaws.shape[0]):
+            c, s = cos(yaws[turn]), sin(yaws[turn])
+            memset(cython.address(tally[0, 0, 0]), 0, 8 * (side + 2) * (side + 2))
+            for i in range(points.shape[0]):
+                x, y = c * points[i, 0] - s * points[i, 1], s * points[i, 0] + c * points[i, 1]
+                a, b = c * points[i, 2] - s * points[i, 3], s * points[i, 2] + c * points[i, 3]
+                for k in range(walls.shape[0]):
+                    u, v = (walls[k, 0] - x) / size + middle, (walls[k, 1] - y) / size + middle
+                    faces = a * walls[k, 2] + b * walls[k, 3]
+                    if not (faces > SAME_WAY and 0 < u < side + 1 and 0 < v < side + 1):
+                        continue
+                    for row in range(cython.cast(cython.int, v), cython.cast(cython.int, v) + 2):
+                        for column in range(
+                            cython.cast(cython.int, u), cython.cast(cython.int, u) + 2
+                        ):
+                            tally[row, column, 0] += tally[row, column, 1] != i + 1
+                            tally[row, column, 1] = i + 1
+            for row in range(side):
+                for column in range(side):
+                    if tally[row + 1, column + 1, 0] > best[0, row, column]:
+                        best[0, row, column] = tally[row + 1, column + 1, 0]
+                        best[1, row, column] = turn
+    return result[0], result[1]

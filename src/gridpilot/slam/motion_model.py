@@ -1,0 +1,56 @@
+"""What a step of odometry is worth: its steady errors and its random ones, both learnt."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from gridpilot.geometry import Pose, wrap
+from gridpilot.localization.view import Matrix
+
+STEADY, MOST_STEADY = 0.03, 0.15  # the usual and the largest size of each steady error
+# Standard deviations after a metre of travel: m along and across it, and rad. The last is also
+# that after a radian of turning.
+ALONG, ACROSS, SPIN = 0.03, 0.01, 0.02
+OUTLIER = 4.0  # standard deviations
+
+
+class MotionModel:
+    """The steady errors are shares of the distance and of the turn, and radians of turn a metre."""
+
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance = tolerance
+        self._steady = 0.0, 0.0, 0.0
+        self._precision = np.eye(3) / STEADY**2
+        self._slip = self._spin = 0.0  # mean squares of the recent surprises, in m and rad
+
+    def predict(self, step: Pose) -> tuple[Pose, Matrix]:
+        """The step without its steady errors, and the variances of its x, y and yaw."""
+        stretch, overturn, veer = self._steady
+        distance, turn = math.hypot(step.x, step.y), abs(step.yaw)
+        yaw = step.yaw * (1 + overturn) + veer * distance
+        moving = min(2 * distance / self._tolerance + 20 * turn, 1.0)
+        slip = (self._tolerance / 200) ** 2 + moving * self._slip
+        spin = 0.001**2 + SPIN**2 * (distance + turn) + (0.1 * turn) ** 2 + moving * self._spin
+        variances = np.array((slip + ALONG**2 * distance, slip + ACROSS**2 * distance, spin))
+        return Pose(step.x * (1 + stretch), step.y * (1 + stretch), yaw), variances
+
+    def on_surprise(self, error: Pose) -> None:
+        """A scan was found this far from where the step had put it."""
+        self._slip += 0.05 * (min(error.x**2 + error.y**2, self._tolerance**2) - self._slip)
+        self._spin += 0.05 * (min(error.yaw**2, 0.1**2) - self._spin)
+
+    def calibrate(self, odometry: Pose, distance: float, true: Pose, covariance: Matrix) -> None:
+        """Learn from a stretch of this `distance`, as odometry and as the scans measured it."""
+        chord = math.hypot(odometry.x, odometry.y)
+        slopes = np.array(((chord, 0, 0), (0, odometry.yaw, distance)))
+        errors = math.hypot(true.x, true.y) - chord, wrap(true.yaw - odometry.yaw)
+        surprise = errors - slopes @ self._steady
+        variances = np.array((np.trace(covariance[:2, :2]), covariance[2, 2]))
+        variances += (ALONG**2 * distance / 4, SPIN**2 * distance / 4)
+        spread = variances + np.diag(slopes @ np.linalg.solve(self._precision, slopes.T))
+        weighted = slopes.T * (surprise**2 < OUTLIER**2 * spread) / variances
+        self._precision = 0.99 * self._precision + 0.01 * np.eye(3) / STEADY**2 + weighted @ slopes
+        steady = self._steady + np.linalg.solve(self._precision, weighted @ surprise)
+        self._steady = tuple(steady.clip(-MOST_STEADY, MOST_STEADY).tolist())

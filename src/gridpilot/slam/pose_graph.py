@@ -1,0 +1,142 @@
+"""A pose graph: poses tied by measurements of one as seen from another, solved by least squares."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_matrix, csgraph
+from scipy.sparse.linalg import splu
+
+from gridpilot.geometry import Pose
+from gridpilot.localization.view import Matrix
+
+OUTLIER = 3.0  # standard deviations of error at which a loop's edge has a quarter of its weight
+MOST_ROUNDS = 20
+SETTLED = 1e-3  # m and rad
+
+
+class Edge(NamedTuple):
+    """Node `later` stands at `pose` in the frame of node `earlier`."""
+
+    earlier: int
+    later: int
+    pose: Pose
+    covariance: Matrix
+
+
+class PoseGraph:
+    """The first node is fixed. Edges that close loops may be wrong, so their loss is robust.
+
+    Attributes:
+        poses: a row of x, y and yaw for each node.
+    """
+
+    def __init__(self) -> None:
+        self.poses = np.empty((0, 3))
+        self._ends = np.empty((0, 2), int)
+        self._measured, self._covariances = np.empty((0, 3)), np.empty((0, 3, 3))
+        self._precisions, self._is_loop = np.empty((0, 3, 3)), np.empty(0, bool)
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    def __getitem__(self, node: int) -> Pose:
+        return Pose(*self.poses[node].tolist())
+
+    def between(self, earlier: int, later: int) -> Pose:
+        return self[earlier].inverse().compose(self[later])
+
+    def neighbours(self, node: int) -> set[int]:
+        return set(self._ends[(self._ends == node).any(axis=1)].ravel().tolist())
+
+    def extend(self, step: Pose, covariance: Matrix) -> None:
+        """Add a node, a step on from the last; for the first, `step` is its pose."""
+        self.poses = np.vstack((self.poses, self[-1].compose(step) if len(self) else step))
+        if len(self) > 1:
+            self._append([Edge(len(self) - 2, len(self) - 1, step, covariance)], False)
+
+    def tie(self, edges: Sequence[Edge]) -> None:
+        """Add edges that close loops."""
+        if edges:
+            self._append(edges, True)
+
+    def optimize(self, trusted: int = 0) -> None:
+        """Gauss-Newton, with weights found anew each round.
+
+        The newest `trusted` edges keep their full weight for the first rounds. The edge that closes
+        a long loop starts far out, and would otherwise be taken for an outlier.
+        """
+        for number in range(MOST_ROUNDS if len(self) > 1 else 0):
+            errors, slopes = self._errors()
+            weights = self._weights(errors)
+            is_forced = trusted > 0 and number < 2
+            if is_forced:
+                weights[-trusted:] = 1
+            step = self._solve(errors, slopes, weights)
+            self.poses[1:] += step
+            if np.abs(step).max() < SETTLED and not is_forced:
+                break
+
+    def drop_outliers(self) -> None:
+        """Forget the edges that the rest have outvoted."""
+        kept = self._weights(self._errors()[0]) > 0.1
+        self._ends, self._measured = self._ends[kept], self._measured[kept]
+        self._covariances, self._precisions = self._covariances[kept], self._precisions[kept]
+        self._is_loop = self._is_loop[kept]
+
+    def spread(self, node: int) -> tuple[Matrix, Matrix]:
+        """The standard deviations of a node's position and heading, as seen from each node.
+
+        They are those of the best single chain of edges, so they err on the large side. An edge's
+        error in heading moves the node the more, the further away it is.
+        """
+        doubt = 1 / (self._weights(self._errors()[0]) + 1e-9)
+        turns = self._covariances[:, 2, 2] * doubt
+        levers = np.square(self.poses[self._ends[:, 1], :2] - self.poses[node, :2]).sum(axis=1)
+        shifts = (self._covariances[:, 0, 0] + self._covariances[:, 1, 1]) * doubt + turns * levers
+        return self._cheapest(shifts, node) ** 0.5, self._cheapest(turns, node) ** 0.5
+
+    def _cheapest(self, costs: Matrix, node: int) -> Matrix:
+        return csgraph.dijkstra(coo_matrix((costs, self._ends.T), (len(self),) * 2), False, node)
+
+    def _append(self, edges: Sequence[Edge], is_loop: bool) -> None:
+        earlier, later, poses, covariances = zip(*edges, strict=True)
+        self._ends = np.vstack((self._ends, np.column_stack((earlier, later))))
+        self._measured = np.vstack((self._measured, poses))
+        self._covariances = np.concatenate((self._covariances, covariances))
+        self._precisions = np.concatenate((self._precisions, np.linalg.inv(covariances)))
+        self._is_loop = np.append(self._is_loop, [is_loop] * len(edges))
+
+    def _errors(self) -> tuple[Matrix, Matrix]:
+        """Each edge's error, and how that changes with the earlier and the later node's pose."""
+        earlier, later = self.poses[self._ends.T]
+        cos, sin = np.cos(earlier[:, 2]), np.sin(earlier[:, 2])
+        dx, dy, turn = (later - earlier).T
+        x, y = cos * dx + sin * dy, cos * dy - sin * dx
+        errors = np.column_stack((x, y, turn)) - self._measured
+        errors[:, 2] = (errors[:, 2] + math.pi) % math.tau - math.pi
+        zero, one = np.zeros_like(x), np.ones_like(x)
+        slopes = [
+            (-cos, -sin, y, cos, sin, zero),
+            (sin, -cos, -x, -sin, cos, zero),
+            (zero, zero, -one, zero, zero, one),
+        ]
+        return errors, np.moveaxis(np.array(slopes), 2, 0)
+
+    def _weights(self, errors: Matrix) -> Matrix:
+        """Geman and McClure's."""
+        squares = np.einsum("ni,nij,nj->n", errors, self._precisions, errors)
+        return np.where(self._is_loop, 1 / (1 + squares / OUTLIER**2) ** 2, 1.0)
+
+    def _solve(self, errors: Matrix, slopes: Matrix, weights: Matrix) -> Matrix:
+        """The step of all nodes but the first, from the normal equations."""
+        weighted = slopes.transpose(0, 2, 1) @ self._precisions * weights[:, None, None]
+        unknowns = (3 * self._ends[:, :, None] + np.arange(3)).reshape(-1, 6)
+        places = unknowns.repeat(6, axis=1).ravel(), np.tile(unknowns, 6).ravel()
+        matrix = coo_matrix(((weighted @ slopes).ravel(), places)).tocsc()[3:, 3:]
+        gradient = np.bincount(unknowns.ravel(), (weighted @ errors[:, :, None]).ravel())
+        factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        return -factors.solve(gradient[3:]).reshape(-1, 3)
