@@ -13,6 +13,7 @@ from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
 from gridpilot.cli.options import typed_options
 from gridpilot.geometry import Goal
+from gridpilot.grid.resample import known_part
 from gridpilot.missions.settings import MissionSettings, with_unknown_implied
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
@@ -20,7 +21,6 @@ from gridpilot.sim.drive import drive
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.scenario import load_scenario, with_world
 from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
-from gridpilot.slam.mapper import known_part
 
 
 @click.command()

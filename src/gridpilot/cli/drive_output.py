@@ -21,10 +21,10 @@ from gridpilot.formats.maps import YAML, files_written, save_map
 from gridpilot.formats.signal_guard import restore_default_handlers
 from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
+from gridpilot.grid.resample import known_part
 from gridpilot.input_files import input_files
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
-from gridpilot.slam.mapper import known_part
 
 FILE = click.Path(readable=False, path_type=Path)
 MAX_FRAMES = 120

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from gridpilot.grid.grid import FREE, UNKNOWN, Cell, Grid
 from gridpilot.missions.explorer import Explorer
 from gridpilot.missions.mission import Mission
-from gridpilot.slam.mapper import CELLS_PER_RADIUS, REACH_CELLS
+from gridpilot.slam.mapper import CELLS_PER_RADIUS
+from gridpilot.slam.rays import REACH_CELLS
 
 STRIDE = CELLS_PER_RADIUS // 2  # cells between two samples of the frontier
 
@@ -17,7 +18,7 @@ def see_everything(explorer: Explorer) -> Mission:
     while True:
         grid = explorer.grid
         here = grid.world_to_cell(explorer.pose.x, explorer.pose.y)
-        place = explorer.nearest(frontier(grid, here, 2 * REACH_CELLS))
+        place = explorer.nearest(frontier(grid, here, REACH_CELLS))
         place = place or explorer.nearest(frontier(grid, here, max(grid.shape)))
         if place is None:
             return

@@ -1,173 +1,252 @@
-# mypy: disable-error-code="valid-type, index"
-"""Enters scans in an occupancy grid. Lengths are in cells, and rows count upwards."""
+# mypy: disable-error-code="valid-type, index, attr-defined"
+"""Enters one scan's rays in an occupancy grid. Lengths are in cells, and rows count upwards."""
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import atan2, ceil, fabs, floor, pi, sqrt
+from cython.cimports.libc.math import fabs, sqrt
 
-from gridpilot.geometry import Pose
-
+UNKNOWN = cython.declare(cython.schar, -1)
+FREE = cython.declare(cython.schar, 0)
 OCCUPIED = cython.declare(cython.schar, 100)
-# Each cell has a score, which echoes raise and passing beams lower, once a scan. It becomes a wall
-# at WALL, and stays one down to 0, so that noise does not make walls flicker.
-HIT = cython.declare(cython.int, 2)
-WALL = cython.declare(cython.int, 5)
-MOST = cython.declare(cython.int, 10)
-TOUCHED = cython.declare(cython.int, 128)  # added to a score that this scan has dealt with
 
-# What a beam is good for.
+# The kinds of ray.
 ECHO = 0  # it ends on something, at a place that is known well enough to mark
-PASSES = 1  # it shows that its stretch is empty
-NO_ECHO = 2  # the same, but it may have been lost on a wall: it finds no floor behind a known one
-GUESS = 3  # it says nothing itself, and only fills the gap between its neighbours
+VAGUE_ECHO = 1  # it ends on something, but can only confirm a wall that is marked already
+PASSES = 2  # it ends further off than it is followed
+NO_ECHO = 3  # nothing is in range, or it has been lost on a wall
+
+Ray = cython.struct(
+    x=cython.double,  # where it starts
+    y=cython.double,
+    dx=cython.double,  # its direction, a unit vector
+    dy=cython.double,
+    free=cython.double,  # how far it is empty
+    floor=cython.double,  # how far that alone makes unknown cells floor
+    clear=cython.double,  # how far the rays beside it are empty too
+    wedge=cython.double,  # how far it is so near to the next ray that nothing hides between them
+    depth=cython.double,  # how far off its echo is
+    noise=cython.double,  # the standard deviation of that
+    kind=cython.int,
+    is_joined=cython.int,  # whether a wall runs from its echo to that of the next ray
+)
+LENGTHS = "x", "y", "dx", "dy", "free", "floor", "clear", "wedge", "depth", "noise"
+RAY = np.dtype([*((name, float) for name in LENGTHS), ("kind", np.intc), ("is_joined", np.intc)])
+# See SensorModel in occupancy.py.
+Model = cython.struct(
+    hit=cython.int,
+    miss=cython.int,
+    sparse_miss=cython.int,
+    graze=cython.int,
+    no_echo=cython.int,
+    least=cython.int,
+    wall=cython.int,
+    most=cython.int,
+)
 
 
 @cython.final
 @cython.cclass
 class Update:
-    """One scan's changes to `cells` and their `scores`.
+    """One scan's changes to `cells` and their `scores`. A score changes only once in a scan.
 
-    `view` is how far it is empty in each direction from (x, y), 0 where nothing is known: the
-    first along `angle`, the others `step` apart. An `exact` scan needs no other to confirm it.
+    Attributes:
+        bounds: the lowest and highest row and column: of all changes to the cells, and of those
+            to the walls.
     """
 
-    cells: cython.schar[:, :]
-    scores: cython.uchar[:, :]
-    view: cython.double[::1]
-    x: cython.double
-    y: cython.double
-    angle: cython.double
-    step: cython.double
-    exact: cython.bint
-    bounds: cython.Py_ssize_t[:, ::1]
-    touched: cython.Py_ssize_t[:, ::1]
-    count: cython.Py_ssize_t
+    cells: cython.schar[:, ::1]
+    scores: cython.schar[:, ::1]
+    is_done: cython.uchar[:, ::1]
+    model: Model
+    bounds = cython.declare(cython.Py_ssize_t[:, ::1], visibility="readonly")
 
-    def __init__(
-        self,
-        cells: np.ndarray,
-        scores: np.ndarray,
-        view: np.ndarray,
-        pose: Pose,
-        step: float,
-        exact: bool,
-    ) -> None:
-        if not (len(view) and step != 0 and np.isfinite(sum(pose) + step)):
-            raise ValueError("a scan needs beams, and finite angles")
+    def __init__(self, cells: np.ndarray, scores: np.ndarray, model: dict) -> None:
         if cells.shape != scores.shape:
             raise ValueError("each cell needs a score")
-        self.cells, self.scores, self.view = cells, scores, view
-        self.x, self.y, self.angle = pose
-        self.step, self.exact = step, exact
+        self.cells, self.scores, self.model = cells, scores, model
+        self.is_done = np.zeros(cells.shape, np.uint8)
+        self.bounds = np.array([[2**30, -1] * 2] * 2, np.intp)
 
-    def draw(
-        self,
-        starts: cython.double[:, ::1],
-        ends: cython.double[:, ::1],
-        echoes: cython.double[:, ::1],
-        kinds: cython.uchar[::1],
-    ) -> np.ndarray:
-        """Enter beams that are empty from `starts` to `ends`; an ECHO is at `echoes`.
-
-        Returns the lowest and highest row and column: of all changes, and of those to the walls.
-        """
-        beams: cython.Py_ssize_t = kinds.shape[0]
-        if not starts.shape[0] == ends.shape[0] == echoes.shape[0] == beams:
-            raise ValueError("each beam needs a start, an end and an echo")
-        result = np.tile(np.array([2**31, -1], np.intp), (2, 2))
-        self.bounds, self.touched, self.count = result, np.empty((20 * beams, 2), np.intp), 0
+    def draw(self, rays: Ray[::1], dense_to: cython.double) -> None:
+        """Enter rays, which this changes. As far as `dense_to`, they are under a cell apart."""
+        count: cython.Py_ssize_t = rays.shape[0]
         echo: cython.int = ECHO
+        vague_echo: cython.int = VAGUE_ECHO
+        passes: cython.int = PASSES
         no_echo: cython.int = NO_ECHO
-        guess: cython.int = GUESS
         i: cython.Py_ssize_t
         with cython.nogil:
-            for i in range(beams):
-                x, y = echoes[i, 0], echoes[i, 1]
-                if kinds[i] != echo or not self.holds(x, y):
-                    continue
-                if self.exact or not self.is_behind_wall(x, y, starts[i, 0], starts[i, 1]):
-                    self.hit(whole(y), whole(x))
-            for i in range(beams):
-                if self.holds(starts[i, 0], starts[i, 1]):
-                    dx, dy = ends[i, 0] - starts[i, 0], ends[i, 1] - starts[i, 1]
-                    is_weak: cython.bint = kinds[i] >= no_echo
-                    self.trace(starts[i, 0], starts[i, 1], dx, dy, is_weak, kinds[i] != guess)
-            for i in range(self.count):
-                self.scores[self.touched[i, 0], self.touched[i, 1]] -= TOUCHED
-        return result
+            for i in range(count):
+                if rays[i].kind == echo and self.is_behind_wall(rays[i]):
+                    rays[i].kind = passes
+            # Echoes come first, since they outrank the rays that pass through the same cell.
+            for i in range(count):
+                after: Ray = rays[(i + 1) % count]
+                if rays[i].kind == echo:
+                    is_joined: cython.bint = rays[i].is_joined and after.kind == echo
+                    self.mark(rays[i], after if is_joined else rays[i])
+                elif rays[i].kind == vague_echo:
+                    self.confirm(rays[i])
+            for i in range(count):
+                rays[i].floor = self.trace(rays[i], rays[i].kind == no_echo, dense_to)
+            for i in range(count):
+                self.fill(rays[i], rays[(i + 1) % count])
+
+    def stand(self, x: cython.double, y: cython.double, radius: cython.double) -> None:
+        """Where the robot stands is floor, though its lidar may not see it."""
+        row: cython.Py_ssize_t
+        for row in range(whole(y - radius), whole(y + radius) + 1):
+            off: cython.double = max(fabs(row + 0.5 - y) - 0.5, 0)
+            half: cython.double = sqrt(max(radius * radius - off * off, 0))
+            self.show_floor(row, whole(x - half), whole(x + half) + 1)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def trace(
-        self,
-        x: cython.double,
-        y: cython.double,
-        dx: cython.double,
-        dy: cython.double,
-        is_weak: cython.bint,
-        clears: cython.bint,
-    ) -> cython.void:
-        """Visit each cell that a beam crosses, except the one in which it ends."""
-        row: cython.Py_ssize_t = whole(y)
-        col: cython.Py_ssize_t = whole(x)
-        # Shares of the beam: for each cell crossed, and to the next line of the grid.
-        per_col: cython.double = 1 / (fabs(dx) + 1e-12)
-        per_row: cython.double = 1 / (fabs(dy) + 1e-12)
-        to_col: cython.double = per_col * (col + 1 - x if dx > 0 else x - col)
-        to_row: cython.double = per_row * (row + 1 - y if dy > 0 else y - row)
-        is_hidden: cython.bint = False
+    def is_behind_wall(self, ray: Ray) -> cython.bint:
+        """Noise carries some echoes through a wall or past a corner, where no beam can undo it."""
+        back: cython.int
+        for back in range(2, 6):
+            if back < 4 * ray.noise and self.is_wall_at(ray, ray.depth - back):
+                return True
+        return False
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def mark(self, ray: Ray, to: Ray) -> cython.void:
+        """Count a hit in each cell on the line from one ray's echo to another's."""
+        x, y = ray.x + ray.dx * ray.depth, ray.y + ray.dy * ray.depth
+        dx, dy = to.x + to.dx * to.depth - x, to.y + to.dy * to.depth - y
+        steps: cython.Py_ssize_t = whole(min(max(fabs(dx), fabs(dy)), 100)) + 1
+        step: cython.Py_ssize_t
+        for step in range(steps):
+            self.hit(x + dx * step / steps, y + dy * step / steps)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def confirm(self, ray: Ray) -> cython.void:
+        """Or a chair's leg would be worn away from afar, by the rays that just miss it."""
+        spread: cython.Py_ssize_t = whole(min(2 * ray.noise, 50))
+        step: cython.Py_ssize_t
+        for step in range(-spread, spread + 1):
+            at: cython.double = ray.depth + step
+            if self.is_wall_at(ray, at):
+                self.hit(ray.x + ray.dx * at, ray.y + ray.dy * at)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def trace(self, ray: Ray, has_no_echo: cython.bint, dense_to: cython.double) -> cython.double:
+        """Count a miss in each cell that a ray crosses. Returns how far it has found floor.
+
+        It finds none behind a wall, unless it has taken that wall away.
+        """
+        row: cython.Py_ssize_t = whole(ray.y)
+        col: cython.Py_ssize_t = whole(ray.x)
+        # Lengths along the ray: for each cell crossed, and to the next line of the grid.
+        per_col: cython.double = 1 / (fabs(ray.dx) + 1e-12)
+        per_row: cython.double = 1 / (fabs(ray.dy) + 1e-12)
+        to_col: cython.double = per_col * (col + 1 - ray.x if ray.dx > 0 else ray.x - col)
+        to_row: cython.double = per_row * (row + 1 - ray.y if ray.dy > 0 else ray.y - row)
+        model: Model = self.model
+        found: cython.double = ray.floor
         rows, cols = self.cells.shape[0], self.cells.shape[1]
-        while 0 <= row < rows and 0 <= col < cols and min(to_col, to_row) < 1:
-            if self.scores[row, col]:
-                if clears:
-                    self.miss(row, col, is_weak)
-                is_hidden = is_hidden or (is_weak and self.cells[row, col] != 0)
-            elif self.cells[row, col] and not is_hidden:
-                self.set(row, col, 0)
+        while 0 <= row < rows and 0 <= col < cols and min(to_col, to_row) < ray.free:
+            score: cython.int = self.scores[row, col]
+            if score > model.least:
+                at: cython.double = min(to_col, to_row)
+                miss: cython.int = model.miss if at < dense_to else model.sparse_miss
+                if at > ray.clear:
+                    miss = 0 if has_no_echo else model.graze
+                elif has_no_echo:
+                    miss = min(miss, model.no_echo)
+                if score > 0 or at < found:
+                    self.count(row, col, -miss)
+                if score > 0 and self.cells[row, col] != FREE:
+                    found = min(found, at)
             if to_col < to_row:
-                col, to_col = col + (1 if dx > 0 else -1), to_col + per_col
+                col, to_col = col + (1 if ray.dx > 0 else -1), to_col + per_col
             else:
-                row, to_row = row + (1 if dy > 0 else -1), to_row + per_row
+                row, to_row = row + (1 if ray.dy > 0 else -1), to_row + per_row
+        return found
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def hit(self, row: cython.Py_ssize_t, col: cython.Py_ssize_t) -> cython.void:
-        score: cython.int = self.scores[row, col]
-        if score < TOUCHED:
-            self.rescore(row, col, MOST if self.exact else min(score + HIT, MOST))
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def miss(
-        self, row: cython.Py_ssize_t, col: cython.Py_ssize_t, is_weak: cython.bint
-    ) -> cython.void:
-        """One beam may only graze a wall. That wears away what noise has marked, and no more."""
-        score: cython.int = self.scores[row, col]
-        if score >= TOUCHED:
+    def fill(self, a: Ray, b: Ray) -> cython.void:
+        """Take the triangle between two rays for floor, short of where a corner could poke in."""
+        length: cython.double = min(a.floor, b.floor, a.wedge)
+        length -= 1 + length * sqrt((a.dx - b.dx) ** 2 + (a.dy - b.dy) ** 2)
+        if not length > 0:
             return
-        if self.is_seen_through(col + 0.5, row + 0.5):
-            self.rescore(row, col, 0 if self.exact else score - (1 if is_weak else HIT + 1))
-        elif not (self.exact or is_weak):
-            self.rescore(row, col, score - 1)
+        # The corners, from the first ray's start: that start, and the two ends.
+        xs, ys = cython.declare(cython.double[4]), cython.declare(cython.double[4])
+        xs[0] = xs[3] = ys[0] = ys[3] = 0
+        xs[1], ys[1] = a.dx * length, a.dy * length
+        xs[2], ys[2] = b.x - a.x + b.dx * length, b.y - a.y + b.dy * length
+        slopes = cython.declare(cython.double[3])
+        side: cython.int
+        for side in range(3):
+            slopes[side] = (xs[side + 1] - xs[side]) / (ys[side + 1] - ys[side] + 1e-300)
+        row: cython.Py_ssize_t
+        first: cython.Py_ssize_t = max(whole(a.y + min(0, ys[1], ys[2]) + 0.5), 0)
+        end: cython.Py_ssize_t = min(whole(a.y + max(0, ys[1], ys[2]) + 0.5), self.cells.shape[0])
+        for row in range(first, end):
+            y, left, right = row + 0.5 - a.y, 1e9, -1e9
+            for side in range(3):
+                if (ys[side] <= y) != (ys[side + 1] <= y):
+                    x = xs[side] + (y - ys[side]) * slopes[side]
+                    left, right = min(left, x), max(right, x)
+            self.show_floor(row, whole(a.x + left + 0.5), whole(a.x + right + 0.5))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def show_floor(
+        self, row: cython.Py_ssize_t, first: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.void:
+        col: cython.Py_ssize_t
+        if 0 <= row < self.cells.shape[0]:
+            for col in range(max(first, 0), min(end, self.cells.shape[1])):
+                if self.cells[row, col] == UNKNOWN:
+                    self.set(row, col, FREE)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def rescore(
-        self, row: cython.Py_ssize_t, col: cython.Py_ssize_t, score: cython.int
-    ) -> cython.void:
-        if self.count == self.touched.shape[0]:
-            return
-        self.touched[self.count, 0], self.touched[self.count, 1] = row, col
-        self.count += 1
-        self.scores[row, col] = max(score, 0) + TOUCHED
-        if score <= 0 or score >= WALL:
-            self.set(row, col, OCCUPIED if score > 0 else 0)
+    def is_wall_at(self, ray: Ray, length: cython.double) -> cython.bint:
+        x, y = ray.x + ray.dx * length, ray.y + ray.dy * length
+        return self.holds(x, y) and self.cells[whole(y), whole(x)] == OCCUPIED
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def hit(self, x: cython.double, y: cython.double) -> cython.void:
+        if self.holds(x, y):
+            self.count(whole(y), whole(x), self.model.hit)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def count(
+        self, row: cython.Py_ssize_t, col: cython.Py_ssize_t, evidence: cython.int
+    ) -> cython.void:
+        if self.is_done[row, col]:
+            return
+        self.is_done[row, col] = evidence != 0
+        score: cython.int = self.scores[row, col] + evidence
+        self.scores[row, col] = min(max(score, self.model.least), self.model.most)
+        if score >= self.model.wall:
+            self.set(row, col, OCCUPIED)
+        elif score <= 0 and evidence <= 0:
+            self.set(row, col, FREE)
+
+    @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def set(
@@ -183,48 +262,7 @@ class Update:
             self.bounds[k, 3] = max(self.bounds[k, 3], col)
 
     @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def is_seen_through(self, x: cython.double, y: cython.double) -> cython.bint:
-        """Whether every beam across a cell, and the next on each side, goes on beyond it.
-
-        One grazing beam is no proof, nor are beams more than a cell apart.
-        """
-        distance: cython.double = sqrt((x - self.x) ** 2 + (y - self.y) ** 2) + 1e-9
-        if distance * fabs(self.step) > 1 and self.exact:
-            return False
-        count: cython.Py_ssize_t = self.view.shape[0]
-        circle: cython.double = 2 * pi / fabs(self.step)
-        middle: cython.double = (atan2(y - self.y, x - self.x) - self.angle) / self.step
-        middle -= circle * floor(middle / circle)
-        half: cython.double = min(atan2(0.75, distance) / fabs(self.step), count)
-        heard: cython.bint = False
-        i: cython.Py_ssize_t
-        for i in range(whole(floor(middle - half)), whole(ceil(middle + half)) + 1):
-            if not 0 <= i < count and count < circle - 1.5:
-                return False  # partly outside the lidar's view
-            free: cython.double = self.view[(i + 2 * count) % count]
-            if 0 < free < distance + 1:
-                return False
-            heard = heard or free > 0
-        return heard
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def is_behind_wall(
-        self, x: cython.double, y: cython.double, from_x: cython.double, from_y: cython.double
-    ) -> cython.bint:
-        """Noise carries some echoes through a wall or past a corner, where no beam can undo it."""
-        length: cython.double = sqrt((x - from_x) ** 2 + (y - from_y) ** 2) + 1e-9
-        back: cython.int
-        for back in range(2, 6):
-            col, row = x + (from_x - x) * back / length, y + (from_y - y) * back / length
-            if self.holds(col, row) and self.cells[whole(row), whole(col)] == OCCUPIED:
-                return True
-        return False
-
-    @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def holds(self, x: cython.double, y: cython.double) -> cython.bint:
@@ -236,4 +274,5 @@ class Update:
 @cython.nogil
 @cython.exceptval(check=False)
 def whole(value: cython.double) -> cython.Py_ssize_t:
-    return cython.cast(cython.Py_ssize_t, value)
+    """The index of the cell that holds a coordinate; -1 for any before the first."""
+    return cython.cast(cython.Py_ssize_t, value) if value >= 0 else -1

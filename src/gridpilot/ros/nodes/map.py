@@ -16,6 +16,7 @@ from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_written, save_map
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
+from gridpilot.grid.resample import known_part
 from gridpilot.input_files import input_files
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import listen_to_maps
@@ -25,7 +26,6 @@ from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.settings import MapSettings, MapSource
 from gridpilot.sim.scenario import load_scenario, with_world
 from gridpilot.sim.settings import ScenarioSettings, WorldSettings
-from gridpilot.slam.mapper import known_part
 
 
 class MapNode(HostedNode):

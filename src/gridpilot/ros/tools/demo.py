@@ -14,6 +14,7 @@ from geometry_msgs.msg import PoseStamped
 from gridpilot.failures import Failure
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Grid
+from gridpilot.grid.resample import known_part
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.ros.adapters import messages
@@ -22,7 +23,6 @@ from gridpilot.ros.nodes.simulator import SimulatorNode
 from gridpilot.ros.nodes.stack import add_stack
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
 from gridpilot.sim.report import Report
-from gridpilot.slam.mapper import known_part
 
 Show = Callable[[Grid, Pose, Points, str, list[complex]], None]
 SHOW_SECONDS = 10.0  # about how long a drive is made to last, unless a speed is given

@@ -1,0 +1,145 @@
+"""Probabilistic occupancy: each cell has a score, its log-odds of being a wall."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import FREE, UNKNOWN, Grid, check_size
+from gridpilot.grid.resample import known_part, without_hidden_walls
+from gridpilot.sensors.scan import Scan
+from gridpilot.slam._occupancy import Update
+from gridpilot.slam.rays import rays_of
+from gridpilot.slam.tiles import Area, Tiles
+
+Cells = NDArray[np.int8]
+
+COARSEST = 8  # cells each way that may be shown as one
+
+
+class SensorModel(NamedTuple):
+    """What one scan adds to a cell's score or takes from it, and what the score then means.
+
+    Attributes:
+        hit: added for an echo in the cell.
+        miss: taken for a ray that crosses it in the open.
+        sparse_miss: the same where rays are over a cell apart, and may miss a chair's leg.
+        graze: the same for a ray that passes close to an echo.
+        no_echo: the most that is taken for a ray with no echo.
+        least, most: the score's limits. Narrow ones let the map follow a world that changes.
+        wall: the score at which a cell becomes a wall. It stays one down to 0, so that noise does
+            not make it flicker.
+    """
+
+    hit: int
+    miss: int
+    sparse_miss: int
+    graze: int
+    no_echo: int
+    least: int
+    wall: int
+    most: int
+
+
+# Four scans make a wall on well-known floor, and seven take a well-known wall away.
+LIVE = SensorModel(hit=3, miss=4, sparse_miss=3, graze=2, no_echo=2, least=-5, wall=7, most=26)
+# With no noise, one scan settles a cell.
+EXACT = LIVE._replace(hit=40, miss=40, sparse_miss=2, graze=0, no_echo=40)
+# For the keyframes of a whole recording: what was there most of the time.
+LASTING = SensorModel(hit=3, miss=3, sparse_miss=2, graze=1, no_echo=1, least=-40, wall=1, most=80)
+FLOOR_ONLY = LASTING._replace(hit=0, miss=0, sparse_miss=0, graze=0)
+
+
+class Change(NamedTuple):
+    """The `cells` of an `area` after a scan, with the areas in which any changed, and walls did."""
+
+    area: Area
+    cells: Cells
+    anything: Area | None
+    walls: Area | None
+
+
+class Occupancy:
+    """The evidence of many scans, in cells of this `size`, from a robot of this `radius`.
+
+    Attributes:
+        area: holds all that is known, once there is any.
+    """
+
+    def __init__(self, size: float, radius: float) -> None:
+        self.size, self.tiles = size, Tiles()
+        self.area: Area | None = None
+        self._radius = radius / size
+
+    def add(self, scan: Scan, pose: Pose, model: SensorModel) -> Change:
+        """Enter a cleaned scan that was taken at `pose`."""
+        rays, x, y = rays_of(scan, pose, self.size), pose.x / self.size, pose.y / self.size
+        area = _area_of(rays, x, y, self._radius)
+        rays["x"] -= area.left
+        rays["y"] -= area.bottom
+        layers = self.tiles.read(area)
+        update = Update(layers[0], layers[1], model._asdict())
+        update.draw(rays, 1 / abs(scan.angle_step))
+        update.stand(x - area.left, y - area.bottom, self._radius)
+        self.tiles.write(area, layers)
+        self.area = area.union(self.area or area)
+        anything, walls = (
+            Area(area.bottom + low, area.bottom + high + 1, area.left + left, area.left + right + 1)
+            if high >= 0
+            else None
+            for low, high, left, right in np.asarray(update.bounds).tolist()
+        )
+        return Change(area, layers[0], anything, walls)
+
+    def grid(self, area: Area, factor: int = 1) -> Grid:
+        """An area as an ordinary map, with `factor` cells each way shown as one."""
+        grid = self.blank_grid(area, factor)
+        for square, (cells, _) in self.tiles:
+            part = square.overlap(area)
+            if min(part.shape) > 0:
+                shown = pooled(cells[part.within(square)], factor)
+                grid.occupancy[::-1][part.within(area, factor)] = shown
+        return grid
+
+    def blank_grid(self, area: Area, factor: int) -> Grid:
+        rows, cols = (side // factor for side in area.shape)
+        check_size(rows, cols)
+        origin = Pose(round(area.left * self.size, 9), round(area.bottom * self.size, 9))
+        return Grid(np.full((rows, cols), UNKNOWN, np.int8), round(self.size * factor, 9), origin)
+
+
+def draw_map(scans: Sequence[tuple[Scan, Pose]], size: float, radius: float) -> Grid | None:
+    """The cropped map of a recording's keyframes, if there are any. Raises BadInput."""
+    occupancy = Occupancy(size, radius)
+    for scan, pose in scans:
+        occupancy.add(scan, pose, LASTING)
+    # Stray beams have found floor behind walls that were marked only later. So look again.
+    for _, (cells, scores) in occupancy.tiles:
+        cells[(cells == FREE) & (scores > LASTING.least)] = UNKNOWN
+    for scan, pose in scans:
+        occupancy.add(scan, pose, FLOOR_ONLY)
+    return occupancy.area and known_part(without_hidden_walls(occupancy.grid(occupancy.area)))
+
+
+def pooled(cells: Cells, factor: int) -> Cells:
+    """Squares of `factor` cells, a power of two, as one: a wall if any is, else floor if any is."""
+    while factor > 1:
+        cells = np.maximum(cells[::2], cells[1::2])
+        cells, factor = np.maximum(cells[:, ::2], cells[:, 1::2]), factor // 2
+    return cells
+
+
+def _area_of(rays: NDArray[np.void], x: float, y: float, radius: float) -> Area:
+    """The cells that rays, and a robot at (x, y), can change."""
+    lengths = np.fmin(rays["depth"] + 2 * rays["noise"], rays["free"] + 6 * rays["noise"] + 1)
+    lengths = np.fmax(lengths, rays["free"])
+    edges: list[int] = []
+    for at, starts, directions in ((y, rays["y"], rays["dy"]), (x, rays["x"], rays["dx"])):
+        ends = np.concatenate((starts, starts + directions * lengths, (at - radius, at + radius)))
+        edges += math.floor(ends.min()) - 1, math.floor(ends.max()) + 2
+    return Area(*edges).rounded_out(COARSEST)
