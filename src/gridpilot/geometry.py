@@ -58,6 +58,14 @@ class Pose(NamedTuple):
         """Where places that are given in this pose's frame lie in the outer frame."""
         return local * complex(math.cos(self.yaw), math.sin(self.yaw)) + complex(self.x, self.y)
 
+    def place_xy(self, local: Points) -> Points:
+        """The same for (n, 2) positions."""
+        return as_xy(self.place(local[:, 0] + 1j * local[:, 1]))
+
+    def turned(self, yaw: float | None) -> float | None:
+        """The same for a heading, if there is one."""
+        return None if yaw is None else wrap(self.yaw + yaw)
+
     def advanced(self, velocity: Velocity, seconds: float) -> Pose:
         """The pose after moving at `velocity` for a short while."""
         forward, left, turn = velocity
@@ -84,5 +92,5 @@ class Goal(NamedTuple):
 
     def out_of(self, frame: Pose) -> Goal:
         """Where this goal, given in the frame that stands at `frame`, lies in the outer frame."""
-        x, y, yaw = frame.compose(Pose(self.x, self.y, self.yaw or 0.0))
-        return Goal(x, y, None if self.yaw is None else yaw)
+        x, y, _ = frame.compose(Pose(self.x, self.y))
+        return Goal(x, y, frame.turned(self.yaw))

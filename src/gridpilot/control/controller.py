@@ -83,6 +83,13 @@ class Controller:
         if self.phase is not Phase.IDLE:
             self.phase, self.obstruction, self._next = Phase.STOPPING, None, None
 
+    def move(self, step: Pose) -> None:
+        """The map has moved, and the robot's pose with it. The trajectory stays under the robot."""
+        if self.tracker:
+            self.tracker.move(step)
+            self._reference = self._reference.moved(step)
+        self._next = self._next and self._next.moved(step)
+
     def set_walls(self, walls: Clearance, pose: Pose) -> None:
         """Check what lies ahead against walls and obstacles that have changed."""
         self._walls = walls

@@ -46,6 +46,15 @@ class PoseSmoother:
         self._pose, self._given, self._odometry, self._time = pose, given, odometry, now
         return pose
 
+    def can_blend(self, step: Pose) -> bool:
+        """Whether this step of the map's frame is no more than an ordinary correction."""
+        is_near = step.compose(self._pose).distance(self._pose) < self._leash / 2
+        return is_near and abs(step.yaw) < LEASH[1] / 4
+
+    def move(self, step: Pose) -> None:
+        """Go with the map's frame, so that its step is not taken for a correction."""
+        self._pose, self._given = step.compose(self._pose), step.compose(self._given)
+
     def _note_slip(self, pose: Pose, step: Pose, driven: float) -> None:
         """The corrections along the way are summed with their signs, so that jitter cancels."""
         if driven:

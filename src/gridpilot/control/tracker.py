@@ -48,6 +48,10 @@ class Tracker:
         self.trajectory.retime(self._base.planned, clearance, latency)
         self.line.read(self.trajectory)
 
+    def move(self, step: Pose) -> None:
+        self.trajectory.move(step)
+        self.line.read(self.trajectory)
+
     def rest(self) -> Points:
         """The line from the robot's segment on."""
         return self.trajectory.points[self.line.index :]

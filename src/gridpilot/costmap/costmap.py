@@ -52,6 +52,9 @@ class Costmap:
 
     def set_map(self, grid: Grid, box: Box | None = None) -> Box | None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
+        is_overlaid = len(self.obstacles) and self._floor is self.map
+        if box and is_overlaid and grid is self.map and grid.same_layout(self.grid):
+            return self._copy_in(box)
         self.map, self._floor = grid, _extended(grid, self._wanted)
         return self._rebuild(box if self._floor is grid and not len(self.obstacles) else None)
 
@@ -95,6 +98,14 @@ class Costmap:
         walls = np.zeros(len(cells), bool)
         walls[on_map] = grid.occupancy[tuple(cells[on_map].T)] >= BLOCKED_FROM
         return bool(walls.reshape(samples.shape).any(axis=1).mean() >= 0.1)
+
+    def _copy_in(self, box: Box) -> Box:
+        """For a map that is changed in place at every scan, and too large to copy so often."""
+        self.grid.occupancy[box] = self.map.occupancy[box]
+        self.grid.occupancy[tuple(self._cells(self.grid, self.obstacles))] = OCCUPIED
+        self.clearance.update(self.grid, box)
+        self.version += 1
+        return box
 
     def _rebuild(self, box: Box | None) -> Box | None:
         old, self.grid = self.grid, self._overlaid()

@@ -12,6 +12,7 @@ from gridpilot.costmap.local_view import LocalView
 from gridpilot.geometry import ComplexPoints, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
+from gridpilot.localization.localizers import Anchor
 from gridpilot.robot.model import Robot
 
 HEADING_ERROR = 0.03  # rad; a far echo may miss its wall on the map by this much
@@ -42,7 +43,7 @@ class ObstacleLayer:
         self._tolerance = min(0.03, robot.radius / 4)  # m; an echo this near a wall is that wall
         self._marks = np.empty(0, MARK)
         self._doubtful: set[complex] = set()  # cells that this drive has cleared on weak evidence
-        self._bumps: list[tuple[float, ComplexPoints]] = []
+        self._bumps: list[tuple[float, Anchor]] = []  # when, and where the robot stood
         self._origin, self._axis = 0j, complex(self.size)
 
     def set_map(self, grid: Grid) -> None:
@@ -66,12 +67,19 @@ class ObstacleLayer:
             self._add(found, now)
             self._publish()
 
-    def on_bump(self, pose: Pose, now: float) -> None:
-        """Something stands just before the robot; a bumper does not say where exactly."""
-        reach = self._robot.radius + 0.75 * self.size
-        count = math.ceil(4 * BUMPER_ARC * reach / self.size)
-        arc = reach * np.exp(1j * np.linspace(-BUMPER_ARC, BUMPER_ARC, count))
-        self._bumps.append((now, pose.place(arc)))
+    def fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
+        """In place of `update`, for a robot that enters all that it sees in a map of its own."""
+        if len(self._marks):
+            self._fade(view, to_map, now, driving)
+            self._publish()
+
+    def on_map_moved(self) -> None:
+        """Bumps go with their anchors. What the lidar has marked it will find again."""
+        self._marks = self._marks[:0]
+        self._publish()
+
+    def on_bump(self, robot: Anchor, now: float) -> None:
+        self._bumps.append((now, robot))
         self._publish()
 
     def insist(self, echoes: ComplexPoints, now: float) -> None:
@@ -86,7 +94,7 @@ class ObstacleLayer:
         self._publish()
 
     def forget_bumps(self, until: float) -> None:
-        self._bumps = [(time, places) for time, places in self._bumps if time > until]
+        self._bumps = [(time, robot) for time, robot in self._bumps if time > until]
         self._publish()
 
     def clear(self) -> None:
@@ -125,8 +133,11 @@ class ObstacleLayer:
     def _publish(self) -> None:
         """`points` stays the same object for as long as nothing changes."""
         cells = self._marks["cell"]
-        if self._bumps:
-            bumps = np.concatenate([places for _, places in self._bumps])
+        if self._bumps:  # something stands just before the robot; a bumper does not say where
+            reach = self._robot.radius + 0.75 * self.size
+            count = math.ceil(4 * BUMPER_ARC * reach / self.size)
+            arc = reach * np.exp(1j * np.linspace(-BUMPER_ARC, BUMPER_ARC, count))
+            bumps = np.concatenate([robot.pose.place(arc) for _, robot in self._bumps])
             cells = np.union1d(cells, self._cells(bumps))
         points = as_xy((cells + 0.5 + 0.5j) * self._axis + self._origin)
         if not np.array_equal(points, self.points):

@@ -8,13 +8,15 @@ from collections.abc import Callable
 import numpy as np
 
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose, Velocity, wrap
+from gridpilot.geometry import Pose, Velocity
 from gridpilot.grid.grid import Grid
 from gridpilot.localization.localizers import (
     Estimate,
     ExternalLocalizer,
     Localizer,
     MapFrameOdometry,
+    SlamLocalizer,
+    is_same_place,
 )
 from gridpilot.localization.scan_localizer import ScanLocalizer
 from gridpilot.localization.searcher import Submit
@@ -24,7 +26,6 @@ from gridpilot.sensors.odometry import Jump, Odometry, is_moving
 from gridpilot.sensors.scan import Scan
 
 MAP_FRAME = "map"
-SAME_PLACE = 0.1, 0.2  # m and rad
 PLACING_TIME = 0.5  # s
 VAGUE = 0.35  # m of uncertainty at which an estimate is not called sure, though it is driven on
 WALL_TOLERANCE = 0.12  # m from its place on the map that a wall may stand; less for a tiny robot
@@ -37,9 +38,11 @@ class Localization:
     1. Odometry that is in the map's frame. Once it has jumped, placing the robot overrules it.
     2. An external localizer. If it has died, placing the robot takes over from it.
     3. Our own, once the robot has been placed, its start is marked, or it has a map and scans.
+       On a robot with no map that is SLAM, which needs none of these.
 
     Attributes:
         own: our own localizer, if it has begun. Placing the robot makes a new one.
+        tolerance: how far from its place on the map a wall may stand, m.
         lookup: gives the pose of a child frame in a parent frame, if TF has it.
         submit: runs slow work; by default at once. A job needs no lock.
         is_driving: set while a path is being driven. Only then does a jump of map-frame
@@ -49,11 +52,12 @@ class Localization:
     def __init__(self, robot: Robot) -> None:
         self.odometry = Odometry(robot)
         self.map_frame, self.odom_frame, self.base_frame = MAP_FRAME, "", ""
-        self.own: ScanLocalizer | None = None
+        self.own: ScanLocalizer | SlamLocalizer | None = None
         self.lookup: Callable[[str, str], Pose | None] = lambda parent, child: None
         self.submit: Submit = lambda job: job()
         self.is_driving = False
-        self._tolerance = min(robot.radius, WALL_TOLERANCE)
+        self.tolerance = min(robot.radius, WALL_TOLERANCE)
+        self._slam: SlamLocalizer | None = None
         self._external: ExternalLocalizer | None = None
         self._placed: Pose | None = None  # where the user has put the robot, unless overruled since
         self._placed_at = -math.inf
@@ -69,10 +73,27 @@ class Localization:
         return own is not None and own is self.active(self.odometry.time) and own.is_searching
 
     @property
+    def doubt(self) -> NavigationError | None:
+        """Why our own localizer is searching, if it is."""
+        try:
+            if self.own and self.is_searching:
+                self.own.check(self.odometry.time)
+        except NavigationError as error:
+            return error
+        return None
+
+    @property
     def uncertainty(self) -> float:
         """The position's standard deviation in its worst direction, m; 0 if it is not known."""
         (xx, xy, _), (_, yy, _), _ = self._covariance(self.odometry.time).tolist()
         return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))
+
+    @property
+    def is_external(self) -> bool:
+        return self._external is not None and self._external is self.active(self.odometry.time)
+
+    def use_slam(self, slam: SlamLocalizer) -> None:
+        self.own = self._slam = slam
 
     def on_odometry(self, stamp: float, pose: Pose, twist: Velocity, now: float) -> None:
         """Take in a message. Set `odom_frame` first; no name means the map's frame."""
@@ -81,18 +102,18 @@ class Localization:
         just_placed = (
             now - self._placed_at < PLACING_TIME and self.active(now) is MAP_FRAME_ODOMETRY
         )
-        is_expected = bool(just_placed and self._placed and _is_same_place(pose, self._placed))
+        is_expected = bool(just_placed and self._placed and is_same_place(pose, self._placed))
         jump = self.odometry.update(stamp, pose, twist, now, is_expected)
         self._is_under_way = self.is_driving or (self._is_under_way and is_moving(twist))
         if self._is_under_way:
             self._drove_at = now
         if is_first and self._placed:
-            self.own = ScanLocalizer(self._placed.compose(self.odometry.pose.inverse()))
+            self._start_from(self._placed.compose(self.odometry.pose.inverse()))
         elif jump and not self._follows_driver:
             self._on_jump(jump, now)
 
     def on_scan(self, scan: Scan, grid: Grid | None, now: float) -> Pose | None:
-        """Match a scan to the map, if one is given and we are the localizer.
+        """If we are the localizer, give a scan to SLAM, or match it to the map if one is given.
 
         Returns where the robot was when it took the scan, if that is known.
         """
@@ -100,9 +121,12 @@ class Localization:
         try:
             self.odometry.check(now)
             odometry = self.odometry.pose_at(scan.stamp)
-            if grid and localizer is self.own:
-                localizer = own = self.own = self.own or ScanLocalizer(None)
-                view = View(scan, own.steadied(odometry), self._tolerance)
+            if self._slam and localizer is self._slam:
+                self._slam.on_scan(scan, odometry, self.submit)
+            elif grid and localizer is self.own:
+                own = self.own if isinstance(self.own, ScanLocalizer) else ScanLocalizer(None)
+                localizer = self.own = own
+                view = View(scan, own.steadied(odometry), self.tolerance)
                 own.on_view(view, grid, self.submit)
                 self._has_been_sure |= not own.is_searching
             self.pose(now)
@@ -120,14 +144,17 @@ class Localization:
 
     def place(self, pose: Pose) -> None:
         """The user says that the robot stands here."""
-        self.own = ScanLocalizer(pose.compose(self.odometry.pose.inverse()))
+        self._start_from(pose.compose(self.odometry.pose.inverse()))
         if self._map_frame_has_jumped:
-            self._distrusts_map_frame = not _is_same_place(pose, self.odometry.pose)
+            self._distrusts_map_frame = not is_same_place(pose, self.odometry.pose)
         self._placed, self._placed_at, self._has_jumped = pose, self.odometry.time, False
 
     def mark_start(self, pose: Pose) -> None:
         """Odometry's zero lies here, unless the robot has been placed or has found itself."""
-        if self.own is None or (
+        if self._slam:
+            if not (self._placed or self._slam.has_moved):
+                self._start_from(pose)
+        elif self.own is None or (
             self.own.is_searching and not (self._placed or self._has_been_sure)
         ):
             self._has_been_sure = True
@@ -189,6 +216,12 @@ class Localization:
         reason = f"unknown frame '{name}': the map is in '{self.map_frame}', and no TF links them"
         raise NavigationError(Failure.UNKNOWN_FRAME, reason)
 
+    def _start_from(self, map_to_odom: Pose) -> None:
+        if self._slam:
+            self._slam.place(map_to_odom)
+        else:
+            self.own = ScanLocalizer(map_to_odom)
+
     def _covariance(self, now: float) -> Matrix:
         own = self.own
         return own.covariance if own and own is self.active(now) else np.zeros((3, 3))
@@ -202,10 +235,6 @@ class Localization:
             self._has_jumped |= not is_bridged
         elif localizer is not MAP_FRAME_ODOMETRY:
             self._has_jumped |= was_driving
-        elif not _is_same_place(jump.after, jump.before):  # more than a correction
+        elif not is_same_place(jump.after, jump.before):  # more than a correction
             self._has_jumped |= was_driving
             self._map_frame_has_jumped = True
-
-
-def _is_same_place(one: Pose, other: Pose) -> bool:
-    return one.distance(other) < SAME_PLACE[0] and abs(wrap(one.yaw - other.yaw)) < SAME_PLACE[1]

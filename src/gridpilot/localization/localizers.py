@@ -6,10 +6,31 @@ import math
 from typing import NamedTuple, Protocol
 
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, wrap
+from gridpilot.localization.searcher import Submit
 from gridpilot.localization.view import Matrix
+from gridpilot.sensors.odometry import Jump
+from gridpilot.sensors.scan import Scan
 
 TRANSFORM_TIMEOUT = 2.0  # s; localisers publish at the pace of a lidar, or more slowly
+SAME_PLACE = 0.1, 0.2  # m and rad
+
+
+def is_same_place(one: Pose, other: Pose) -> bool:
+    return one.distance(other) < SAME_PLACE[0] and abs(wrap(one.yaw - other.yaw)) < SAME_PLACE[1]
+
+
+class Anchor(Protocol):
+    """A real place. Its `pose` on the map changes when a loop closure moves that part of it."""
+
+    @property
+    def pose(self) -> Pose: ...
+
+
+class FixedAnchor(NamedTuple):
+    """A place on a map that does not move."""
+
+    pose: Pose
 
 
 class Estimate(NamedTuple):
@@ -27,6 +48,25 @@ class Localizer(Protocol):
 
     def check(self, now: float) -> None:
         """Raise NavigationError if `map_to_odom` cannot be trusted."""
+
+
+class SlamLocalizer(Localizer, Protocol):
+    """Takes the place of our `ScanLocalizer` on a robot that has no map."""
+
+    has_guess: bool
+    has_moved: bool  # since its first scan
+
+    @property
+    def is_searching(self) -> bool: ...
+
+    @property
+    def covariance(self) -> Matrix: ...
+
+    def on_scan(self, scan: Scan, odometry: Pose, submit: Submit) -> None: ...
+
+    def bridge(self, jump: Jump) -> bool: ...
+
+    def place(self, map_to_odom: Pose) -> None: ...
 
 
 class MapFrameOdometry:

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.failures import NavigationError
-from gridpilot.geometry import Goal
+from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import UNKNOWN, Grid
+from gridpilot.localization.localizers import Anchor, FixedAnchor
 from gridpilot.missions.mission import Context, Mission
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath, Shaping
@@ -22,6 +24,7 @@ from gridpilot.robot.model import Robot
 from gridpilot.search.settings import SearchSettings
 
 HORIZON = 40  # robot radii of a path that are driven before it is planned again
+RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
 LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
 
 
@@ -31,11 +34,34 @@ def optimistic_planner(grid: Grid, robot: Robot) -> GlobalPlanner:
     return GlobalPlanner(grid, robot, search, (robot.tight + robot.comfortable) / 2)
 
 
+def with_open_rim(grid: Grid, robot: Robot) -> Grid:
+    """The map with unknown ground all round. An outside SLAM's ends at the last cell seen."""
+    cells, rim = grid.occupancy, math.ceil(RIM * robot.radius / grid.resolution)
+    strips = cells[:rim], cells[-rim:], cells[:, :rim], cells[:, -rim:]
+    if all(strip.max() == UNKNOWN for strip in strips):
+        return grid
+    origin = grid.origin.compose(Pose(-rim * grid.resolution, -rim * grid.resolution))
+    return Grid(np.pad(cells, rim, constant_values=UNKNOWN), grid.resolution, origin)
+
+
+class Place(NamedTuple):
+    """A goal that stays at the same real place when a loop closure moves the map."""
+
+    anchor: Anchor
+    has_heading: bool = True
+
+    @property
+    def goal(self) -> Goal:
+        x, y, yaw = self.anchor.pose
+        return Goal(x, y, yaw if self.has_heading else None)
+
+
 @dataclass
 class Explorer(Context):
     """The context of a mission on a map that the robot is still building."""
 
-    _given_up: list[tuple[float, float]] = field(default_factory=list)
+    anchor: Callable[[Pose], Anchor] = FixedAnchor
+    _given_up: list[Anchor] = field(default_factory=list)
 
     @property
     def robot(self) -> Robot:
@@ -43,10 +69,13 @@ class Explorer(Context):
 
     @property
     def grid(self) -> Grid:
-        return self.planner.costmap.grid
+        return self.planner.costmap.map
 
-    def go(self, goal: Goal, until: Callable[[], bool] | None = None) -> Mission:
-        """Drive to a goal and end there; or, with `until`, only until that holds or it is there.
+    def remember(self, goal: Goal) -> Place:
+        return Place(self.anchor(Pose(goal.x, goal.y, goal.yaw or 0.0)), goal.yaw is not None)
+
+    def go(self, place: Place, until: Callable[[], bool] | None = None) -> Mission:
+        """Drive to a place and end there; or, with `until`, only until that holds or it is there.
 
         The navigator gets only the start of a long path, since the rest will soon change.
         """
@@ -56,6 +85,7 @@ class Explorer(Context):
         path: CellPath | None = None
         last_pose, until_replan = self.pose, math.inf
         while True:
+            goal = place.goal
             until_replan -= self.pose.distance(last_pose)
             last_pose, last_target, target = self.pose, target, self._on_map(goal)
             if path and target == last_target and until_replan >= 0 and self.still_serves(path):
@@ -77,23 +107,26 @@ class Explorer(Context):
 
     def look_at(self, place: Goal) -> Mission:
         """Head for an unknown cell until it is seen. One that cannot be seen is not tried again."""
-        updates = count()
+        updates, pose = count(), Pose(place.x, place.y)
+        target = Place(FixedAnchor(pose), has_heading=False)  # it is too near to move by much
 
         def is_seen() -> bool:
-            return bool(self.grid.occupancy[self.grid.world_to_cell(place.x, place.y)] != UNKNOWN)
+            grid = self.grid  # one that was drawn afresh may have other edges
+            cell = grid.world_to_cell(place.x, place.y)
+            return not grid.contains(*cell) or bool(grid.occupancy[cell] != UNKNOWN)
 
         yield None  # choosing the place was enough work for one scan
         with suppress(NavigationError):
-            yield from self.go(place, lambda: next(updates) >= LEAST_UPDATES and is_seen())
+            yield from self.go(target, lambda: next(updates) >= LEAST_UPDATES and is_seen())
         if not is_seen():
-            self._given_up.append((place.x, place.y))
+            self._given_up.append(self.anchor(pose))
 
     def nearest(self, cells: NDArray[np.integer]) -> Goal | None:
         """Whichever of (n, 2) cells the robot can get to soonest and has not given up, if any."""
-        for given_up in self.grid.world_to_cells(self._given_up):
-            away = np.abs(cells - given_up).max(axis=1) * self.grid.resolution
-            cells = cells[away > self.robot.radius]
-        return self.planner.nearest(self.pose, cells)
+        points = self.grid.cells_to_world(cells)
+        for given_up in self._given_up:
+            points = points[np.abs(points - given_up.pose[:2]).max(axis=1) > self.robot.radius]
+        return self.planner.nearest(self.pose, points)
 
     def _on_map(self, goal: Goal) -> Goal:
         """The goal, or the nearest place to it in the open ground at the map's rim."""

@@ -25,7 +25,7 @@ class Lattice:
     """
 
     def __init__(self, costmap: Costmap, robot: Robot, anchor: Pose, pitch: float) -> None:
-        self._grid = grid = costmap.grid
+        self._grid = grid = costmap.map
         self._anchor, self._pitch = np.array(anchor[:2]), pitch
         rows, cols = grid.shape
         corners = (grid.cells_to_world([(rows - 1, 0), (0, cols - 1)]) - self._anchor) / pitch

@@ -14,7 +14,7 @@ import numpy as np
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import UNKNOWN
 from gridpilot.missions._turns import cheapest
-from gridpilot.missions.explorer import Explorer
+from gridpilot.missions.explorer import Explorer, Place
 from gridpilot.missions.lattice import Lattice
 from gridpilot.missions.mission import Mission
 from gridpilot.planning.fitting import Motion, Reference, fit
@@ -60,12 +60,27 @@ def quickest(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> CellP
     )
 
 
-def see_proposals(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> Mission:
+def race(explorer: Explorer, start: Place, finish: Place, pitch: float) -> Mission:
+    """Find the finish and the quickest route, go back, and run it.
+
+    It ends only if the route turns out to be shut after all, or the finish moves on the map.
+    """
+    radius = explorer.robot.radius
+    yield from explorer.go(finish, until=lambda: explorer.pose.distance(finish.goal) < radius / 2)
+    yield from see_proposals(explorer, start, finish, pitch)
+    yield from explorer.go(start, until=lambda: False)
+    goal = finish.goal
+    yield quickest(explorer, start.anchor.pose, goal, pitch)
+    while not explorer.path_wanted and finish.anchor.pose.distance(goal) < radius / 4:
+        yield None
+
+
+def see_proposals(explorer: Explorer, start: Place, finish: Place, pitch: float) -> Mission:
     """Go to the nearest unseen place on any proposal, until there is none."""
-    lines = proposals(explorer, start, goal, pitch)
+    lines: list[Points] = []
     while True:
-        if not all(map(explorer.planner.is_clear, lines)):
-            lines = proposals(explorer, start, goal, pitch)
+        if not (lines and all(map(explorer.planner.is_clear, lines))):
+            lines = proposals(explorer, start.anchor.pose, finish.goal, pitch)
             yield None  # enough work for one scan
         grid = explorer.grid
         points = np.vstack([subdivide(line, explorer.robot.radius / 4) for line in lines])

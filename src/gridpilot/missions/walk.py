@@ -13,8 +13,8 @@ import numpy as np
 
 from gridpilot.errors import SearchFailed
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Goal
-from gridpilot.missions.explorer import Explorer
+from gridpilot.geometry import Goal, Pose
+from gridpilot.missions.explorer import Explorer, Place
 from gridpilot.missions.lattice import Lattice, Room
 from gridpilot.missions.mission import Mission
 from gridpilot.planning.path import CellPath, Shaping
@@ -24,18 +24,16 @@ from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import State
 
 
-def walk_search(explorer: Explorer, goal: Goal, search: SearchSettings, pitch: float) -> Mission:
+def walk_search(explorer: Explorer, place: Place, search: SearchSettings, pitch: float) -> Mission:
     """Ends in the goal's room; or raises NavigationError, in the room where the search fails."""
-    anchor = explorer.pose
+    first_room = explorer.anchor(explorer.pose)
     walk: list[Room] = [(0, 0)]  # the part that the navigator has been given
     at = 0  # the index in `walk` of the room that the robot is in
     while True:
-        lattice = Lattice(explorer.planner.costmap, explorer.robot, anchor, pitch)
-        whole, failure = _walk_of(lattice, goal, search)
+        lattice = Lattice(explorer.planner.costmap, explorer.robot, first_room.pose, pitch)
+        whole, failure = _walk_of(lattice, place.goal, search)
         if whole[: at + 1] != walk[: at + 1]:  # a doorway that was passed has shut: begin again
-            anchor = anchor._replace(
-                x=anchor.x + pitch * walk[at][0], y=anchor.y + pitch * walk[at][1]
-            )
+            first_room = explorer.anchor(Pose(*lattice.centres(walk[at]).tolist()))
             walk, at = [(0, 0)], 0
             continue
         end = at

@@ -57,6 +57,15 @@ class PathFollower:
         self.controller.stop()
         return self.step(pose, now)
 
+    def move_with_map(self, step: Pose) -> bool:
+        """Carry the trajectory along with the robot, unless the step is small. Says which."""
+        smoother = self.base.smoother
+        if smoother.can_blend(step):
+            return False
+        smoother.move(step)
+        self.controller.move(step)
+        return True
+
     def must_give_way(self, velocity: Velocity, now: float) -> bool:
         """Whether a manoeuvre off the path has to wait for something that moves."""
         return self.give_way.speed_cap(velocity, now) < velocity.speed / 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gridpilot.control.progress_checker import ProgressChecker
 from gridpilot.control.tracker import Tracker
@@ -77,6 +77,17 @@ class ActiveGoal:
         if is_due:
             self.reminded_at = wall_time
         return is_due
+
+    def on_path_moved(self) -> bool:
+        """The trajectory went with the ground under the robot, so its far end is off the goal.
+
+        Says whether to ask for a new path. Another planner's is taken up again.
+        """
+        if self.id and self.path:
+            self.path = replace(self.path, final=False)
+            return not self.next_path
+        self.next_path = self.next_path or self.path
+        return False
 
     def drop_path(self) -> None:
         """For a recovery. Another planner's path is taken up again after it."""

@@ -125,13 +125,17 @@ class Navigator:
 
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Take in a scan. Returns the box in which the walls of our own map changed, if any."""
+        perception, moves = self.perception, self.perception.map_moves
         try:
-            box = self.perception.on_scan(scan, now)
+            box = perception.on_scan(scan, now)
         except NavigationError as error:
             self.end(error)
             return None
-        if self.perception.mapper:
-            self.controller.set_seen(self.perception.mapper.seen)
+        if perception.live_map and perception.map_moves != moves:
+            is_carried, goal = self._follower.move_with_map(perception.live_map.step), self._goal
+            if is_carried and goal and goal.path and goal.on_path_moved():
+                self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
+        self.controller.set_seen(perception.seen)
         return box
 
     def on_bumper(self, is_pressed: bool) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from gridpilot.costmap.costmap import Costmap
@@ -11,11 +13,14 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import Localization
+from gridpilot.localization.localizers import Anchor, FixedAnchor
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.lidar import Lidar
 from gridpilot.sensors.scan import Scan
-from gridpilot.slam.mapper import Mapper
+
+if TYPE_CHECKING:
+    from gridpilot.navigation.live_map import LiveMap
 
 RELOCATED = 0.25  # m; a larger correction of the pose
 
@@ -26,7 +31,7 @@ class Perception:
     Attributes:
         view: the latest scan, which needs neither a map nor a pose.
         costmap: None until there is a map.
-        mapper: builds the map when none is given, from the first scan on.
+        live_map: builds the map when none is given.
     """
 
     def __init__(self, robot: Robot, settings: DriverSettings) -> None:
@@ -35,16 +40,31 @@ class Perception:
         self.view = LocalView(robot)
         self.obstacles = ObstacleLayer(robot)
         self.costmap: Costmap | None = None
-        self.mapper: Mapper | None = None
+        self.live_map: LiveMap | None = None
         self.robot, self._settings = robot, settings
         self._walls: Clearance | None = None  # of the map alone, made when a scan needs it
         self._to_map: Pose | None = None  # the pose of odometry's frame at the last such scan
+        self._allow_unknown = settings.allow_unknown or settings.unknown
         if settings.unknown:
-            self.localization.mark_start(Pose())  # the map begins where odometry does
+            from gridpilot.navigation import live_map  # SciPy is large, and only SLAM needs it
+
+            self.live_map = live_map.LiveMap(robot, self.localization)
 
     @property
     def built_map(self) -> Grid | None:
-        return self.mapper.grid if self.mapper else None
+        mapper = self.live_map and self.live_map.mapper
+        return mapper.grid if mapper else None
+
+    @property
+    def seen(self) -> Clearance | None:
+        """On a map that we build, the clearance from all that is not known to be free."""
+        mapper = self.live_map and self.live_map.mapper
+        return mapper.seen if mapper else None
+
+    @property
+    def map_moves(self) -> int:
+        """How often a loop closure has moved the map."""
+        return self.live_map.moves if self.live_map else 0
 
     @property
     def has_obstacles(self) -> bool:
@@ -52,8 +72,15 @@ class Perception:
 
     def set_map(self, grid: Grid, box: Box | None = None) -> None:
         """Take a given map. A robot that builds its own has no use for one."""
-        if not self._settings.unknown:
+        if not self.live_map:
             self._set_costmap(grid, box)
+
+    def stop_mapping(self) -> None:
+        """For an outside SLAM, whose map comes through `set_map` from now on."""
+        self.live_map = None
+
+    def anchor(self, place: Pose) -> Anchor:
+        return self.live_map.anchor(place) if self.live_map else FixedAnchor(place)
 
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Returns the box in which the walls of `built_map` changed. Raises NavigationError."""
@@ -65,14 +92,16 @@ class Perception:
         matches = self._settings.localise and not self._settings.unknown
         grid = self.costmap.map if self.costmap and matches else None
         pose = self.localization.on_scan(usable, grid, now)
-        if pose and self._settings.unknown:
-            return self._extend_map(usable, pose)
+        if pose and self.live_map:
+            to_map = pose.compose(seen_from.inverse())
+            self.obstacles.fade(self.view, to_map, now, self.localization.is_driving)
+            return self._extend_map(self.live_map, usable, pose, now)
         if pose and self.costmap:
             self._find_obstacles(self.costmap.map, pose, seen_from, now)
         return None
 
     def on_bump(self, pose: Pose, now: float) -> None:
-        self.obstacles.on_bump(pose, now)
+        self.obstacles.on_bump(self.anchor(pose), now)
         self._show_obstacles()
 
     def on_near_miss(self, pose: Pose, now: float) -> None:
@@ -89,18 +118,20 @@ class Perception:
         self.obstacles.forget_bumps(self.localization.odometry.time - older_than)
         self._show_obstacles()
 
-    def _extend_map(self, scan: Scan, pose: Pose) -> Box | None:
-        mapper = self.mapper = self.mapper or Mapper(self.robot, pose)
-        box = mapper.update(scan, pose)
-        if box or not self.costmap:
-            self._set_costmap(mapper.grid, box)
+    def _extend_map(self, live_map: LiveMap, scan: Scan, pose: Pose, now: float) -> Box | None:
+        old, box = live_map.mapper, live_map.update(scan, pose, now)
+        if box and live_map.mapper:
+            self._set_costmap(live_map.mapper.grid, box)
+        if live_map.mapper is not old:
+            self.obstacles.on_map_moved()
+        self._show_obstacles()
         return box
 
     def _find_obstacles(self, grid: Grid, pose: Pose, seen_from: Pose, now: float) -> None:
         if self._to_map and self._to_map.compose(seen_from).distance(pose) > RELOCATED:
             self.obstacles.clear()  # they were put on the map from a wrong pose
         self._to_map = to_map = pose.compose(seen_from.inverse())
-        self._walls = self._walls or Clearance(grid, self._settings.allow_unknown)
+        self._walls = self._walls or Clearance(grid, self._allow_unknown)
         self.obstacles.update(self.view, self._walls, to_map, now, self.localization.is_driving)
         self._show_obstacles()
 
@@ -114,8 +145,7 @@ class Perception:
         if self.costmap:
             self.costmap.set_map(grid, box)
         else:
-            allow_unknown = self._settings.allow_unknown or self._settings.unknown
-            self.costmap = Costmap(grid, self.robot, allow_unknown)
+            self.costmap = Costmap(grid, self.robot, self._allow_unknown)
 
     def _has_walls_in_view(self, reach: float) -> bool:
         odometry = self.localization.odometry

@@ -11,7 +11,8 @@ from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Box, Grid
-from gridpilot.missions.explorer import Explorer, optimistic_planner
+from gridpilot.localization.localizers import Anchor
+from gridpilot.missions.explorer import Explorer, Place, optimistic_planner, with_open_rim
 from gridpilot.missions.mapless import find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
@@ -25,11 +26,13 @@ from gridpilot.search.settings import SearchSettings
 
 
 class Frames(Protocol):
-    """Where things are on the map. Both methods raise NavigationError."""
+    """Where things are on the map. The first two methods raise NavigationError."""
 
     def robot_pose(self) -> Pose: ...
 
     def frame_pose(self, name: str) -> Pose: ...
+
+    def anchor(self, place: Pose) -> Anchor: ...
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Job:
     since: float
     mission: Mission | None = None
     path_id: int = 0  # of the latest path that was sent
+    ends: tuple[Place, Place] | None = None  # with no map: the start and the goal, as real places
 
 
 class PlannerServer:
@@ -78,13 +82,14 @@ class PlannerServer:
 
     def set_map(self, grid: Grid, box: Box | None = None) -> None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
-        robot = self._robot
+        is_new = not (self._context and self._context.planner.costmap.map is grid)
+        if self.mission.unknown and is_new:
+            given, grid = grid, with_open_rim(grid, self._robot)
+            box = box if grid is given else None
         if self._context:
             self._context.planner.set_map(grid, box)
-        elif self.mission.unknown:
-            self._context = Explorer(optimistic_planner(grid, robot))
         else:
-            self._context = Context(GlobalPlanner(grid, robot, self.search, robot.comfortable))
+            self._context = self._first_context(grid)
             if self._obstacles is not None:
                 self._context.planner.set_obstacles(self._obstacles)
         self.is_due = self._job is not None
@@ -124,7 +129,7 @@ class PlannerServer:
     def resend(self) -> None:
         """Start the job again, for a navigator that has missed its results."""
         if self._job:
-            self._job.mission, self.is_due = None, True
+            self._job.mission, self._job.ends, self.is_due = None, None, True
 
     def give_up(self, error: NavigationError) -> PlanResult | None:
         """Drop the job, and give the result that says why."""
@@ -160,7 +165,7 @@ class PlannerServer:
     def _resume(self, job: Job, context: Context) -> PlanResult | None:
         if job.mission is None:
             context.path_wanted = False
-            job.mission = self._mission_to(job.goal, context)
+            job.mission = self._mission_for(job, context)
         try:
             path = next(job.mission)
         except NavigationError as error:
@@ -175,9 +180,17 @@ class PlannerServer:
         job.path_id, context.path_wanted = self._next_path_id(), False
         return PlanResult(job.goal_id, replace(path, id=job.path_id))
 
-    def _mission_to(self, goal: Goal, context: Context) -> Mission:
+    def _first_context(self, grid: Grid) -> Context:
+        robot = self._robot
+        if self.mission.unknown:
+            return Explorer(optimistic_planner(grid, robot), anchor=self._frames.anchor)
+        return Context(GlobalPlanner(grid, robot, self.search, robot.comfortable))
+
+    def _mission_for(self, job: Job, context: Context) -> Mission:
+        goal = job.goal
         if isinstance(context, Explorer):
-            return find_goal(context, goal, self.search, self.mission)
+            job.ends = job.ends or (context.remember(Goal(*context.pose)), context.remember(goal))
+            return find_goal(context, *job.ends, self.search, self.mission)
         if self.may_leave_map:
             context.planner.cover(context.pose, goal)
         return go_to(context, goal)

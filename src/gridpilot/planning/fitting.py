@@ -41,6 +41,9 @@ class Reference(NamedTuple):
     smooth: bool
     keep_shape: bool
 
+    def moved(self, step: Pose) -> Reference:
+        return self._replace(line=step.place_xy(self.line), yaw=step.turned(self.yaw))
+
 
 def fit(
     reference: Reference, motion: Motion, smoother: Smoother, latency: float

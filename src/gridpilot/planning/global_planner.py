@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridpilot.costmap.costmap import Costmap
 from gridpilot.errors import GridpilotError
@@ -78,9 +77,10 @@ class GlobalPlanner:
             points = np.vstack((feet[nearest], line[nearest + 1 :]))
         return self.costmap.clearance.first_blocked(points, self.robot.safe) is None
 
-    def nearest(self, start: Pose, cells: NDArray[np.integer]) -> Goal | None:
-        """Whichever of (n, 2) cells the robot can reach in the fewest moves, if any."""
+    def nearest(self, start: Pose, places: Points) -> Goal | None:
+        """Whichever of these places the robot can reach in the fewest moves, if any."""
         grid = self.costmap.grid
+        cells = grid.world_to_cells(places)
         if self._nearest_search is None:
             unknown = self._settings.allow_unknown
             self._nearest_search = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=unknown)

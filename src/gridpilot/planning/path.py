@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridpilot.failures import Failure, NavigationError, TextEnum
-from gridpilot.geometry import Goal, Points, Pose
+from gridpilot.geometry import Points, Pose
 from gridpilot.planning.polyline import lengths, project
 from gridpilot.search.route import Route
 
@@ -63,9 +63,9 @@ class CellPath:
 
     def on_map(self, frame: Pose) -> CellPath:
         """The path in the map's frame, given where its own frame stands."""
-        cos, sin = math.cos(frame.yaw), math.sin(frame.yaw)
-        points = self.points @ np.array([[cos, sin], [-sin, cos]]) + frame[:2]
-        return replace(self, points=points, yaw=Goal(0, 0, self.yaw).out_of(frame).yaw, frame="")
+        return replace(
+            self, points=frame.place_xy(self.points), yaw=frame.turned(self.yaw), frame=""
+        )
 
     def is_like(self, other: CellPath) -> bool:
         """Whether it is the same path, sent again."""

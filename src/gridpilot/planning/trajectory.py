@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Points, wrap
+from gridpilot.geometry import Points, Pose, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning import _profile
 from gridpilot.planning.polyline import lengths
@@ -56,6 +56,12 @@ class Trajectory:
         self.limit, self.cap, self.accel = _profile.speeds(
             self._shape, near_walls, robot, shares(robot)
         )
+
+    def move(self, step: Pose) -> None:
+        """Shift and turn the whole line."""
+        self.points = step.place_xy(self.points)
+        self.heading += step.yaw
+        self.yaw = step.turned(self.yaw)
 
     def duration(self, yaw: float, speed: float = 0.0) -> float:
         """Seconds for a robot that starts with this heading and speed."""

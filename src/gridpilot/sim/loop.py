@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gridpilot.geometry import STILL, Goal, Pose, Velocity
 from gridpilot.grid.grid import Grid
+from gridpilot.localization.localizers import Anchor
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.messages import PlanRequest, PlanResult
 from gridpilot.navigation.navigator import Navigator
@@ -58,7 +59,7 @@ class Loop:
         self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
         self._goals = 0
-        self._is_silent = self._planner_has_map = False
+        self._is_silent = False
         self.navigator.localization.odom_frame = "odom" if self.simulator.drifts else "map"
         if scenario.initial_pose:
             self.navigator.localization.place(scenario.initial_pose)
@@ -80,6 +81,9 @@ class Loop:
 
     def frame_pose(self, name: str) -> Pose:
         return self.navigator.localization.frame_pose(name, self.simulator.time)
+
+    def anchor(self, place: Pose) -> Anchor:
+        return self.navigator.perception.anchor(place)
 
     def go(self, goal: Goal) -> int:
         """Give a goal, which the planner takes up at the next tick. Returns its id."""
@@ -136,9 +140,7 @@ class Loop:
 
     def send_scan(self, scan: Scan) -> None:
         changed = self.navigator.on_scan(scan, self.simulator.time)
-        perception = self.navigator.perception
-        if (built := perception.built_map) and (changed or not self._planner_has_map):
-            self._planner_has_map = True
+        if changed and (built := self.navigator.perception.built_map):
             self.planner.set_map(built, changed)
         self.planner.on_motion()
 

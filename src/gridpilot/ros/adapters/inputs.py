@@ -20,10 +20,13 @@ from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.tf import TransformListener
 
 
-def listen_to_maps(node: HostedNode, on_change: Callable[[Grid, str, Box | None], None]) -> None:
+def listen_to_maps(
+    node: HostedNode, on_change: Callable[[Grid, str, Box | None], None]
+) -> Callable[[], None]:
     """Call `on_change`, on the worker, with each good map that differs from the last.
 
     It is also given the map's frame and, if the layout is the same, the box that has changed.
+    Returns a function that fetches the latched map once more, for a listener that passed it over.
     """
     last: tuple[Grid, str] | None = None
 
@@ -43,6 +46,13 @@ def listen_to_maps(node: HostedNode, on_change: Callable[[Grid, str, Box | None]
     # Only a latched subscription gets a map sent earlier; only a volatile one hears everybody.
     node.subscribe(OccupancyGrid, "map", receive, LATCHED)
     node.subscribe(OccupancyGrid, "map", receive, 1)
+
+    def hear_again() -> None:
+        nonlocal last
+        last = None
+        node.subscribe(OccupancyGrid, "map", receive, LATCHED)
+
+    return hear_again
 
 
 class Inputs:
@@ -68,7 +78,7 @@ class Inputs:
         node.subscribe_sensor(Odometry, "odom", self._on_odometry)
         node.subscribe(PoseWithCovarianceStamped, "initialpose", self._place, 1)
         node.subscribe(PoseStamped, "start_pose", self._mark_start, LATCHED)
-        listen_to_maps(node, self._on_map)
+        self.hear_map_again = listen_to_maps(node, self._on_map)
 
     def header(self) -> Header:
         stamp = messages.stamp_at(self.clock.ros_time())

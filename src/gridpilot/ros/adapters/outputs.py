@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Point32, PolygonStamped, TransformStamped
 from nav_msgs.msg import GridCells, OccupancyGrid, Path
 
@@ -25,6 +26,7 @@ from gridpilot.ros.adapters.tf import TransformBroadcaster, transform_message
 
 MAX_PLAN_POSES = 250  # a pose takes some 40 microseconds to build and send
 MAP_PERIOD = 0.09  # s; every scan of a 10 Hz lidar
+MAP_RATE = 10e6  # cells a second; a large map is sent less often
 OBSTACLE_PERIOD = 1.0  # s, unless a path is wanted; noise alters a few cells with every scan
 WANTS_A_PATH = State.PLANNING, State.BLOCKED
 TF_PERIOD = 0.1  # s
@@ -43,14 +45,16 @@ class Outputs:
         self._obstacles = node.create_publisher(GridCells, "obstacles", LATCHED)
         self._links = node.create_publisher(TransformStamped, "map_to_odom", LATCHED)
         self._footprints = node.create_publisher(PolygonStamped, "footprint", 1)
-        if navigator.settings.unknown:
-            self._maps = node.create_publisher(OccupancyGrid, "map", LATCHED)
+        self._pose_states = node.create_publisher(DiagnosticStatus, "pose_status", LATCHED)
+        is_mapping = navigator.settings.unknown
+        self._maps = node.create_publisher(OccupancyGrid, "map", LATCHED) if is_mapping else None
         self._tf = inputs.tf.own = TransformBroadcaster(node) if publish_tf else None
         # What was last published, and when.
         self._trajectory: Trajectory | None = None
         self._obstacle_points: Points | None = None
         self._link: Pose | None = None
         self._map: Grid | None = None
+        self._doubt = ""
         self._first_link_at = math.inf
         self._tf_sent = self._map_sent = self._obstacles_sent = -math.inf
 
@@ -71,13 +75,19 @@ class Outputs:
         is_ours = own and localization.odom_frame and localization.active(now) is own
         if own and is_ours and not localization.is_searching:
             self._send_link(own.map_to_odom, now)
+        self._say_doubt(localization.doubt)
 
     def update_map(self, now: float) -> None:
         """Call after a scan, which may have added to a map that the robot builds."""
         built = self._navigator.perception.built_map
-        if built and now - self._map_sent >= MAP_PERIOD:
+        if built and now - self._map_sent >= max(MAP_PERIOD, built.occupancy.size / MAP_RATE):
             self._map_sent = now
             self._node.post(self._send_map, key="built map")
+
+    def withdraw_map(self) -> None:
+        """Take our latched map off the graph. That is done on the worker, which sends it."""
+        maps, self._maps = self._maps, None
+        self._node.post(lambda: self._node.destroy_publisher(maps))
 
     def send_footprint(self) -> None:
         if not self._footprints.get_subscription_count() or not (pose := self._pose()):
@@ -93,14 +103,27 @@ class Outputs:
         except NavigationError:
             return None
 
+    def _say_doubt(self, doubt: NavigationError | None) -> None:
+        """`status` is about a goal, and a robot that is mapped by joystick has none."""
+        if (reason := doubt.reason if doubt else "") != self._doubt:
+            level = DiagnosticStatus.WARN if doubt else DiagnosticStatus.OK
+            state, code = ("unsure", doubt.code) if doubt else ("sure", "")
+            self._pose_states.publish(
+                messages.diagnostic_message("driver", state, level, reason=reason, code=code)
+            )
+            if not self._navigator.snapshot.active:
+                self._node.get_logger().info(reason or "the robot knows where it is")
+            self._doubt = reason
+
     def _send_map(self) -> None:
         with self._node.lock:  # scans change it in place
-            built = self._navigator.perception.built_map
-            assert built
+            built, maps = self._navigator.perception.built_map, self._maps
+            if not (built and maps):
+                return
             grid = replace(built, occupancy=built.occupancy.copy())
         last, self._map = self._map, grid
         if not (last and np.array_equal(grid.occupancy, last.occupancy)):
-            self._maps.publish(messages.map_message(self._inputs.header(), grid))
+            maps.publish(messages.map_message(self._inputs.header(), grid))
 
     def _send_plan(self) -> None:
         trajectory, poses = self._trajectory, np.empty((0, 3))

@@ -3,12 +3,17 @@
 A Path has no field for its goal, or for how it may be driven. So the planner says that on
 `plan_info`, naming the Path by its stamp, much as CameraInfo goes with an Image. A Path that
 nothing describes is another planner's. The navigator's requests go back on `plan_request`.
+
+SLAM runs in the driver. So a planner that wants to remember a real place names it on `plan_info`,
+and after each loop closure the driver says on `plan_request` where all such places now are.
 """
 
 from __future__ import annotations
 
+import itertools
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Path
@@ -16,6 +21,8 @@ from std_msgs.msg import Header
 
 from gridpilot.errors import BadInput
 from gridpilot.failures import Failure, NavigationError, TextEnum
+from gridpilot.geometry import FARTHEST, Pose
+from gridpilot.localization.localizers import Anchor
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.patience import DISCOVERY_WAIT
@@ -26,6 +33,8 @@ from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.qos import LATCHED
 
 QUEUE = 100
+MOST_ANCHORS = 1000  # that the driver keeps, the latest
+MAP_MOVED = "map_moved"  # the message on `plan_request` that holds their poses
 INFO_WAIT = 0.2  # s that a Path waits for its description, if another planner may have sent it
 
 
@@ -33,6 +42,24 @@ class Info(TextEnum):
     ACCEPTED = "accepted"
     PATH = "path"
     NO_PATH = "no_path"
+    ANCHOR = "anchor"
+
+
+@dataclass
+class RemoteAnchor:
+    pose: Pose
+
+
+def _pose_text(pose: Pose) -> str:
+    return " ".join(repr(float(value)) for value in pose)
+
+
+def _read_pose(text: str) -> Pose:
+    """Raises ValueError."""
+    x, y, yaw = map(float, text.split())
+    if not abs(x) + abs(y) + abs(yaw) < FARTHEST:
+        raise ValueError(f"{text} is no pose")
+    return Pose(x, y, yaw)
 
 
 def read_request(message: DiagnosticStatus) -> PlanRequest:
@@ -47,6 +74,8 @@ class PlannerEnd:
     def __init__(self, node: HostedNode) -> None:
         self._infos = node.create_publisher(DiagnosticStatus, "plan_info", QUEUE)
         self._paths = node.create_publisher(Path, "cell_path", LATCHED)
+        self._anchors: WeakValueDictionary[str, RemoteAnchor] = WeakValueDictionary()
+        self._anchor_ids = itertools.count(time.time_ns())  # a restarted planner's are new
 
     @property
     def has_driver(self) -> bool:
@@ -55,6 +84,20 @@ class PlannerEnd:
     @property
     def has_listener(self) -> bool:
         return self._paths.get_subscription_count() > 0
+
+    def anchor(self, place: Pose) -> Anchor:
+        name = str(next(self._anchor_ids))
+        anchor = self._anchors[name] = RemoteAnchor(place)
+        self._send(Info.ANCHOR, anchor=name, pose=_pose_text(place))
+        return anchor
+
+    def on_map_moved(self, message: DiagnosticStatus) -> None:
+        try:
+            for name, text in values_of(message).items():
+                if anchor := self._anchors.get(name):
+                    anchor.pose = _read_pose(text)
+        except ValueError as error:
+            raise BadInput(f"it does not hold poses: {error}") from None
 
     def send_accepted(self, goal_id: int) -> None:
         self._send(Info.ACCEPTED, goal=goal_id)
@@ -83,11 +126,16 @@ class DriverEnd:
         self._requests = node.create_publisher(DiagnosticStatus, "plan_request", QUEUE)
         self._described: dict[int, dict[str, str]] = {}  # by the id of a Path that is on its way
         self._held: tuple[CellPath, float] | None = None  # and when it stops waiting
+        self._anchors: dict[str, Anchor] = {}  # the planner's, by name
+        self._map_moves = 0
 
     def on_info(self, message: DiagnosticStatus) -> None:
         values = values_of(message)
         try:
-            info, goal_id = Info(message.message), int(values["goal"])
+            if (info := Info(message.message)) is Info.ANCHOR:
+                self._keep_anchor(values["anchor"], _read_pose(values["pose"]))
+                return
+            goal_id = int(values["goal"])
             if info is Info.ACCEPTED:
                 self._navigator.accept(goal_id)
                 return
@@ -125,12 +173,23 @@ class DriverEnd:
                 self._navigator.follow(path)
 
     def send_requests(self) -> None:
+        if (moves := self._navigator.perception.map_moves) != self._map_moves:
+            self._map_moves = moves
+            poses = {name: _pose_text(anchor.pose) for name, anchor in self._anchors.items()}
+            self._requests.publish(
+                diagnostic_message("driver", MAP_MOVED, DiagnosticStatus.OK, **poses)
+            )
         while self._navigator.requests:
             request, goal, path = self._navigator.requests.popleft()
             level = DiagnosticStatus.OK
             self._requests.publish(
                 diagnostic_message("driver", request, level, goal=goal, path=path)
             )
+
+    def _keep_anchor(self, name: str, place: Pose) -> None:
+        self._anchors[name] = self._navigator.perception.anchor(place)
+        if len(self._anchors) > MOST_ANCHORS:
+            del self._anchors[next(iter(self._anchors))]
 
     def _wait_for_description(self, path: CellPath) -> float:
         """Our planner stamps every Path. If it is the only sender, a description must come."""

@@ -71,6 +71,7 @@ class DriverNode(HostedNode):
         if not self._is_commanding:
             self._step()
         self._outputs.send_footprint()
+        self._look_for_outside_slam()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]
@@ -126,6 +127,16 @@ class DriverNode(HostedNode):
         if reconnect:
             self._cmd_vel.connect()
         self.navigator.missing = self._cmd_vel.trouble()
+
+    def _look_for_outside_slam(self) -> None:
+        """A node that sends both `map` -> `odom` and a map outranks ours for good."""
+        perception, topic = self.navigator.perception, self.resolve_topic_name("map")
+        is_outranked = perception.live_map and perception.localization.is_external
+        if is_outranked and self.count_publishers(topic) > 1:
+            self.get_logger().info(f"another node maps, so its map on {topic} is used")
+            perception.stop_mapping()
+            self._outputs.withdraw_map()
+            self.inputs.hear_map_again()
 
     def _on_map(self, grid: Grid, box: Box | None) -> None:
         with self.lock:

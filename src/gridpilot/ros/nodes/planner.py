@@ -20,6 +20,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import Localization
+from gridpilot.localization.localizers import Anchor
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.messages import PlanResult
 from gridpilot.navigation.patience import DISCOVERY_WAIT
@@ -30,7 +31,7 @@ from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.node import HostedNode
-from gridpilot.ros.adapters.planner_link import QUEUE, PlannerEnd, read_request
+from gridpilot.ros.adapters.planner_link import MAP_MOVED, QUEUE, PlannerEnd, read_request
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.search_display import SearchDisplay
@@ -48,8 +49,8 @@ class PlannerNode(HostedNode):
         robot = load_robot(settings[RobotChoice].robot)
         self._inputs = inputs or Inputs(self, Localization(robot))
         how = settings[DrivingSearchSettings], settings[PlannerSettings], settings[MissionSettings]
-        self._server = PlannerServer(robot, *how, self._inputs, self._next_path_id)
         self._driver = PlannerEnd(self)
+        self._server = PlannerServer(robot, *how, self, self._next_path_id)
         self._status = StatusPublisher(self, "planner")
         self._display = SearchDisplay(self, self._inputs)
         self._goal_ids: deque[int] = deque([0], maxlen=1000)
@@ -67,6 +68,15 @@ class PlannerNode(HostedNode):
         self.create_service(GetPlan, "get_plan", self._get_plan, callback_group=others_go_on)
         self._inputs.on_map.append(self._on_map)
         self.start()
+
+    def robot_pose(self) -> Pose:
+        return self._inputs.robot_pose()
+
+    def frame_pose(self, name: str) -> Pose:
+        return self._inputs.frame_pose(name)
+
+    def anchor(self, place: Pose) -> Anchor:
+        return self._driver.anchor(place)
 
     def on_tick(self) -> None:
         self._display.tick()
@@ -113,6 +123,9 @@ class PlannerNode(HostedNode):
         self._tell(lambda: self._server.submit(goal_id, goal, frame, now))
 
     def _on_request(self, message: DiagnosticStatus) -> None:
+        if message.message == MAP_MOVED:
+            self._driver.on_map_moved(message)
+            return
         request = read_request(message)
         self._tell(lambda: self._server.on_request(request))
 

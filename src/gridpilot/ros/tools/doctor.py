@@ -20,7 +20,7 @@ from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import TYPES
 from gridpilot.ros.adapters.qos import LATCHED, LATCHED_QUEUE, SENSOR
-from gridpilot.ros.adapters.status import read_status
+from gridpilot.ros.adapters.status import CODES, read_status
 from gridpilot.ros.adapters.tf import HAVE_TF, TransformListener
 from gridpilot.ros.tools.remedies import REMEDIES
 from gridpilot.ros.tools.session import Session
@@ -32,6 +32,7 @@ HEARD = (
     ("scan", LaserScan, SENSOR),
     ("start_pose", PoseStamped, LATCHED),
     ("map_to_odom", TransformStamped, LATCHED),
+    ("pose_status", DiagnosticStatus, LATCHED),
     ("status", DiagnosticStatus, LATCHED_QUEUE),
     ("/clock", Clock, SENSOR),
 )
@@ -214,7 +215,10 @@ class Doctor(Session):
             return
         on = messages.frame_of(self._last["map"]) or MAP_FRAME
         odom = messages.frame_of(self._last["odom"]) or on
-        if odom == on:
+        doubt = messages.values_of(self._last.get("pose_status") or DiagnosticStatus())
+        if code := CODES.get(doubt.get("code", "")):
+            yield Finding("position", doubt.get("reason", code), REMEDIES[code])
+        elif odom == on:
             yield Finding("position", "odometry is in the map's frame")
         elif link := self._tf.find(on, odom):
             if not link.stamp or self.wait(lambda: self._tf.find(on, odom) != link, 2):

@@ -41,7 +41,7 @@ REMEDIES = {
     Failure.LIDAR_BLIND: "Uncover the lidar, and check that it spins.",
     Failure.NOT_LOCALIZED: _PLACE,
     Failure.TRANSFORM_STALE: "Check the localiser, or send `initialpose` to do without it.",
-    Failure.LOST: _PLACE,
+    Failure.LOST: f"{_PLACE} While it maps, take it back to a place that it has seen.",
     Failure.POSE_UNCERTAIN: "Choose a goal from which the lidar sees walls in two directions.",
     Failure.INTERNAL_ERROR: "This is a bug; the driver's log has the traceback.",
 }

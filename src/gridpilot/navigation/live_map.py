@@ -1,0 +1,87 @@
+"""The map of a robot that was given none."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import Box
+from gridpilot.localization.localization import Localization
+from gridpilot.localization.localizers import Anchor, FixedAnchor
+from gridpilot.navigation.live_slam import LiveSlam
+from gridpilot.robot.model import Robot
+from gridpilot.sensors.scan import Scan
+from gridpilot.slam.mapper import Mapper
+
+
+class Redrawing:
+    """A job for another thread. `step` takes a pose near the robot onto the new map.
+
+    Attributes:
+        later: gains the scans that come meanwhile, with their poses on the old map.
+        mapper: the result, once the job is done.
+    """
+
+    def __init__(self, robot: Robot, scans: list[tuple[Scan, Pose]], step: Pose) -> None:
+        self.step, self._robot, self._scans = step, robot, scans
+        self.later: deque[tuple[Scan, Pose]] = deque()
+        self.mapper: Mapper | None = None
+
+    def run(self) -> None:
+        mapper = Mapper(self._robot, self._scans[0][1])
+        for scan, pose in self._scans:
+            mapper.update(scan, pose)
+        self.mapper = self.caught_up(mapper)
+
+    def caught_up(self, mapper: Mapper) -> Mapper:
+        while self.later:
+            scan, pose = self.later.popleft()
+            mapper.update(scan, self.step.compose(pose))
+        return mapper
+
+
+class LiveMap:
+    """Draws each scan at the pose that the localizer gives, which is SLAM unless it is outranked.
+
+    Attributes:
+        mapper: None before the first scan. It is replaced when a loop closure has moved the map,
+            and when another localizer takes over, since that has a frame of its own.
+        moves, step: how often the map has moved, and how the ground under the robot last did.
+    """
+
+    def __init__(self, robot: Robot, localization: Localization) -> None:
+        self.mapper: Mapper | None = None
+        self.moves, self.step = 0, Pose()
+        self._robot, self._localization = robot, localization
+        self._slam = LiveSlam(localization.tolerance)
+        self._source: object = None  # of the poses on the present map
+        self._redrawing: Redrawing | None = None
+        localization.use_slam(self._slam)
+
+    def anchor(self, place: Pose) -> Anchor:
+        return self._slam.anchor(place) if self._source is self._slam.core else FixedAnchor(place)
+
+    def update(self, scan: Scan, pose: Pose, now: float) -> Box | None:
+        """Returns the box in which the walls changed, if any. Raises NavigationError."""
+        slam, localizer, old = self._slam, self._localization.active(now), self.mapper
+        source = slam.core if localizer is slam else localizer
+        if self.mapper is None or source is not self._source:
+            if self._source is slam.core:
+                slam.restart(slam.map_to_odom)
+            self.mapper, self._source, self._redrawing = Mapper(self._robot, pose), source, None
+        box = self.mapper.update(scan, pose)
+        self._follow_loop_closures(scan, pose)
+        rows, cols = self.mapper.grid.shape
+        return box if self.mapper is old else (slice(0, rows), slice(0, cols))
+
+    def _follow_loop_closures(self, scan: Scan, pose: Pose) -> None:
+        slam, job = self._slam, self._redrawing
+        if job:
+            job.later.append((scan, pose))
+        elif slam.is_behind:
+            job = self._redrawing = Redrawing(self._robot, *slam.begin_move())
+            self._localization.submit(job.run)
+        if job and job.mapper:
+            self.mapper, self._redrawing = job.caught_up(job.mapper), None
+            self.moves, self.step = self.moves + 1, job.step
+            slam.finish_move()
