@@ -13,6 +13,7 @@ from cython.cimports.libc.string import memset
 ALONG = cython.declare(cython.double, 1.5)  # a wall, by which a point may miss a surfel
 ACROSS = cython.declare(cython.double, 2.0)
 ROUGHNESS = cython.declare(cython.double, 0.1)  # of real walls, beyond the lidar's noise
+GATE = cython.declare(cython.double, 9)
 ROUNDS = cython.declare(cython.int, 6)
 PROVEN = cython.declare(cython.double, 4)  # scans that show a surfel to be no passer-by
 # Neighbouring points share their errors, so all together are worth no more than so many.
@@ -30,17 +31,18 @@ def icp(
     surfels: Surfels,
     points: cython.double[:, ::1],
     start: Sequence[float],
-    slack: cython.double,
     expected: Sequence[float],
-    precision: cython.double[:, ::1],
+    covariance: cython.double[:, ::1],
 ) -> tuple[float, float, float, float, np.ndarray]:
-    """The pose, up to about `slack` metres from `start`, that best suits the points and the prior.
+    """The pose near `start` that best suits the points and the prior.
 
-    `precision` is the inverse covariance of the `expected` pose. Returns x, y and yaw, the number
+    `covariance` is that of the `expected` pose. Returns x, y and yaw, the number
     of points that lie on surfels, and what they tell of the pose, as an inverse covariance.
     """
-    if points.shape[1] != 6 or precision.shape[0] != 3 or precision.shape[1] != 3:
-        raise ValueError("points have six columns, and a precision three")
+    if points.shape[1] != 6 or covariance.shape[0] != 3 or covariance.shape[1] != 3:
+        raise ValueError("points have six columns, and a covariance three")
+    precision: cython.double[:, ::1] = np.linalg.inv(covariance)
+    share: cython.double = 1.0
     pose = cython.declare(cython.double[3], [start[0], start[1], start[2]])
     prior = cython.declare(cython.double[3], [expected[0], expected[1], expected[2]])
     system = cython.declare(cython.double[4][4])  # three equations, with their right sides
@@ -54,8 +56,8 @@ def icp(
     k: cython.int
     with cython.nogil:
         for _ in range(ROUNDS):  # Gauss-Newton, weighing more strictly each time
-            count = pair_up(surfels, points, pose, slack, pairs)
-            slack *= 0.45
+            count = pair_up(surfels, points, pose, covariance, share, pairs)
+            share *= 0.25
             flatten_corridor(pairs, count)
             inliers = 0
             for k in range(count):
@@ -89,10 +91,14 @@ def pair_up(
     surfels: Surfels,
     points: cython.double[:, ::1],
     pose: cython.p_double,
-    slack: cython.double,
+    covariance: cython.double[:, ::1],
+    share: cython.double,
     pairs: cython.pointer(Pair),
 ) -> cython.int:
-    """Pair each point with its nearest surfel. Returns how many have one."""
+    """Pair each point with its nearest surfel. Returns how many have one.
+
+    A pair is an outlier if noise and `share` of the pose's covariance do not explain its error.
+    """
     c, s, unit = cos(pose[2]), sin(pose[2]), surfels.tolerance
     count: cython.int = 0
     i: cython.Py_ssize_t
@@ -109,8 +115,14 @@ def pair_up(
         q.slope[0], q.slope[1], q.slope[2] = a, b, b * x - a * y
         q.error = a * (pose[0] + x - p.x) + b * (pose[1] + y - p.y)
         variance = (ROUGHNESS * unit) ** 2 + points[i, 4] + 1 / p.precision
-        q.precision = min(p.hits / PROVEN, 1.0) / variance
-        q.weight = 1 / (1 + q.error**2 / (9 * variance + slack * slack)) ** 2  # Geman and McClure
+        q.precision = min(p.hits / PROVEN, 1.0) ** 2 / variance
+        turn = q.slope[2]
+        spread = variance + share * (
+            a * (a * covariance[0, 0] + 2 * b * covariance[0, 1])
+            + b * (b * covariance[1, 1] + 2 * turn * covariance[1, 2])
+            + turn * (turn * covariance[2, 2] + 2 * a * covariance[0, 2])
+        )
+        q.weight = 1 / (1 + q.error**2 / (GATE * spread)) ** 2  # Geman and McClure
     return count
 
 

@@ -40,18 +40,15 @@ class Surfels:
         PyMem_Free(self.items)
         PyMem_Free(self.buckets)
 
-    def add(self, points: cython.double[:, ::1], pose: Sequence[float]) -> None:
-        """Enter one scan's points, taken from `pose`."""
-        x, y = cython.cast(cython.double, pose[0]), cython.cast(cython.double, pose[1])
-        c, s = cos(pose[2]), sin(pose[2])
+    def add(self, points: cython.double[:, ::1]) -> None:
+        """Enter one scan's points."""
         least = (SMOOTHEST * self.tolerance) ** 2
         self.reserve(self.count + len(points))
         self.scans += 1
         i: cython.Py_ssize_t
         for i in range(points.shape[0] if points.shape[1] == 6 else 0):
-            u, v, a, b = points[i, 0], points[i, 1], points[i, 2], points[i, 3]
-            u, v, a, b = x + c * u - s * v, y + s * u + c * v, c * a - s * b, s * a + c * b
-            self.insert(u, v, a, b, 1 / (points[i, 4] + least), 1)
+            precision = 1 / (points[i, 4] + least)
+            self.insert(points[i, 0], points[i, 1], points[i, 2], points[i, 3], precision, 1)
 
     def merge(self, other: "Surfels", pose: Sequence[float]) -> None:
         """Enter all of another, whose frame stands at `pose`."""

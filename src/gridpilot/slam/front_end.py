@@ -53,18 +53,21 @@ class FrontEnd:
 
     def track(self, view: View) -> bool:
         """Move to a scan's pose. Says whether the scan fits what was seen before."""
+        self._seen = Surfels(self._tolerance)
+        self._seen.add(view.points)
+        self._points = self._seen.points()
         step, variances = self._motion.predict(self.odometry.inverse().compose(view.odometry))
         expected = self.pose.compose(step)
         noise = turned(np.diag(variances), self.pose.yaw)
         lever = np.eye(3)
         lever[:2, 2] = self.pose.y - expected.y, expected.x - self.pose.x
         covariance = lever @ self.covariance @ lever.T + noise
-        found = match(self._walls, view.points, expected, expected, np.linalg.inv(covariance))
-        if found.inliers < SUSPECT * self._usual * len(view.points):
+        found = match(self._walls, self._points, expected, expected, covariance)
+        if found.inliers < SUSPECT * self._usual * len(self._points):
             slipped = np.diag(SLIPPED * (self._tolerance**2, self._tolerance**2, 1))
             if better := self._rematch(view, found, step, covariance + slipped):
                 found, covariance, noise = better, covariance + slipped, noise + slipped
-        share = found.inliers / max(len(view.points), 1)
+        share = found.inliers / max(len(self._points), 1)
         fits = not self._has_lost(view, found, share)
         self.covariance = np.linalg.inv(np.linalg.inv(covariance) + found.information)
         # The walls outlast many scans, so a scan's own error is carried on only in part.
@@ -97,8 +100,8 @@ class FrontEnd:
             self._entered, self._standing = self.pose, 0
         self._standing += 1
         if self._standing <= STANDING_SCANS or not len(self.submap.surfels):
-            self.submap.surfels.add(view.points, self.pose)
-            self._walls.add(view.points, self.pose)
+            self.submap.surfels.merge(self._seen, self.pose)
+            self._walls.merge(self._seen, self.pose)
         keyframes = self.submap.keyframes
         if not keyframes or self._is_apart(keyframes[-1][1], KEYFRAME):
             keyframes.append((scan, self.pose))
@@ -124,16 +127,16 @@ class FrontEnd:
 
     def _rematch(self, view: View, near: Match, step: Pose, covariance: Matrix) -> Match | None:
         """A clearly better match, if the wheels slipped, froze, or counted reversing as forward."""
-        expected, precision = self.pose.compose(step), np.linalg.inv(covariance)
+        expected = self.pose.compose(step)
         steps = step, Pose(-step.x, -step.y, step.yaw), self._step, Pose()
-        few = thinned(view.points, 90)
+        few = thinned(self._points, 90)
         tries = [
-            match(self._walls, few, self.pose.compose(each), expected, precision) for each in steps
+            match(self._walls, few, self.pose.compose(each), expected, covariance) for each in steps
         ]
         if max(each.inliers for each in tries) < POOR * self._usual * len(few):
             tries += search(self._walls, few, expected, WINDOW[0] * self._tolerance, WINDOW[1])
         start = max(tries, key=lambda each: each.inliers).pose
-        far = match(self._walls, view.points, start, expected, precision)
+        far = match(self._walls, self._points, start, expected, covariance)
         return far if far.inliers > 1.1 * near.inliers + 3 else None
 
     def _has_lost(self, view: View, found: Match, share: float) -> bool:

@@ -30,16 +30,16 @@ def match(
     points: Matrix,
     start: Pose,
     expected: Pose | None = None,
-    precision: Matrix | None = None,
+    covariance: Matrix | None = None,
 ) -> Match:
     """The best pose within about two tolerances of `start`, by ICP.
 
-    The prior is the `expected` pose with its inverse covariance; by default, a weak one.
+    The prior is the `expected` pose with its covariance; by default, a weak one.
     """
     unit, expected = surfels.tolerance, expected or start
-    precision = np.diag([unit**-2, unit**-2, 100.0]) if precision is None else precision
+    covariance = np.diag([unit**2, unit**2, 0.05**2]) if covariance is None else covariance
     start = Pose(start.x, start.y, expected.yaw + wrap(start.yaw - expected.yaw))
-    x, y, yaw, inliers, information = icp(surfels, points, start, 2 * unit, expected, precision)
+    x, y, yaw, inliers, information = icp(surfels, points, start, expected, covariance)
     return Match(Pose(x, y, wrap(yaw)), inliers, information)
 
 
