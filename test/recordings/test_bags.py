@@ -4,7 +4,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from recorder import EPOCH, SCANS, TURNED, bag, scanned
+from recorder import EPOCH, SCANS, TURNED, Messages, bag, scanned
 
 from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
@@ -106,6 +106,34 @@ def test_a_topic_that_is_missing_or_one_of_several_is_named_beside_the_others(tm
         assert check(path, scan_topic="rear/scan", odom_topic=odometry) == (SCANS, "")
     with pytest.raises(BadInput, match=r"no Odometry topic, and no TF .* /scan \(LaserScan\)"):
         check(bag(tmp_path / "run.bag", "/scan /tf_static"))
+
+
+def test_a_mounting_is_used_though_its_link_to_odometrys_frame_is_missing(tmp_path):
+    file = bag(tmp_path / "run.bag", "/scan /odom /tf_static")
+    data = file.read_bytes()
+    last = data.rindex(b"base_link", 0, data.index(b"bracket"))
+    file.write_bytes(data[:last] + b"body_link" + data[last + 9 :])
+    assert check(file) == (
+        SCANS,
+        "no TF links 'base_link' to 'body_link', which are taken as one",
+    )
+
+
+def test_a_tilted_lidar_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(Messages, "rotation", lambda make, *_: make.new("Quaternion", 0, 1, 0, 5))
+    with pytest.raises(BadInput, match="tilted by 45 degrees"):
+        open_recording(bag(tmp_path / "run.db3"))
+
+
+@pytest.mark.parametrize(("end", "are_parts"), [("_{}", True), ("", False)])
+def test_a_folders_bags_are_joined_only_if_they_are_parts_of_one(tmp_path, end, are_parts):
+    for number in range(2):
+        bag(tmp_path / f"run_2020-01-0{number + 1}-10-00-00{end.format(number)}.bag")
+    if are_parts:
+        assert len(open_recording(tmp_path)) == 2 * SCANS
+    else:
+        with pytest.raises(BadInput, match="several bags"):
+            open_recording(tmp_path)
 
 
 def test_without_tf_the_given_mounting_is_used_with_a_note(tmp_path):

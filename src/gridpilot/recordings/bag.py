@@ -102,7 +102,13 @@ class Bag:
         return None, base
 
     def _find_mounting(self, assumed: Pose) -> tuple[Pose, bool]:
-        if mounting := self._tree.mounting(self._base_frame, self._lidar_frame):
+        base, lidar, tree = self._base_frame, self._lidar_frame, self._tree
+        if mounting := tree.mounting(base, lidar):
+            return mounting
+        # Odometry often moves base_footprint, whose link to base_link was not recorded.
+        carrier = tree.base_of(lidar) or tree.ancestors(lidar)[-1]
+        if carrier != lidar and (mounting := tree.mounting(carrier, lidar)):
+            self.notes.append(f"no TF links '{base}' to '{carrier}', which are taken as one")
             return mounting
         self.notes.append(
             f"no TF links '{self._base_frame}' to '{self._lidar_frame}', so the lidar is taken to "

@@ -118,10 +118,18 @@ def _storage_files(path: Path) -> list[Path]:
         files = [f for f in files if f.name[0] != "." and (plain(f) == f or plain(f) not in files)]
     if not files:
         raise BadInput("it holds no bag: no .db3, .mcap or .bag file")
-    runs = {re.sub(r"(_[\d-]+)*\..*", "", file.name) for file in files}
-    if len(runs) > 1:
+    if len({_run_name(file) for file in files}) > 1:
         raise BadInput(f"it holds several bags; name one of {', '.join(f.name for f in files)}")
     return files
+
+
+def _run_name(file: Path) -> str:
+    """What the parts of one split bag have in common.
+
+    Those are run_0.db3, run_1.db3 and so on; ROS 1 also puts the time in: run_DATE_0.bag. A name
+    with a date and no number is that of a whole bag.
+    """
+    return re.sub(r"(_?\d{4}(-\d\d){5})?_\d+\.[a-z].*", "", file.name)
 
 
 def _is_ros1(file: Path) -> bool:

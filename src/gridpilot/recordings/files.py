@@ -41,6 +41,6 @@ def open_recording(
             from gridpilot.recordings.bag import Bag
         except ImportError:
             raise BadInput(
-                "reading a ROS bag needs the `bags` extra: pip install rosbags"
+                "reading a ROS bag needs the `bags` extra: pip install --upgrade rosbags"
             ) from None
         return Bag(path, settings, mount)

@@ -50,6 +50,7 @@ def decompress(data: bytes, method: str) -> bytes:
 
 
 def ros1_messages(path: Path) -> Iterator[RawMessage]:
+    """A record is a header of name=value fields, then data. A chunk's data is more records."""
     connections: dict[bytes, tuple[str, str]] = {}
 
     def records(stream: BinaryIO) -> Iterator[RawMessage]:
@@ -75,17 +76,19 @@ def ros1_messages(path: Path) -> Iterator[RawMessage]:
 
 
 def mcap_messages(path: Path) -> Iterator[RawMessage]:
+    """A record is a byte for its kind, a size, and its content. A chunk holds more records."""
     schemas: dict[int, str] = {}
     channels: dict[int, tuple[str, str]] = {}
 
     def records(stream: BinaryIO) -> Iterator[RawMessage]:
-        while (op := stream.read(1)) not in (b"", b"\0"):
+        while (op := stream.read(1)) not in (b"", b"\0"):  # a crash leaves zeros
             (size,) = _unpack("<Q", stream)
             record = BytesIO(data := stream.read(min(size, MAX_RECORD)))
             if op[0] == MCAP_CHUNK:
                 record.seek(28)  # past two times, the size and a checksum
                 method = _sized(record).decode()
-                yield from records(BytesIO(decompress(record.read()[8:], method)))
+                record.read(8)  # the size of the rest, which in a cut-off chunk is too large
+                yield from records(BytesIO(decompress(record.read(), method)))
             elif len(data) < size:
                 raise EOFError
             elif op[0] == MCAP_SCHEMA:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
 from gridpilot.sensors.messages import frame_of
 
 Matrix = NDArray[np.float64]  # 4 x 4
+
+MOST_TILT = 20  # degrees; a lidar that leans further sees the floor and the ceiling
 
 
 class Link(NamedTuple):
@@ -50,15 +53,21 @@ class FrameTree:
         named = [frame for frame in chain if "odom" in self.links[frame].parent.lower()]
         moving = [frame for frame in chain if not self.links[frame].is_static]
         unmapped = [frame for frame in moving if not self.links[frame].parent.endswith("map")]
-        return next(iter(named + unmapped[::-1] + moving), None)
+        candidates = named or unmapped[::-1] or moving  # `chain` runs upwards from the lidar
+        return candidates[0] if candidates else None
 
     def mounting(self, base: str, lidar: str) -> tuple[Pose, bool] | None:
-        """The lidar's pose on the base, and whether it is upside down; None if they are apart."""
+        """The lidar's pose on the base, and whether it is upside down; None if they are apart.
+
+        Raises BadInput for a lidar that is far from level.
+        """
         above_base = self.ancestors(base)
         common = next((frame for frame in self.ancestors(lidar) if frame in above_base), None)
         if common is None:
             return None
         matrix = np.linalg.inv(self._chained(common, base)) @ self._chained(common, lidar)
+        if (tilt := math.degrees(math.acos(min(abs(matrix[2, 2]), 1)))) > MOST_TILT:
+            raise BadInput(f"the lidar must be level, but is tilted by {tilt:.0f} degrees")
         yaw = math.atan2(matrix[1, 0], matrix[0, 0])
         return Pose(float(matrix[0, 3]), float(matrix[1, 3]), yaw), bool(matrix[2, 2] < 0)
 
@@ -79,6 +88,7 @@ def _matrix(transform: Any) -> Matrix | None:
     size = math.hypot(q.x, q.y, q.z, q.w)
     if not (size and math.isfinite(size + shift.x + shift.y + shift.z)):
         return None
+    # The quaternion as a rotation, by Rodrigues' formula.
     cross = np.array([(0, -q.z, q.y), (q.z, 0, -q.x), (-q.y, q.x, 0)]) / size
     matrix = np.eye(4)
     matrix[:3, :3] += 2 * q.w / size * cross + 2 * cross @ cross
