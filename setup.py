@@ -31,6 +31,7 @@ SHARED = [
 ]
 NODES = ("planner", "driver", "map", "simulator")
 BAGS = "rosbags>=0.11.11"
+YAG_SLAM = "yag-slam", "opencv-python-headless"  # it imports OpenCV, but does not ask for it
 
 
 def ros_wheels(distribution, rclpy, messages):
@@ -89,7 +90,7 @@ setup(
         "bags": [BAGS],
         "test": ["pytest>=7,<8", BAGS],
         "dev": ["cython>=3.0.8", "mypy==2.5.0", "ruff==0.17.8", "setuptools", "types-PyYAML"],
-        "bench": ["matplotlib", "nano-astar", "pyastar2d", "tcod", "w9-pathfinding"],
+        "bench": ["matplotlib", "nano-astar", "pyastar2d", "tcod", "w9-pathfinding", *YAG_SLAM],
     },
     entry_points={
         "console_scripts": [

@@ -21,7 +21,7 @@ from gridpilot.formats.maps import YAML, files_written, save_map
 from gridpilot.formats.signal_guard import restore_default_handlers
 from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
-from gridpilot.grid.resample import known_part
+from gridpilot.grid.resample import for_saving, known_part
 from gridpilot.input_files import input_files
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
@@ -98,7 +98,7 @@ class Output:
         restore_default_handlers()  # the nodes' handlers would ignore Ctrl-C from here on
         built = built and known_part(built)
         if built and self._map_file:
-            save_map(built, self._map_file)
+            save_map(for_saving(built), self._map_file)
             report = replace(report, extra={**report.extra, "map": str(self._map_file)})
         if self._log:
             report.save_log(self._log)

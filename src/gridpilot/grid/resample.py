@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.geometry import Pose
-from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, UNKNOWN, Grid, box_of, check_size
+from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Grid, box_of, check_size
 
 USUAL_SIZE = 0.05  # m
 FINER_SIZES = 0.025, 0.01  # for a place that is too tight for that
 NARROWEST = 6  # cells across the usual corridor, below which a wall's rounding may shut it
+FREE_TO, OCCUPIED_FROM = 25, 65  # as ROS's map saver reads a map of probabilities
 NEIGHBOURS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
 
@@ -30,9 +31,10 @@ def known_part(grid: Grid) -> Grid:
 def for_saving(grid: Grid, size: float | None = None) -> Grid:
     """The known part as wall, floor and unknown, in cells of `size`: by default `fitting_size`."""
     grid = known_part(grid)
-    cells = grid.occupancy
-    cells[cells >= BLOCKED_FROM] = OCCUPIED
-    cells[(cells > FREE) & (cells < BLOCKED_FROM)] = FREE
+    cells = np.full_like(grid.occupancy, UNKNOWN)
+    cells[(grid.occupancy >= 0) & (grid.occupancy <= FREE_TO)] = FREE
+    cells[grid.occupancy >= OCCUPIED_FROM] = OCCUPIED
+    grid = replace(grid, occupancy=cells)
     size = size or fitting_size(grid)
     return grid if math.isclose(size, grid.resolution) else known_part(_resampled(grid, size))
 

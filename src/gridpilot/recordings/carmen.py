@@ -11,6 +11,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +30,8 @@ OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 MAX_LINE = 1_000_000  # characters
+MOST_KEPT = 32_000_000  # bytes; the lines of a longer log are read again when they are wanted
+LINE_BYTES = 700  # that a kept line takes, besides its ranges
 SHORTEST_RANGE = 0.02  # m
 OFFSET, RESOLUTION = "robot_frontlaser_offset", "laser_front_laser_resolution"
 
@@ -77,10 +80,17 @@ class Survey:
         self.first: LaserLine | None = None
         self.damaged: list[int] = []  # line numbers
         self.times, self.longest, self.mounts = array("d"), array("d"), array("d")
+        self.lines: list[LaserLine | None] | None = []  # all of them, while they fit in MOST_KEPT
+        self._bytes = 0
 
     def add(self, number: int, line: LaserLine | None) -> None:
         self.count += 1
         check_length(self.count)
+        self._bytes += LINE_BYTES + (line.ranges.nbytes if line else 0)
+        if self.lines is not None and self._bytes < MOST_KEPT:
+            self.lines.append(line)
+        else:
+            self.lines = None
         if line is None:
             self.damaged.append(number)
             return
@@ -91,7 +101,7 @@ class Survey:
 
     def range_max(self) -> float:
         """A beam with no echo reads the sensor's largest value, or an error code just under it."""
-        return 0.995 * float(np.percentile(self.longest, 99))
+        return 0.995 * float(np.percentile(self.longest, 99)) or math.inf
 
     def mount(self) -> Pose | None:
         """The laser's pose on the base, if the two poses of each line differ by just that.
@@ -121,7 +131,7 @@ class CarmenLog:
         survey = surveys[self._kind]
         if survey.first is None:
             raise _no_scans(surveys, self._is_cut_off)
-        self._count, self._first = survey.count, survey.first
+        self._count, self._first, self._kept = survey.count, survey.first, survey.lines
         self.period, self._range_max = usual_period(survey.times), survey.range_max()
         if OFFSET in self._parameters:
             mount = Pose(self._parameters[OFFSET])
@@ -137,12 +147,14 @@ class CarmenLog:
 
     def __iter__(self) -> Iterator[Frame]:
         last = self._first  # a damaged scan takes the time and the odometry of the one before
+        for line in self._kept or self._read_again():
+            last = line or last
+            yield Frame(last.time, line and self._scan(line), last.odometry)
+
+    def _read_again(self) -> Iterator[LaserLine | None]:
         with naming(self._path):
             lines = (words for _, words, _ in self._lines() if words[0] == self._kind)
-            for _, words in zip(range(self._count), lines, strict=False):
-                line = _read_laser(words)
-                last = line or last
-                yield Frame(last.time, line and self._scan(line), last.odometry)
+            yield from map(_read_laser, islice(lines, self._count))
 
     def _survey(self) -> dict[str, Survey]:
         surveys: dict[str, Survey] = defaultdict(Survey)

@@ -42,7 +42,7 @@ class Frame(NamedTuple):
 
 
 class Recording(Protocol):
-    """Opening one checks all of it. Scans are read again one by one, and never all held.
+    """Opening one checks all of it. The scans of a long one are then read again, one by one.
 
     Attributes:
         notes: for the user: what was damaged, and what had to be assumed.

@@ -12,10 +12,7 @@ from gridpilot.recordings.recording import Frame
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 
-PERIODS = (
-    0.02,
-    1.0,
-)  # s; the replay of a recording with a usual period outside these is held to them
+PERIODS = 0.02, 1.0  # s; the shortest and the longest time between replayed scans
 UNKNOWN_PERIOD = 0.2  # s
 ODOMETRY_STEP = 0.04  # s between readings, where the recording has odometry between its scans
 LONGEST_STEP = 0.25  # s; the same where it has not

@@ -164,6 +164,8 @@ class Update:
                     miss = min(miss, model.no_echo)
                 if score > 0 or at < found:
                     self.count(row, col, -miss)
+                if self.scores[row, col] <= 0 and (at < found or self.cells[row, col] == OCCUPIED):
+                    self.set(row, col, FREE)
                 if score > 0 and self.cells[row, col] != FREE:
                     found = min(found, at)
             if to_col < to_row:
@@ -242,8 +244,6 @@ class Update:
         self.scores[row, col] = min(max(score, self.model.least), self.model.most)
         if score >= self.model.wall:
             self.set(row, col, OCCUPIED)
-        elif score <= 0 and evidence <= 0:
-            self.set(row, col, FREE)
 
     @cython.cfunc
     @cython.inline

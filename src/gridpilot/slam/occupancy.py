@@ -14,12 +14,13 @@ from gridpilot.grid.grid import FREE, UNKNOWN, Grid, check_size
 from gridpilot.grid.resample import known_part, without_hidden_walls
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._occupancy import Update
-from gridpilot.slam.rays import rays_of
+from gridpilot.slam.rays import REACH_CELLS, rays_of
 from gridpilot.slam.tiles import Area, Tiles
 
 Cells = NDArray[np.int8]
 
 COARSEST = 8  # cells each way that may be shown as one
+LEAST_REACH = 10.0  # m for which a recording's beams are followed, unless its cells are tiny
 
 
 class SensorModel(NamedTuple):
@@ -71,14 +72,15 @@ class Occupancy:
         area: holds all that is known, once there is any.
     """
 
-    def __init__(self, size: float, radius: float) -> None:
+    def __init__(self, size: float, radius: float, least_reach: float = 0.0) -> None:
         self.size, self.tiles = size, Tiles()
         self.area: Area | None = None
-        self._radius = radius / size
+        self._radius, self._reach = radius / size, max(REACH_CELLS * size, least_reach)
 
     def add(self, scan: Scan, pose: Pose, model: SensorModel) -> Change:
         """Enter a cleaned scan that was taken at `pose`."""
-        rays, x, y = rays_of(scan, pose, self.size), pose.x / self.size, pose.y / self.size
+        rays = rays_of(scan, pose, self.size, self._reach)
+        x, y = pose.x / self.size, pose.y / self.size
         area = _area_of(rays, x, y, self._radius)
         rays["x"] -= area.left
         rays["y"] -= area.bottom
@@ -115,7 +117,7 @@ class Occupancy:
 
 def draw_map(scans: Sequence[tuple[Scan, Pose]], size: float, radius: float) -> Grid | None:
     """The cropped map of a recording's keyframes, if there are any. Raises BadInput."""
-    occupancy = Occupancy(size, radius)
+    occupancy = Occupancy(size, radius, min(LEAST_REACH, 3 * REACH_CELLS * size))
     for scan, pose in scans:
         occupancy.add(scan, pose, LASTING)
     # Stray beams have found floor behind walls that were marked only later. So look again.

@@ -30,10 +30,10 @@ def is_exact(scan: Scan, size: float) -> bool:
     return scan.noise.absolute + scan.noise.proportional * reach < EXACT * size
 
 
-def rays_of(scan: Scan, pose: Pose, size: float) -> NDArray[np.void]:
+def rays_of(scan: Scan, pose: Pose, size: float, reach: float) -> NDArray[np.void]:
     """The beams that say something, from a robot at `pose`, as RAY records in cells of `size`."""
     noise, ranges = scan.noise, scan.ranges.astype(np.float64)
-    reach = min(REACH_CELLS * size, scan.range_max)
+    reach = min(reach, scan.range_max)
     if blur := scan.timing_error * scan.turn_rate:
         reach = min(reach, MOST_BLUR * size / blur)
     is_open = ranges == math.inf

@@ -87,9 +87,15 @@ def save_run_picture(
     save_png(file, sheet)
 
 
-def save_track_picture(file: File, grid: Grid, positions: ArrayLike, sure: ArrayLike) -> None:
-    """Draw (n, 2) positions on the whole map, coloured by whether the localiser was sure."""
-    cells, sure = exact_cells(grid, positions), np.asarray(sure, bool)
+def save_track_picture(
+    file: File, grid: Grid, positions: ArrayLike, sure: ArrayLike | None = None
+) -> None:
+    """Draw (n, 2) positions on the whole map; if given, coloured by whether they are `sure`."""
+    cells = exact_cells(grid, positions)
+    keys = {SURE: "track"}, {START: "start", END: "end"}
+    if sure is not None:
+        keys = {SURE: "sure", UNSURE: "not sure"}, {START: "first sure", END: "last sure"}
+    sure = np.ones(len(cells), bool) if sure is None else np.asarray(sure, bool)
     box = box_around(grid, known_corners(grid), 4)
     side = TRACK_SIDE * SUPERSAMPLING
     canvas = Canvas.fitting(box, side, side, 80 * SUPERSAMPLING)
@@ -105,8 +111,8 @@ def save_track_picture(file: File, grid: Grid, positions: ArrayLike, sure: Array
     image = image.reduce(SUPERSAMPLING)
     sheet = with_footer(image, 2)
     draw, y = ImageDraw.Draw(sheet), image.height + 10
-    _draw_keys(draw, 18, y, {SURE: "sure", UNSURE: "not sure"})
-    _draw_keys(draw, 150, y, {START: "first sure", END: "last sure"})
+    _draw_keys(draw, 18, y, keys[0])
+    _draw_keys(draw, 150, y, keys[1])
     _draw_scale(draw, y, canvas.zoom / canvas.step / grid.resolution / SUPERSAMPLING)
     save_png(file, sheet)
 

@@ -16,7 +16,7 @@ from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_written, save_map
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
-from gridpilot.grid.resample import known_part
+from gridpilot.grid.resample import for_saving
 from gridpilot.input_files import input_files
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import listen_to_maps
@@ -91,7 +91,7 @@ class MapNode(HostedNode):
             if self._grid is None:
                 raise GridpilotError("there is no map yet")
             file = file if file.suffix else file.with_suffix(".yaml")
-            grid = known_part(self._grid) if self.settings[MapSource].unknown else self._grid
+            grid = for_saving(self._grid) if self.settings[MapSource].unknown else self._grid
             check_outputs(files_written(file), read, overwrite=bool(named))
             save_map(grid, file, overwrite=bool(named))
             response.success, response.message = True, str(file)
