@@ -9,6 +9,7 @@ from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Box, Grid
+from gridpilot.planning.lazy_planner import LazyPlanner
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.polyline import project
 from gridpilot.planning.robot_search import RobotSearch
@@ -34,7 +35,7 @@ class GlobalPlanner:
         """Use other settings from the next search on. `allow_unknown` must stay as it is."""
         self._settings = search
         self._search = RobotSearch(self.costmap, self.robot, search, self._clearance)
-        self._nearest_search: Planner | None = None
+        self._nearest_search: LazyPlanner | None = None
 
     def set_map(self, grid: Grid, box: Box | None = None) -> None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
@@ -83,12 +84,14 @@ class GlobalPlanner:
         cells = grid.world_to_cells(places)
         if self._nearest_search is None:
             unknown = self._settings.allow_unknown
-            self._nearest_search = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=unknown)
-        cells = cells[self._nearest_search.passable(cells)]
+            search = Planner(grid, "bfs", 4, self.robot.tight, allow_unknown=unknown)
+            self._nearest_search = LazyPlanner(search)
+        search = self._nearest_search.get()
+        cells = cells[search.passable(cells)]
         if not len(cells):
             return None
         try:
-            route = self._nearest_search.plan(grid.world_to_cell(start.x, start.y), cells)
+            route = search.plan(grid.world_to_cell(start.x, start.y), cells)
         except GridpilotError:
             return None
         return Goal(*grid.cell_to_world(*route.cells[-1]))

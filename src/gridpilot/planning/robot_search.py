@@ -15,6 +15,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose, as_xy
 from gridpilot.grid.grid import UNKNOWN, Box, Cell, Grid, box_of
 from gridpilot.grid.inflation import inflate
+from gridpilot.planning.lazy_planner import LazyPlanner
 from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import subdivide
 from gridpilot.robot.model import Robot
@@ -43,7 +44,7 @@ class RobotSearch:
     ) -> None:
         self._costmap, self._robot, self._search, self._wanted = costmap, robot, search, wanted
         self._grid, self._clearance = costmap.grid, costmap.clearance
-        self._planners: dict[float, Planner] = {}
+        self._planners: dict[float, LazyPlanner] = {}
         self._halved: Planner | None = None
         self._planner(wanted)
 
@@ -137,8 +138,9 @@ class RobotSearch:
 
     def _planner(self, radius: float) -> Planner:
         if radius not in self._planners:
-            self._planners[radius] = Planner(self._grid, radius=radius, **asdict(self._search))
-        return self._planners[radius]
+            planner = Planner(self._grid, radius=radius, **asdict(self._search))
+            self._planners[radius] = LazyPlanner(planner)
+        return self._planners[radius].get()
 
     def _halve(self) -> Grid | None:
         """A grid whose cells are the floor's centres, edges and corners, free where the robot fits.
