@@ -96,7 +96,8 @@ class Explorer(Context):
                 is_whole = points is whole.points
                 until_replan = math.inf if is_whole else horizon / 3
                 final = is_whole and until is None and target == goal
-                path = CellPath(points, whole.yaw if is_whole else None, Shaping.STRAIGHTEN, final)
+                yaw, note = whole.yaw if is_whole else None, whole.note if final else ""
+                path = CellPath(points, yaw, Shaping.STRAIGHTEN, final, note)
                 yield path
             if until and (until() or self.stands_at(goal)):
                 return

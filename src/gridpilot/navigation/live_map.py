@@ -46,17 +46,26 @@ class LiveMap:
     Attributes:
         mapper: None before the first scan. It is replaced when a loop closure has moved the map,
             and when another localizer takes over, since that has a frame of its own.
-        moves, step: how often the map has moved, and how the ground under the robot last did.
     """
 
     def __init__(self, robot: Robot, localization: Localization) -> None:
         self.mapper: Mapper | None = None
-        self.moves, self.step = 0, Pose()
+        self._step: Pose | None = None
         self._robot, self._localization = robot, localization
         self._slam = LiveSlam(localization.tolerance)
         self._source: object = None  # of the poses on the present map
         self._redrawing: Redrawing | None = None
         localization.use_slam(self._slam)
+
+    @property
+    def moves(self) -> int:
+        """How often a loop closure has moved the anchors."""
+        return self._slam.moves
+
+    def take_step(self) -> Pose | None:
+        """Once after each redrawing: how the ground under the robot has moved on the map."""
+        step, self._step = self._step, None
+        return step
 
     def anchor(self, place: Pose) -> Anchor:
         return self._slam.anchor(place) if self._source is self._slam.core else FixedAnchor(place)
@@ -83,5 +92,5 @@ class LiveMap:
             self._localization.submit(job.run)
         if job and job.mapper:
             self.mapper, self._redrawing = job.caught_up(job.mapper), None
-            self.moves, self.step = self.moves + 1, job.step
+            self._step = job.step
             slam.finish_move()

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.localizers import Anchor, is_same_place
 from gridpilot.localization.searcher import Submit
 from gridpilot.localization.view import Matrix
 from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam.slam import Slam
+
+
+# In tolerances:
+WORTH_DRAWING = 0.25  # by which a wall must have moved for the grid to be drawn afresh
+WAYPOINTS, TO_WALLS = 5.0, 5.0  # between the places at which that is measured; from them to walls
 
 
 @dataclass(eq=False)
@@ -27,16 +33,19 @@ class LiveSlam:
 
     A closure moves SLAM's poses at once, but the grid takes a while to follow. A robot with the
     new pose on the old grid might find itself in a wall. So `map_to_odom` and the anchors stay in
-    the frame of the grid that is shown, from `begin_move` until `finish_move`.
+    the frame of the grid that is shown, until `finish_move`. A closure that moves nothing by much
+    is taken at once, like any correction of the pose.
 
     Attributes:
         core: is replaced when the map begins again.
+        is_behind: whether the grid must be drawn afresh.
+        moves: how often the anchors have moved.
     """
 
     has_guess = True
 
     def __init__(self, tolerance: float) -> None:
-        self._tolerance = tolerance
+        self._tolerance, self.moves = tolerance, 0
         self.restart(Pose())
 
     def restart(self, map_to_odom: Pose) -> None:
@@ -47,6 +56,8 @@ class LiveSlam:
         # From the core's frame to that of the grid that is shown, and of the one being drawn.
         self._to_shown = self._to_drawn = Pose()
         self._anchors: WeakSet[ShownAnchor] = WeakSet()
+        self._waypoints: list[ShownAnchor] = []  # each with the pose at which it was drawn
+        self._is_moving = False
         self._shift_to(map_to_odom)
 
     @property
@@ -76,13 +87,17 @@ class LiveSlam:
         core = self.core
         self._first_seen_from = self._first_seen_from or odometry
         self.has_moved |= not is_same_place(self._first_seen_from, odometry)
-        before, revision = core.map_to_odom, core.revision
+        before, revision, was_lost = core.map_to_odom, core.revision, core.is_searching
         core.on_scan(scan, odometry, submit)
-        if core.revision != revision:
-            back = before.compose(core.map_to_odom.inverse())
+        if core.revision != revision and (was_lost or self._is_moving or self._has_moved_walls()):
+            # The pose of a lost robot was no place on the grid, so there is none to hold on to.
+            back = Pose() if was_lost else before.compose(core.map_to_odom.inverse())
             self._to_shown = self._to_shown.compose(back)
             self._to_drawn = self._to_drawn.compose(back)
-            self.is_behind = True
+            self.is_behind = self._is_moving = True
+        elif core.revision != revision:
+            self._move_anchors()
+        self._lay_waypoint()
         self._update_link()
 
     def anchor(self, place: Pose) -> Anchor:
@@ -93,12 +108,32 @@ class LiveSlam:
     def begin_move(self) -> tuple[list[tuple[Scan, Pose]], Pose]:
         """The scans to draw, and the step from the shown frame to theirs, near the robot."""
         self._to_drawn, self.is_behind = Pose(), False
+        for waypoint in self._waypoints:
+            waypoint.pose = waypoint.source.pose
         return self.core.posed_scans(), self._to_shown.inverse()
 
     def finish_move(self) -> None:
         """The new grid is shown from now on."""
-        self._to_shown = self._to_drawn
+        self._to_shown, self._is_moving = self._to_drawn, self.is_behind
         self._update_link()
+        self._move_anchors()
+
+    def _lay_waypoint(self) -> None:
+        here, waypoints = self.core.here, self._waypoints
+        gap = waypoints[-1].pose.distance(here.pose) if waypoints else math.inf
+        if gap > WAYPOINTS * self._tolerance and not self.is_searching:
+            waypoints.append(ShownAnchor(here.pose, here))
+
+    def _has_moved_walls(self) -> bool:
+        return any(
+            each.pose.distance(each.source.pose) / self._tolerance
+            + TO_WALLS * abs(wrap(each.pose.yaw - each.source.pose.yaw))
+            > WORTH_DRAWING
+            for each in self._waypoints
+        )
+
+    def _move_anchors(self) -> None:
+        self.moves += 1
         for anchor in self._anchors:
             anchor.pose = self._to_shown.compose(anchor.source.pose)
 

@@ -125,14 +125,14 @@ class Navigator:
 
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Take in a scan. Returns the box in which the walls of our own map changed, if any."""
-        perception, moves = self.perception, self.perception.map_moves
+        perception = self.perception
         try:
             box = perception.on_scan(scan, now)
         except NavigationError as error:
             self.end(error)
             return None
-        if perception.live_map and perception.map_moves != moves:
-            is_carried, goal = self._follower.move_with_map(perception.live_map.step), self._goal
+        if perception.live_map and (step := perception.live_map.take_step()):
+            is_carried, goal = self._follower.move_with_map(step), self._goal
             if is_carried and goal and goal.path and goal.on_path_moved():
                 self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
         self.controller.set_seen(perception.seen)

@@ -24,6 +24,8 @@ from gridpilot.planning.settings import PlannerSettings
 from gridpilot.robot.model import Robot
 from gridpilot.search.settings import SearchSettings
 
+MOST_NUDGE = 0.04  # m
+
 
 class Frames(Protocol):
     """Where things are on the map. The first two methods raise NavigationError."""
@@ -159,7 +161,9 @@ class PlannerServer:
             may_wait = job.path_id or wall_time - job.since < wait_for_input(error)
             return None if may_wait else self.give_up(error)
         self.is_due = False
-        context.tolerance, context.trace = self.settings.goal_tolerance, trace
+        # Seen walls look thicker, so with no map a goal beside one may always be moved a little.
+        nudge = min(self._robot.radius / 3, MOST_NUDGE) if self.mission.unknown else 0.0
+        context.tolerance, context.trace = max(self.settings.goal_tolerance, nudge), trace
         return self._resume(job, context)
 
     def _resume(self, job: Job, context: Context) -> PlanResult | None:
