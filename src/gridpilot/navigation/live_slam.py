@@ -14,7 +14,6 @@ from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam.slam import Slam
 
-
 # In tolerances:
 WORTH_DRAWING = 0.25  # by which a wall must have moved for the grid to be drawn afresh
 WAYPOINTS, TO_WALLS = 5.0, 5.0  # between the places at which that is measured; from them to walls
