@@ -22,6 +22,8 @@ def surface_points(
     total = 0.0
     i: cython.Py_ssize_t
     k: cython.Py_ssize_t
+    first: cython.Py_ssize_t
+    last: cython.Py_ssize_t
     for i in range(count):
         points[i, 0] = beams[i, 0] + beams[i, 2] * beams[i, 4]
         points[i, 1] = beams[i, 1] + beams[i, 3] * beams[i, 4]
@@ -30,7 +32,7 @@ def surface_points(
         dx, dy, length, noise = beams[i, 2], beams[i, 3], beams[i, 4], beams[i, 5]
         spacing = step * length + 1e-9
         wanted = max(patch / spacing, cbrt(1.5 * (noise / spacing / NORMAL_ERROR) ** 2))
-        side = cython.cast(cython.Py_ssize_t, ceil(min(wanted, 20.0)))
+        side: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, ceil(min(wanted, 20.0)))
         gap = (patch / 2 + 6 * spacing + 4 * noise) ** 2  # between two surfaces
         first = last = i
         while first > max(i - side, 0) and gap_after(points, first - 1) < gap:
