@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
-
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Box
 from gridpilot.localization.localization import Localization
@@ -12,32 +10,7 @@ from gridpilot.navigation.live_slam import LiveSlam
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam.mapper import Mapper
-
-
-class Redrawing:
-    """A job for another thread. `step` takes a pose near the robot onto the new map.
-
-    Attributes:
-        later: gains the scans that come meanwhile, with their poses on the old map.
-        mapper: the result, once the job is done.
-    """
-
-    def __init__(self, robot: Robot, scans: list[tuple[Scan, Pose]], step: Pose) -> None:
-        self.step, self._robot, self._scans = step, robot, scans
-        self.later: deque[tuple[Scan, Pose]] = deque()
-        self.mapper: Mapper | None = None
-
-    def run(self) -> None:
-        mapper = Mapper(self._robot, self._scans[0][1])
-        for scan, pose in self._scans:
-            mapper.update(scan, pose)
-        self.mapper = self.caught_up(mapper)
-
-    def caught_up(self, mapper: Mapper) -> Mapper:
-        while self.later:
-            scan, pose = self.later.popleft()
-            mapper.update(scan, self.step.compose(pose))
-        return mapper
+from gridpilot.slam.redrawing import Redrawing
 
 
 class LiveMap:
@@ -79,18 +52,17 @@ class LiveMap:
                 slam.restart(slam.map_to_odom)
             self.mapper, self._source, self._redrawing = Mapper(self._robot, pose), source, None
         box = self.mapper.update(scan, pose)
-        self._follow_loop_closures(scan, pose)
+        self._follow_loop_closures(self.mapper, scan, pose)
         rows, cols = self.mapper.grid.shape
         return box if self.mapper is old else (slice(0, rows), slice(0, cols))
 
-    def _follow_loop_closures(self, scan: Scan, pose: Pose) -> None:
+    def _follow_loop_closures(self, mapper: Mapper, scan: Scan, pose: Pose) -> None:
         slam, job = self._slam, self._redrawing
         if job:
-            job.later.append((scan, pose))
+            job.add(scan, pose)
         elif slam.is_behind:
-            job = self._redrawing = Redrawing(self._robot, *slam.begin_move())
+            job = self._redrawing = Redrawing(mapper, *slam.begin_move())
             self._localization.submit(job.run)
-        if job and job.mapper:
-            self.mapper, self._redrawing = job.caught_up(job.mapper), None
-            self._step = job.step
+        if job and (result := job.result()):
+            self.mapper, self._redrawing, self._step = result, None, job.step
             slam.finish_move()

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from array import array
+from collections import deque
+from collections.abc import Sequence
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
@@ -17,6 +21,7 @@ from gridpilot.slam.tiles import Area
 CELLS_PER_RADIUS = 8
 FIRST_REACH = 300  # cells round the robot that the first grid has
 MARGIN = 5 * CELLS_PER_RADIUS  # cells kept beyond the rays, so that a way round any wall is left
+LATEST = 10  # scans that are kept
 # The most cells in the grid, by how many of the occupancy's are shown as one, each way. Large cells
 # shut narrow gaps, so each step is put off for longer.
 MOST_CELLS = {1: 4_000_000, 2: 6_000_000, 4: 12_000_000, COARSEST: 16_000_000}
@@ -30,6 +35,8 @@ class Mapper:
 
     Attributes:
         seen: clearance from all that is not known to be free.
+        drawn_at: the stamp, x, y and yaw of each scan on this map, in a row.
+        latest: the last few scans, with their poses.
     """
 
     def __init__(self, robot: Robot, pose: Pose) -> None:
@@ -38,6 +45,8 @@ class Mapper:
         row, col = round(pose.y / size), round(pose.x / size)
         self._area = Area(row, row, col, col).grown(FIRST_REACH).rounded_out(COARSEST)
         self._factor = 1
+        self.drawn_at = array("d")
+        self.latest: deque[tuple[Scan, Pose]] = deque(maxlen=LATEST)
         self._use(self.occupancy.blank_grid(self._area, self._factor))
 
     def update(self, scan: Scan, pose: Pose) -> Box | None:
@@ -48,6 +57,8 @@ class Mapper:
         old = self.grid
         model = EXACT if is_exact(scan, self.occupancy.size) else LIVE
         change = self.occupancy.add(scan, pose, model)
+        self.drawn_at.extend((scan.stamp, *pose))
+        self.latest.append((scan, pose))
         self._cover(change.area)
         if change.anything:
             part = change.anything.rounded_out(self._factor)
@@ -58,6 +69,18 @@ class Mapper:
         changed = change.walls if self.grid is old else self._area
         return changed and self._box(changed.rounded_out(self._factor))
 
+    def with_occupancy(self, occupancy: Occupancy, scans: Sequence[tuple[Scan, Pose]]) -> Mapper:
+        """A mapper that goes on from another drawing of this map, made of `scans`.
+
+        Its grid has this one's layout if that is large enough. Raises NavigationError.
+        """
+        other = copy.copy(self)
+        other.occupancy, other.latest = occupancy, deque(maxlen=LATEST)
+        other.drawn_at = array("d", (n for scan, pose in scans for n in (scan.stamp, *pose)))
+        other._area, other._factor = _layout(other._area, occupancy.area or other._area)
+        other._use(occupancy.grid(other._area, other._factor))
+        return other
+
     def _use(self, grid: Grid) -> None:
         self.grid, self.seen = grid, Clearance(grid)
 
@@ -67,21 +90,24 @@ class Mapper:
         return slice(height - rows.stop, height - rows.start), cols
 
     def _cover(self, wanted: Area) -> None:
-        """Enlarge the grid if need be: by a third on each side that is short, to make that rare."""
-        old = self._area
-        needed = old.union(wanted.grown(MARGIN))
-        if needed == old:
-            return
-        rows, cols = old.shape
-        steps = -(rows // 3), rows // 3, -(cols // 3), cols // 3
-        edges = zip(needed, old, steps, strict=True)
-        area = Area(*(new + step * (new != was) for new, was, step in edges)).rounded_out(COARSEST)
-        count = math.prod(area.shape)
-        factor = next((each for each, most in MOST_CELLS.items() if count <= most * each**2), 0)
-        if not factor:
-            raise NavigationError(Failure.MAP_TOO_LARGE, "the explored area is too large to map")
-        grid = self.occupancy.blank_grid(area, factor)
-        cells = pooled(self.grid.occupancy[::-1], factor // self._factor)
-        grid.occupancy[::-1][old.within(area, factor)] = cells
-        self._area, self._factor = area, factor
-        self._use(grid)
+        area, factor = _layout(self._area, wanted.grown(MARGIN))
+        if area != self._area:
+            grid = self.occupancy.blank_grid(area, factor)
+            cells = pooled(self.grid.occupancy[::-1], factor // self._factor)
+            grid.occupancy[::-1][self._area.within(area, factor)] = cells
+            self._area, self._factor = area, factor
+            self._use(grid)
+
+
+def _layout(old: Area, wanted: Area) -> tuple[Area, int]:
+    """The grid's next area, and how many cells each way it shows as one.
+
+    A side that is too short grows by a third more than it must, so that this is rare.
+    """
+    rows, cols = old.shape
+    edges = zip(old.union(wanted), old, (-rows, rows, -cols, cols), strict=True)
+    area = Area(*(new + step // 3 * (new != was) for new, was, step in edges)).rounded_out(COARSEST)
+    for factor, most in MOST_CELLS.items():
+        if math.prod(area.shape) <= most * factor**2:
+            return area, factor
+    raise NavigationError(Failure.MAP_TOO_LARGE, "the explored area is too large to map")

@@ -15,7 +15,7 @@ from gridpilot.grid.resample import known_part, without_hidden_walls
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._occupancy import Update
 from gridpilot.slam.rays import REACH_CELLS, rays_of
-from gridpilot.slam.tiles import Area, Tiles
+from gridpilot.slam.tiles import Area, Layers, Tiles
 
 Cells = NDArray[np.int8]
 
@@ -73,23 +73,22 @@ class Occupancy:
     """
 
     def __init__(self, size: float, radius: float, least_reach: float = 0.0) -> None:
-        self.size, self.tiles = size, Tiles()
+        self.size, self.radius, self.tiles = size, radius, Tiles()
         self.area: Area | None = None
-        self._radius, self._reach = radius / size, max(REACH_CELLS * size, least_reach)
+        self._reach = max(REACH_CELLS * size, least_reach)
 
     def add(self, scan: Scan, pose: Pose, model: SensorModel) -> Change:
         """Enter a cleaned scan that was taken at `pose`."""
         rays = rays_of(scan, pose, self.size, self._reach)
-        x, y = pose.x / self.size, pose.y / self.size
-        area = _area_of(rays, x, y, self._radius)
+        x, y, radius = pose.x / self.size, pose.y / self.size, self.radius / self.size
+        area = _area_of(rays, x, y, radius)
         rays["x"] -= area.left
         rays["y"] -= area.bottom
         layers = self.tiles.read(area)
         update = Update(layers[0], layers[1], model._asdict())
         update.draw(rays, 1 / abs(scan.angle_step))
-        update.stand(x - area.left, y - area.bottom, self._radius)
-        self.tiles.write(area, layers)
-        self.area = area.union(self.area or area)
+        update.stand(x - area.left, y - area.bottom, radius)
+        self.write(area, layers)
         anything, walls = (
             Area(area.bottom + low, area.bottom + high + 1, area.left + left, area.left + right + 1)
             if high >= 0
@@ -97,6 +96,10 @@ class Occupancy:
             for low, high, left, right in np.asarray(update.bounds).tolist()
         )
         return Change(area, layers[0], anything, walls)
+
+    def write(self, area: Area, layers: Layers) -> None:
+        self.tiles.write(area, layers)
+        self.area = area.union(self.area or area)
 
     def grid(self, area: Area, factor: int = 1) -> Grid:
         """An area as an ordinary map, with `factor` cells each way shown as one."""
