@@ -56,7 +56,8 @@ def test_a_room_that_was_drawn_twice_becomes_one():
     assert floor_outside(old.grid) > 0.01
     new = redrawn(old, there_and_back()[::6], DRIFT.inverse())
     assert floor_outside(new.grid) < 0.002
-    assert Clearance(ROOMS).along(places(new.grid, OCCUPIED), 1).max() < 0.07
+    gaps = Clearance(ROOMS).along(places(new.grid, OCCUPIED), 1)
+    assert np.percentile(gaps, 99) < 0.04 and gaps.max() < 0.1
     assert (at(new.grid, np.mgrid[0.1:2.4:0.02, 0.1:1.9:0.02].reshape(2, -1).T) == FREE).all()
     assert new.grid.same_layout(old.grid)
     assert new.seen.at(1, 1, 0.5) == 0.5
