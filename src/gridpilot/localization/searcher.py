@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import TypeVar
 
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
@@ -12,9 +13,24 @@ from gridpilot.localization.search import Hypothesis, Ranking, search
 from gridpilot.localization.view import View
 
 Submit = Callable[[Callable[[], None]], None]
+Result = TypeVar("Result")
 
 VIEWS = 12  # the scans that a search uses
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.3, 4.0  # s between searches from one spot; it doubles each time
+
+
+def submitted(submit: Submit, work: Callable[[], Result]) -> Future[Result]:
+    """Hand work over as a job. What it raises is raised again by the future's `result`."""
+    future: Future[Result] = Future()
+
+    def job() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    submit(job)
+    return future
 
 
 class Searcher:
@@ -51,19 +67,14 @@ class Searcher:
         older = [old for old in self._views[1 - VIEWS :] if view.is_apart_from(old)]
         views, earlier = [*older, view], self._hypotheses
         self._pause = min(2 * self._pause, LONGEST_PAUSE) if self.last else SHORTEST_PAUSE
-        future: Future[Ranking] = Future()
-        self.last, self._views, self._running = view, views, future
 
-        def job() -> None:
-            try:
-                places = self._places
-                if places is None or places.grid is not grid or places.reach != view.reach:
-                    places = self._places = Places(grid, view)
-                future.set_result(search(places, views, earlier))
-            except Exception as error:  # raised again by `collect`
-                future.set_exception(error)
+        def work() -> Ranking:
+            places = self._places
+            if places is None or places.grid is not grid or places.reach != view.reach:
+                places = self._places = Places(grid, view)
+            return search(places, views, earlier)
 
-        submit(job)
+        self.last, self._views, self._running = view, views, submitted(submit, work)
 
     def collect(self) -> Ranking | None:
         """The result of the search, once, when it has finished."""

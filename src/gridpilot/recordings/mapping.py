@@ -41,9 +41,10 @@ class Mapping:
             self._places.append(slam.anchor(slam.map_to_odom.compose(frame.odometry)))
 
     def finish(self) -> Result:
-        back = self._slam.finish()
+        slam = self._slam
+        slam.finish()
         poses = [place.pose for place in self._places]
-        return Result(poses, self._slam.posed_scans(), back.loops, None)
+        return Result(poses, slam.posed_scans(), slam.loops, slam.complaint)
 
     def _on_odometry(self, stamp: float, pose: Pose, twist: Velocity, now: float) -> None:
         if jump := self._odometry.update(stamp, pose, twist, now):

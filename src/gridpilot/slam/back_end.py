@@ -1,64 +1,103 @@
-"""Global SLAM: keeps the finished submaps in a pose graph, and closes its loops."""
+"""Global SLAM: ties each finished submap into the pose graph, and closes its loops."""
 
 from __future__ import annotations
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gridpilot.geometry import Pose, wrap
+from gridpilot.slam.atlas import AROUND, Atlas
+from gridpilot.slam.audit import Audit
 from gridpilot.slam.loop_closure import LoopCloser
-from gridpilot.slam.pose_graph import Edge, PoseGraph
+from gridpilot.slam.pose_graph import Edge
 from gridpilot.slam.submap import Submap
 
-ADRIFT = np.diag((30.0**2, 30.0**2, 3.0**2))  # the covariance of a step that is a mere guess
-WORTH_SOLVING = 0.15, 0.005  # tolerances and rad by which a new edge is out
+# Covariances: of a step that is a mere guess, and of a pose that the user has given.
+ADRIFT, PLACED = np.diag(np.square((30.0, 30.0, 3.0))), np.diag(np.square((0.2, 0.2, 0.2)))
+# In tolerances and radians:
+WORTH_SOLVING = 0.15, 0.005  # by which a new edge is out
+SAME_VISIT = 8.0, 0.8  # between two submaps that show the same
+FIRST_VISITS = 3  # to a place, which are kept; of the later ones only the latest is
+
+
+class Solution(NamedTuple):
+    """What is known of the submaps so far."""
+
+    poses: list[Pose] | None  # None if they have not moved
+    unplaced: set[int]  # those that only a guess ties to the first
+    loops: int  # how often the robot has come back to a place that it knew
+    complaint: str | None  # why the map is not to be trusted
 
 
 class BackEnd:
-    """It is slow, and only one thread at a time may use it.
-
-    Attributes:
-        loops: how many it has found by a search, after the robot had drifted.
-    """
+    """It is slow, and only one thread at a time may use it."""
 
     def __init__(self, tolerance: float) -> None:
-        self.submaps: list[Submap] = []
-        self.graph, self.loops = PoseGraph(), 0
-        self._tolerance = tolerance
-        self._closer = LoopCloser(self.submaps, self.graph, tolerance)
+        self._atlas = Atlas(tolerance)
+        self._graph, self._submaps = self._atlas.graph, self._atlas.submaps
+        self._closer, self._audit = LoopCloser(self._atlas), Audit(self._atlas)
+        self._loops, self._last_revisit = 0, -math.inf
 
-    def add(self, submap: Submap) -> bool:
-        """Says whether that has moved the submaps."""
-        self.submaps.append(submap)
-        self.graph.extend(submap.step, ADRIFT if submap.is_adrift else submap.drift)
-        return len(self.submaps) > 1 and self._close(len(self.submaps) - 1, True)
+    def add(self, submaps: list[Submap]) -> Solution:
+        has_moved = False
+        for node, submap in enumerate(submaps, len(self._submaps)):
+            self._atlas.append(submap)
+            self._graph.extend(submap.step, ADRIFT if submap.is_adrift else submap.drift)
+            if submap.placed:
+                self._graph.place(submap.placed, PLACED)
+            if node:
+                has_moved |= self._close_loops(node)
+                self._audit.inspect([node])
+                self._retire_repeats(node)
+        return self._solution(has_moved)
 
-    def poses(self) -> list[Pose]:
-        return [Pose(x, y, wrap(yaw)) for x, y, yaw in self.graph.poses.tolist()]
-
-    def unplaced(self) -> set[int]:
-        """The submaps that only a guess ties to the first."""
-        if not any(submap.is_adrift for submap in self.submaps):
-            return set()
-        return set(np.flatnonzero(self.graph.spread(0)[1] > 1).tolist())
-
-    def refine(self) -> None:
+    def refine(self) -> Solution:
         """Look at each submap again, now that all the others and their places are known."""
-        self.graph.optimize()
-        self.graph.drop_outliers()
-        for node in range(len(self.submaps) if len(self.submaps) > 1 else 0):
-            self._close(node, False)
-        self.graph.optimize()
+        nodes = range(len(self._submaps) if len(self._submaps) > 1 else 0)
+        self._graph.optimize()
+        self._graph.drop_outliers()
+        for node in nodes:
+            nearby, far = self._closer.edges(node)
+            self._graph.tie(nearby + far)
+            if far:
+                self._graph.optimize(len(far))
+        self._graph.optimize()
+        self._audit.inspect(nodes)
+        return self._solution(True)
 
-    def _close(self, node: int, is_eager: bool) -> bool:
+    def _close_loops(self, node: int) -> bool:
+        """Says whether that has moved the submaps."""
         nearby, far = self._closer.edges(node)
-        self.graph.tie(nearby + far)
-        self.loops += bool(far)
-        if not (far or (is_eager and any(map(self._is_news, nearby)))):
+        self._graph.tie(nearby + far)
+        if any(node - edge.earlier > 2 * AROUND for edge in nearby + far):
+            self._loops += node - self._last_revisit > AROUND
+            self._last_revisit = node
+        if not (far or any(map(self._is_news, nearby))):
             return False
-        self.graph.optimize(len(far))
+        self._graph.optimize(len(far))
         return True
 
     def _is_news(self, edge: Edge) -> bool:
-        expected = self.graph.between(edge.earlier, edge.later)
-        is_off = expected.distance(edge.pose) > WORTH_SOLVING[0] * self._tolerance
-        return is_off or abs(wrap(expected.yaw - edge.pose.yaw)) > WORTH_SOLVING[1]
+        return not self._is_within(self._graph.between(*edge[:2]), edge.pose, WORTH_SOLVING)
+
+    def _retire_repeats(self, node: int) -> None:
+        """Keep memory to the area seen, however often the robot comes back."""
+        others, here = self._atlas.overlapping(node), self._graph[node]
+        tied = self._graph.neighbours(node)
+        visits = [n for n in others.tolist() if self._is_within(self._graph[n], here, SAME_VISIT)]
+        for other in sorted(visits)[FIRST_VISITS:]:
+            if node - other > 2 * AROUND and tied.intersection(visits):
+                self._atlas.retire(other)
+
+    def _is_within(self, one: Pose, other: Pose, limits: tuple[float, float]) -> bool:
+        is_near = one.distance(other) < limits[0] * self._atlas.tolerance
+        return is_near and abs(wrap(one.yaw - other.yaw)) < limits[1]
+
+    def _solution(self, has_moved: bool) -> Solution:
+        unplaced = set()
+        if any(submap.is_adrift for submap in self._submaps):
+            unplaced = set(np.flatnonzero(self._graph.spread(0)[1] > 2).tolist())
+        poses = [Pose(x, y, wrap(yaw)) for x, y, yaw in self._graph.poses.tolist() if has_moved]
+        return Solution(poses or None, unplaced, self._loops, self._audit.complaint(unplaced))

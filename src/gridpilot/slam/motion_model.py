@@ -25,21 +25,26 @@ class MotionModel:
         self._precision = np.eye(3) / STEADY**2
         self._slip = self._spin = 0.0  # mean squares of the recent surprises, in m and rad
 
-    def predict(self, step: Pose) -> tuple[Pose, Matrix]:
-        """The step without its steady errors, and the variances of its x, y and yaw."""
+    def predict(self, step: Pose, last_step: Pose, blur: float) -> tuple[Pose, Matrix]:
+        """Odometry's step without its steady errors, and its covariance.
+
+        `last_step` is the one before, as the scans measured it, and `blur` how far a turn may have
+        put this scan's heading out.
+        """
         stretch, overturn, veer = self._steady
         distance, turn = math.hypot(step.x, step.y), abs(step.yaw)
         yaw = step.yaw * (1 + overturn) + veer * distance
-        moving = min(2 * distance / self._tolerance + 20 * turn, 1.0)
+        moving = max(self._movement(step), self._movement(last_step))  # the wheels may be frozen
         slip = (self._tolerance / 200) ** 2 + moving * self._slip
         spin = 0.001**2 + SPIN**2 * (distance + turn) + (0.1 * turn) ** 2 + moving * self._spin
-        variances = np.array((slip + ALONG**2 * distance, slip + ACROSS**2 * distance, spin))
-        return Pose(step.x * (1 + stretch), step.y * (1 + stretch), yaw), variances
+        variances = slip + ALONG**2 * distance, slip + ACROSS**2 * distance, spin + blur**2
+        return Pose(step.x * (1 + stretch), step.y * (1 + stretch), yaw), np.diag(variances)
 
-    def on_surprise(self, error: Pose) -> None:
-        """A scan was found this far from where the step had put it."""
-        self._slip += 0.05 * (min(error.x**2 + error.y**2, self._tolerance**2) - self._slip)
-        self._spin += 0.05 * (min(error.yaw**2, 0.1**2) - self._spin)
+    def learn(self, error: Pose, step: Pose) -> None:
+        """A scan was found `error` from where it was expected, after this true step."""
+        rate = 0.05 * self._movement(step)
+        self._slip += rate * (min(error.x**2 + error.y**2, self._tolerance**2) - self._slip)
+        self._spin += rate * (min(error.yaw**2, 0.1**2) - self._spin)
 
     def calibrate(self, odometry: Pose, distance: float, true: Pose, covariance: Matrix) -> None:
         """Learn from a stretch of this `distance`, as odometry and as the scans measured it."""
@@ -54,3 +59,7 @@ class MotionModel:
         self._precision = 0.99 * self._precision + 0.01 * np.eye(3) / STEADY**2 + weighted @ slopes
         steady = self._steady + np.linalg.solve(self._precision, weighted @ surprise)
         self._steady = tuple(steady.clip(-MOST_STEADY, MOST_STEADY).tolist())
+
+    def _movement(self, step: Pose) -> float:
+        """From 0 for a robot that stands to 1 for one that is under way."""
+        return min(4 * math.hypot(step.x, step.y) / self._tolerance + 20 * abs(step.yaw), 1.0)

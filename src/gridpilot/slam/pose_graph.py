@@ -58,6 +58,11 @@ class PoseGraph:
         if len(self) > 1:
             self._append([Edge(len(self) - 2, len(self) - 1, step, covariance)], False)
 
+    def place(self, pose: Pose, covariance: Matrix) -> None:
+        """The last node is known to stand about here."""
+        self.poses[-1] = pose
+        self.tie([Edge(0, len(self) - 1, self.between(0, -1), covariance)])
+
     def tie(self, edges: Sequence[Edge]) -> None:
         """Add edges that close loops."""
         if edges:
@@ -100,7 +105,10 @@ class PoseGraph:
         return self._cheapest(shifts, node) ** 0.5, self._cheapest(turns, node) ** 0.5
 
     def _cheapest(self, costs: Matrix, node: int) -> Matrix:
-        return csgraph.dijkstra(coo_matrix((costs, self._ends.T), (len(self),) * 2), False, node)
+        order = np.argsort(costs)  # a matrix would add up two edges between the same nodes
+        kept = order[np.unique(self._ends[order] @ (len(self), 1), return_index=True)[1]]
+        matrix = coo_matrix((costs[kept], self._ends[kept].T), (len(self),) * 2)
+        return csgraph.dijkstra(matrix, False, node)
 
     def _append(self, edges: Sequence[Edge], is_loop: bool) -> None:
         earlier, later, poses, covariances = zip(*edges, strict=True)

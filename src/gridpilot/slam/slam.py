@@ -9,14 +9,16 @@ import numpy as np
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
-from gridpilot.localization.searcher import Submit
+from gridpilot.localization.searcher import Submit, submitted
 from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
-from gridpilot.slam.back_end import BackEnd
-from gridpilot.slam.front_end import FrontEnd, turned
-from gridpilot.slam.submap import Submap
+from gridpilot.slam.back_end import BackEnd, Solution
+from gridpilot.slam.covariance import turned
+from gridpilot.slam.front_end import FrontEnd
+from gridpilot.slam.submap import Submap, lasting
 
+FIRST_LOOK = 1.0  # s
 LOST = "the scans no longer match the map that the robot is making; it is working out where it is"
 
 
@@ -32,28 +34,27 @@ class Anchor(NamedTuple):
         return self.submap_poses[self.submap].compose(self.local)
 
 
-class Solution(NamedTuple):
-    poses: list[Pose]  # of the submaps that the back end has had; empty if it has not moved them
-    unplaced: set[int]
-
-
 class Slam:
-    """The map's frame is odometry's at the first scan.
+    """Unless the robot is placed before the first scan, the map's frame is odometry's then.
 
     Attributes:
         revision: rises when a loop closure has moved earlier poses.
+        loops: how often the robot has come back to a place that it knew.
+        complaint: why the map so far is not to be trusted, if it is not.
     """
 
     def __init__(self, tolerance: float) -> None:
         """`tolerance` is the unit of length, as in View."""
-        self.map_to_odom, self.revision = Pose(), 0
+        self.map_to_odom, self.revision, self.loops = Pose(), 0, 0
+        self.complaint: str | None = None
         self._tolerance = tolerance
         self._front: FrontEnd | None = None
         self._back = BackEnd(tolerance)
         self._submaps: list[Submap] = []  # the last is being filled
         self._poses: list[Pose] = []  # theirs, on the map
         self._unplaced: set[int] = set()  # those that nothing ties to the first
-        self._handed_over = 0
+        self._handed_over, self._is_placed = 0, False
+        self._began_at: float | None = None
         self._running: Future[Solution] | None = None
         self._steady = Pose()  # from odometry's frame to one in which it has never jumped
 
@@ -84,31 +85,28 @@ class Slam:
         self.map_to_odom, self._steady = self.map_to_odom.compose(step), self._steady.compose(step)
         return True
 
+    def place(self, map_to_odom: Pose) -> None:
+        """The user says where on the map the robot is, having carried it there or found it lost."""
+        self.map_to_odom, self._is_placed = map_to_odom, True
+
     def on_scan(self, scan: Scan, odometry: Pose, submit: Submit) -> None:
         """`odometry` is the pose at the scan's stamp. Slow work is given to `submit`."""
         view = View(scan, self._steady.compose(odometry), self._tolerance)
-        if self._front is None:
-            self._front = FrontEnd(view.odometry, self._tolerance)
-            self._append(self._front.submap)
         front = self._front
-        fits = front.track(view)
-        if front.is_full or front.is_lost:
-            front.begin_submap()
+        if front is None or self._is_placed:
+            front = self._begin_at(self.map_to_odom.compose(odometry), view.odometry)
+        elif front.is_lost or front.is_full or self._has_had_a_look(view.stamp):
+            front.begin_submap(front.is_lost)
             self._append(front.submap)
-        if fits:
-            front.enter(scan, view)
-        self._collect()
+        front.update(scan, view)
         self._hand_over(self._submaps[self._handed_over : -1], submit)
+        self._collect()
         self.map_to_odom = self.here.pose.compose(odometry.inverse())
 
-    def finish(self) -> BackEnd:
+    def finish(self) -> None:
         """After a recording's last scan: make the poses as good as they can be."""
-        self._collect()
-        self._hand_over(self._submaps[self._handed_over :], lambda job: job())
-        self._collect()
-        self._back.refine()
-        self._take(self._solution(True))
-        return self._back
+        self._take(self._back.add(self._submaps[self._handed_over :]))
+        self._take(self._back.refine())
 
     def posed_scans(self) -> list[tuple[Scan, Pose]]:
         """The keyframes at their present poses, oldest first."""
@@ -123,34 +121,38 @@ class Slam:
         """Tie a place to the submap that is nearest, if that one can have seen it."""
         gaps = [(pose.distance(place), number) for number, pose in enumerate(self._poses)]
         gap, number = min(gaps, default=(0, 0))
-        points = self._submaps[number].points() if gaps else np.empty((0, 6))
+        points = lasting(self._submaps[number].surfels) if gaps else np.empty((0, 6))
         if not len(points) or gap > np.hypot(points[:, 0], points[:, 1]).max():
             return Anchor([Pose()], 0, place)
         return Anchor(self._poses, number, self._poses[number].inverse().compose(place))
 
+    def _begin_at(self, pose: Pose, odometry: Pose) -> FrontEnd:
+        if self._front is None:
+            self._front = FrontEnd(odometry, self._tolerance)
+            self._front.submap.step = pose
+        else:
+            self._front.restart(odometry)
+            self._front.submap.placed = pose
+        self._is_placed, self._began_at = False, None
+        self._append(self._front.submap)
+        return self._front
+
+    def _has_had_a_look(self, now: float) -> bool:
+        """A pose from the user is rough, so its submap is finished soon, to be matched."""
+        self._began_at = self._began_at or now
+        return self._submaps[-1].placed is not None and now - self._began_at > FIRST_LOOK
+
     def _append(self, submap: Submap) -> None:
-        if submap.is_adrift or self.is_searching:
+        if (submap.is_adrift or self.is_searching) and not submap.placed:
             self._unplaced.add(len(self._submaps))
         self._submaps.append(submap)
-        self._poses.append(self._poses[-1].compose(submap.step) if self._poses else submap.step)
+        last = self._poses[-1] if self._poses else Pose()
+        self._poses.append(submap.placed or last.compose(submap.step))
 
     def _hand_over(self, submaps: list[Submap], submit: Submit) -> None:
-        if self._running or not submaps:
-            return
-        future: Future[Solution] = Future()
-        self._running, self._handed_over = future, self._handed_over + len(submaps)
-
-        def job() -> None:
-            try:
-                moves = [self._back.add(submap) for submap in submaps]
-                future.set_result(self._solution(any(moves)))
-            except Exception as error:  # raised again by `_collect`
-                future.set_exception(error)
-
-        submit(job)
-
-    def _solution(self, has_moved: bool) -> Solution:
-        return Solution(self._back.poses() if has_moved else [], self._back.unplaced())
+        if submaps and not self._running:
+            self._handed_over += len(submaps)
+            self._running = submitted(submit, lambda: self._back.add(submaps))
 
     def _collect(self) -> None:
         if self._running and self._running.done():
@@ -159,6 +161,7 @@ class Slam:
 
     def _take(self, solution: Solution) -> None:
         """The submaps that were begun meanwhile follow the last one that was solved."""
+        self.loops, self.complaint = solution.loops, solution.complaint
         if solution.poses:
             later = self._submaps[len(solution.poses) :]
             del self._submaps[len(solution.poses) :]

@@ -8,49 +8,72 @@ from functools import cached_property
 import numpy as np
 
 from gridpilot.geometry import Pose
-from gridpilot.localization.view import Matrix
+from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._surfels import Surfels
+
+PASSING = 0.25  # s; what was in view for no longer is taken for a passer-by, or for noise
 
 
 @dataclass(eq=False)
 class Submap:
-    """Its frame is the robot's pose at its first scan. It does not change once it is finished.
+    """Its frame is the robot's pose where it began.
 
     Attributes:
         step, drift: its pose in the submap before it, and the covariance of that. The first one's
             step is its pose on the map.
         is_adrift: the robot lost its way just before it, so `step` is a mere guess.
+        placed: its rough pose on the map, if the user has given one.
         keyframes: some of its scans, each with the robot's pose.
+        record: sums over its scans: their points, those that lay on earlier walls, and the product
+            of each turn by odometry and by the scans.
     """
 
     step: Pose
     surfels: Surfels
     drift: Matrix = field(default_factory=lambda: np.zeros((3, 3)))
     is_adrift: bool = False
+    placed: Pose | None = None
     keyframes: list[tuple[Scan, Pose]] = field(default_factory=list)
-
-    def points(self) -> Matrix:
-        """The surfels that more than one scan has seen, as in View.points."""
-        points = self.surfels.points()
-        return points[points[:, 5] > 1]
+    record: Matrix = field(default_factory=lambda: np.zeros(3))
 
     @cached_property
     def centre(self) -> complex:
-        """The middle of what it saw, as x + iy."""
-        points = self.points()
+        """The middle of what a finished submap saw, as x + iy."""
+        points = lasting(self.surfels)
         return complex(*np.median(points[:, :2], axis=0)) if len(points) else 0j
 
     @cached_property
     def reach(self) -> float:
-        """The distance from `centre` within which most of it lies."""
-        distances = np.abs(self.points()[:, :2] @ (1, 1j) - self.centre)
+        """The distance from `centre` within which most of that lies."""
+        distances = np.abs(lasting(self.surfels)[:, :2] @ (1, 1j) - self.centre)
         return float(np.percentile(distances, 75)) if len(distances) else 0.0
 
+    def conflict(self, other: Submap, step: Pose) -> float:
+        """The share of their first scans that lies where the other saw free space.
 
-def joined(submaps: list[Submap], poses: list[Pose], frame: Pose) -> Surfels:
-    """The surfels of several submaps that stand at `poses`, as seen from `frame`."""
-    surfels, inverse = Surfels(submaps[0].surfels.tolerance), frame.inverse()
-    for submap, pose in zip(submaps, poses, strict=True):
-        surfels.merge(submap.surfels, inverse.compose(pose))
+        `step` is the other's pose in this submap.
+        """
+        tolerance, ours, theirs = self.surfels.tolerance, self.keyframes, other.keyframes
+        if not (ours and theirs):
+            return 0.0
+        one, two = (View(keyframes[0][0], Pose(), tolerance) for keyframes in (ours, theirs))
+        return two.change_since(one, ours[0][1].inverse().compose(step).compose(theirs[0][1]))
+
+    def retire(self) -> None:
+        """Give up its memory. It stays a node of the pose graph."""
+        self.keyframes, self.surfels = [], Surfels(self.surfels.tolerance)
+
+
+def lasting(surfels: Surfels) -> Matrix:
+    """The surfels that were more than a glimpse, as in View.points."""
+    points = surfels.points()
+    return points[points[:, 5] > PASSING]
+
+
+def joined(submaps: list[tuple[Submap, Pose]]) -> Surfels:
+    """The surfels of several submaps that stand at these poses."""
+    surfels = Surfels(submaps[0][0].surfels.tolerance)
+    for submap, pose in submaps:
+        surfels.merge(submap.surfels, pose)
     return surfels

@@ -1,0 +1,56 @@
+"""Says when a map is not to be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gridpilot.slam.atlas import AROUND, Atlas, spaced
+
+IN_CONFLICT = 0.25  # as Submap.conflict measures it; people and doors stay under it, or are brief
+IN_A_ROW = 3  # submaps that must be in conflict, or match poorly
+POOR_FIT = 0.5  # share of a submap's points that lay on earlier walls; about 0.85 is usual
+FEW_POINTS = 50  # too few to judge by
+MIRRORED = 0.05  # square radians
+
+
+class Audit:
+    """Compares each submap with earlier visits to its place, where a bad map is drawn twice."""
+
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self._in_conflict: set[int] = set()
+
+    def inspect(self, nodes: Iterable[int]) -> None:
+        """Look at these submaps, and again at those that were in conflict before."""
+        self._in_conflict = set(filter(self._is_in_conflict, self._in_conflict.union(nodes)))
+
+    def complaint(self, unplaced: set[int]) -> str | None:
+        """`unplaced` are the submaps that nothing ties to the first."""
+        seen, matched, turns = np.array([submap.record for submap in self._atlas.submaps]).T
+        if turns.sum() < -MIRRORED:
+            return "the scans turn against the odometry; is the lidar upside down?"
+        excess = POOR_FIT * seen - matched  # in points
+        poor = set(np.flatnonzero(excess > FEW_POINTS).tolist())
+        if excess.sum() > FEW_POINTS or _first_run(poor) is not None:
+            return "the scans do not match each other; check the lidar and the odometry"
+        if unplaced:
+            where = self._where(max(min(unplaced) - 1, 0))
+            return f"the robot lost its way near {where}, and what it saw after that is left out"
+        if (node := _first_run(self._in_conflict)) is not None:
+            return f"two visits to the place near {self._where(node)} contradict each other"
+        return None
+
+    def _is_in_conflict(self, node: int) -> bool:
+        others = self._atlas.overlapping(node)
+        earlier = spaced(others[others < node - AROUND], AROUND, 2)
+        return any(self._atlas.conflict(other, node) > IN_CONFLICT for other in earlier)
+
+    def _where(self, node: int) -> str:
+        x, y, _ = self._atlas.graph[node]
+        return f"({x:.1f}, {y:.1f})"
+
+
+def _first_run(nodes: set[int]) -> int | None:
+    return min((n for n in nodes if nodes.issuperset(range(n, n + IN_A_ROW))), default=None)
