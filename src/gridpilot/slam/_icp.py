@@ -13,9 +13,8 @@ from cython.cimports.libc.string import memset
 ALONG = cython.declare(cython.double, 1.5)  # a wall, by which a point may miss a surfel
 ACROSS = cython.declare(cython.double, 2.0)
 ROUGHNESS = cython.declare(cython.double, 0.1)  # of real walls, beyond the lidar's noise
-GATE = cython.declare(cython.double, 9)
+GATE = cython.declare(cython.double, 9)  # variances at which a pair has a quarter of its weight
 ROUNDS = cython.declare(cython.int, 6)
-PROVEN = cython.declare(cython.double, 1.5)  # seconds in view that show a surfel to be no passer-by
 # Neighbouring points share their errors, so all together are worth no more than so many.
 MOST_WORTH = cython.declare(cython.double, 60)
 
@@ -115,7 +114,7 @@ def pair_up(
         q.slope[0], q.slope[1], q.slope[2] = a, b, b * x - a * y
         q.error = a * (pose[0] + x - p.x) + b * (pose[1] + y - p.y)
         variance = (ROUGHNESS * unit) ** 2 + points[i, 4] + 1 / p.precision
-        q.precision = min(p.seen_for / PROVEN, 1.0) ** 2 / variance
+        q.precision = min(p.proof, 1.0) ** 2 / variance
         turn = q.slope[2]
         spread = variance + share * (
             a * (a * covariance[0, 0] + 2 * b * covariance[0, 1])

@@ -40,15 +40,15 @@ class Surfels:
         PyMem_Free(self.items)
         PyMem_Free(self.buckets)
 
-    def add(self, points: cython.double[:, ::1], period: cython.double) -> None:
-        """Enter the points of one scan, which stands for `period` seconds."""
+    def add(self, points: cython.double[:, ::1], proof: cython.double) -> None:
+        """Enter the points of one scan, which is so much `proof` that they stand still."""
         least = (SMOOTHEST * self.tolerance) ** 2
         self.reserve(self.count + len(points))
         self.scans += 1
         i: cython.Py_ssize_t
         for i in range(points.shape[0] if points.shape[1] == 6 else 0):
             precision = 1 / (points[i, 4] + least)
-            self.insert(points[i, 0], points[i, 1], points[i, 2], points[i, 3], precision, period)
+            self.insert(points[i, 0], points[i, 1], points[i, 2], points[i, 3], precision, proof)
 
     def merge(self, other: "Surfels", pose: Sequence[float]) -> None:
         """Enter all of another, whose frame stands at `pose`."""
@@ -62,17 +62,17 @@ class Surfels:
                 p: Surfel = other.items[i]
                 u, v = x + c * p.x - s * p.y, y + s * p.x + c * p.y
                 a, b = c * p.normal_x - s * p.normal_y, s * p.normal_x + c * p.normal_y
-                self.insert(u, v, a, b, p.precision, p.seen_for)
+                self.insert(u, v, a, b, p.precision, p.proof)
 
     def points(self) -> np.ndarray:
-        """The surfels as points. The last column is the seconds for which each was seen."""
+        """The surfels as points. The last column is the proof that each stands still."""
         result = np.empty((self.count, 6))
         rows: cython.double[:, ::1] = result
         i: cython.int
         for i in range(self.count):
             p: Surfel = self.items[i]
             rows[i, 0], rows[i, 1], rows[i, 2], rows[i, 3] = p.x, p.y, p.normal_x, p.normal_y
-            rows[i, 4], rows[i, 5] = 1 / p.precision, p.seen_for
+            rows[i, 4], rows[i, 5] = 1 / p.precision, p.proof
         return result
 
     def nearest(
@@ -112,7 +112,7 @@ class Surfels:
         a: cython.double,
         b: cython.double,
         precision: cython.double,
-        seen_for: cython.double,
+        proof: cython.double,
     ) -> cython.void:
         """Average a point into its surfel, or make it one. There must be room for one more."""
         if not (a * a + b * b > 0.5 and fabs(x) + fabs(y) < FARTHEST and precision > 0):
@@ -121,7 +121,7 @@ class Surfels:
         i: cython.int = self.nearest(x, y, a, b, HALF_WIDTH * self.tolerance, across)
         if i < 0:
             first: cython.p_int = cython.address(self.buckets[self.bucket(x, y)])
-            self.items[self.count] = Surfel(x, y, a, b, precision, seen_for, self.scans, first[0])
+            self.items[self.count] = Surfel(x, y, a, b, precision, proof, self.scans, first[0])
             first[0] = self.count
             self.count += 1
             return
@@ -132,7 +132,7 @@ class Surfels:
         p.normal_x, p.normal_y = a / sqrt(a * a + b * b), b / sqrt(a * a + b * b)
         p.x, p.y = p.x + share * (x - p.x), p.y + share * (y - p.y)
         if p.last_scan != self.scans:
-            p.seen_for, p.last_scan = p.seen_for + seen_for, self.scans
+            p.proof, p.last_scan = p.proof + proof, self.scans
 
     def bucket(self, x: cython.double, y: cython.double) -> cython.int:
         size: cython.double = CELL * self.tolerance

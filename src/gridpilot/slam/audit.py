@@ -20,11 +20,11 @@ class Audit:
 
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
-        self._in_conflict: set[int] = set()
+        self.in_conflict: set[int] = set()
 
     def inspect(self, nodes: Iterable[int]) -> None:
         """Look at these submaps, and again at those that were in conflict before."""
-        self._in_conflict = set(filter(self._is_in_conflict, self._in_conflict.union(nodes)))
+        self.in_conflict = set(filter(self._is_in_conflict, self.in_conflict.union(nodes)))
 
     def complaint(self, unplaced: set[int]) -> str | None:
         """`unplaced` are the submaps that nothing ties to the first."""
@@ -38,7 +38,7 @@ class Audit:
         if unplaced:
             where = self._where(max(min(unplaced) - 1, 0))
             return f"the robot lost its way near {where}, and what it saw after that is left out"
-        if (node := _first_run(self._in_conflict)) is not None:
+        if (node := _first_run(self.in_conflict)) is not None:
             return f"two visits to the place near {self._where(node)} contradict each other"
         return None
 

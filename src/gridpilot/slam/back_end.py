@@ -27,6 +27,7 @@ class Solution(NamedTuple):
 
     poses: list[Pose] | None  # None if they have not moved
     unplaced: set[int]  # those that only a guess ties to the first
+    doubt: float  # how far a loop that is not yet closed may move the last one, m
     loops: int  # how often the robot has come back to a place that it knew
     complaint: str | None  # why the map is not to be trusted
 
@@ -100,4 +101,9 @@ class BackEnd:
         if any(submap.is_adrift for submap in self._submaps):
             unplaced = set(np.flatnonzero(self._graph.spread(0)[1] > 2).tolist())
         poses = [Pose(x, y, wrap(yaw)) for x, y, yaw in self._graph.poses.tolist() if has_moved]
-        return Solution(poses or None, unplaced, self._loops, self._audit.complaint(unplaced))
+        last = len(self._submaps) - 1
+        doubt = 2 * self._atlas.tolerance * (last in self._audit.in_conflict)
+        doubt = max(doubt, self._closer.pending(last))
+        return Solution(
+            poses or None, unplaced, doubt, self._loops, self._audit.complaint(unplaced)
+        )

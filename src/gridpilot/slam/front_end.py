@@ -18,7 +18,9 @@ from gridpilot.slam.submap import Submap, joined
 # Lengths are in tolerances, and angles in radians.
 KEYFRAME = 2.0, 0.3  # of travel or of turn between two keyframes
 KEYFRAMES, RECENT = 8, 5  # in a submap; finished submaps that a scan is matched to
-LONGEST_PERIOD = 0.5  # s that one scan may stand for
+# A surfel is proven to stand still, unlike a passer-by, by staying for so many seconds, or for so
+# much of the robot's travel; and by at least three scans.
+PROVEN = 1.5, 4.0
 # The newest walls were drawn from the last few poses, and share their error. So a match starts from
 # only this share of the last pose's covariance. With all of it, someone who walks ahead in a
 # corridor would be taken for its end wall.
@@ -67,7 +69,9 @@ class FrontEnd:
         """Move to a scan's pose, and enter the scan unless it contradicts the one before."""
         # As surfels, the echoes count by their length of wall: a person close by has many beams.
         seen = Surfels(self._tolerance)
-        seen.add(view.points, min(abs(view.stamp - self._stamp), LONGEST_PERIOD))
+        travel = math.hypot(self._step.x, self._step.y) / self._tolerance
+        proof = max(abs(view.stamp - self._stamp) / PROVEN[0], travel / PROVEN[1])
+        seen.add(view.points, min(proof, 1 / 3))
         points = seen.points()
         step = self._odometry.inverse().compose(view.odometry)
         inliers = self._track(points, step, scan.turn_rate * scan.timing_error)

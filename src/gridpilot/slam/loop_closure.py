@@ -22,10 +22,10 @@ MOST_NEARBY, MOST_FAR, MOST_WHEN_LOST = 6, 4, 16  # submaps that are tried each 
 STRETCH = 64.0  # about the length of the way in a submap's stretch, to each side
 FLOOR = 0.08, 0.002  # the least standard deviations of an edge; thrice that between stretches
 NEAR_INLIERS, NEAR_OVERLAP = 25, 0.2  # the fewest points that must match, and their least share
-FAR_INLIERS, FAR_OVERLAP = 50, 0.3  # the same, after a search
+FAR_INLIERS, FAR_OVERLAP = 50, (0.3, 0.6)  # the same after a search: of its stretch, or of its own
 UNIQUE = 0.85  # no other pose may have this share of the best one's inliers
 SAME = 4.0, 0.1  # poses that are so close agree
-MOST_CONFLICT = 0.15  # as Submap.conflict measures it
+MOST_CONFLICT, CLEARLY_LESS = 0.2, 0.05  # as Submap.conflict measures it
 BELIEVED_ALONE = 10.0  # a loop that was found in a wider window needs a second that agrees,
 FURTHER_ON = 8.0  # from at least so far away
 
@@ -61,6 +61,13 @@ class LoopCloser:
         far = spaced(others[~is_near & ~is_own], AROUND, most)
         return nearby, self._far(far, node, metres, radians) if far else []
 
+    def pending(self, node: int) -> float:
+        """How far a loop that awaits its second would move a submap, m."""
+        edges = [edge for edge in self._unconfirmed if node - edge.later < AROUND]
+        return max(
+            (self._graph.between(*edge[:2]).distance(edge.pose) for edge in edges), default=0
+        )
+
     def _nearby(self, others: list[int], node: int) -> list[Edge]:
         submaps, edges = self._atlas.submaps, []
         points = lasting(submaps[node].surfels)
@@ -72,6 +79,8 @@ class LoopCloser:
 
     def _far(self, others: list[int], node: int, metres: Matrix, radians: Matrix) -> list[Edge]:
         points = lasting(self._atlas.surfels_round(node))
+        own = len(lasting(self._atlas.submaps[node].surfels))
+        enough = max(FAR_INLIERS, min(FAR_OVERLAP[0] * len(points), FAR_OVERLAP[1] * own))
         candidates = [
             Candidate(self._edge(other, node, found, 3), found.inliers)
             for other in others
@@ -82,9 +91,9 @@ class LoopCloser:
         edge, inliers = max(candidates, key=lambda each: each.inliers)
         rival = max((c.inliers for c in candidates if not self._agree(c.edge, edge)), default=0)
         if (
-            inliers < max(FAR_INLIERS, FAR_OVERLAP * len(points), rival / UNIQUE)
+            inliers < max(enough, rival / UNIQUE)
             or np.trace(edge.covariance[:2, :2]) > self._tolerance**2
-            or self._conflict(edge) > MOST_CONFLICT
+            or not self._is_borne_out(edge, metres[edge.earlier])
         ):
             return []
         is_close = metres[edge.earlier] < BELIEVED_ALONE * self._tolerance
@@ -99,6 +108,14 @@ class LoopCloser:
         if metres > extent + math.hypot(guess.x, guess.y):
             guess, metres = Pose(yaw=guess.yaw), extent
         return search(self._atlas.surfels_round(other), points, guess, metres, radians)
+
+    def _is_borne_out(self, edge: Edge, window: float) -> bool:
+        """In a maze the next corridor may look just like this one. So a pose in the outer half of
+        the window must also mend a conflict."""
+        guess, conflict = self._graph.between(edge.earlier, edge.later), self._conflict(edge)
+        if conflict > MOST_CONFLICT or guess.distance(edge.pose) < window / 2:
+            return conflict <= MOST_CONFLICT
+        return conflict + CLEARLY_LESS < self._conflict(edge._replace(pose=guess))
 
     def _confirmed(self, edge: Edge) -> list[Edge]:
         recent = [old for old in self._unconfirmed if 0 < edge.later - old.later < 4 * AROUND]
@@ -119,7 +136,7 @@ class LoopCloser:
         return is_close and abs(wrap(first.yaw - second.yaw)) < SAME[1]
 
     def _conflict(self, edge: Edge) -> float:
-        """The mean, between each submap on the edge's later side and the nearest on the other."""
+        """Between the submaps on the edge's later side and the nearest on the other; the worst."""
         graph, submaps, shares = self._graph, self._atlas.submaps, []
         others = [(graph.between(edge.earlier, n), n) for n in self._atlas.stretch(edge.earlier)]
         others = [(place, n) for place, n in others if submaps[n].keyframes]
@@ -127,7 +144,7 @@ class LoopCloser:
             pose = edge.pose.compose(graph.between(edge.later, node))
             place, other = min(others, key=lambda each: each[0].distance(pose))
             shares.append(submaps[other].conflict(submaps[node], place.inverse().compose(pose)))
-        return float(np.mean(shares))
+        return float(np.mean(sorted(shares)[-2:]))
 
     def _edge(self, earlier: int, later: int, found: Match, looseness: float) -> Edge:
         floor = looseness * np.array((FLOOR[0] * self._tolerance,) * 2 + (FLOOR[1],))

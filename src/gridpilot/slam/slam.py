@@ -53,7 +53,8 @@ class Slam:
         self._submaps: list[Submap] = []  # the last is being filled
         self._poses: list[Pose] = []  # theirs, on the map
         self._unplaced: set[int] = set()  # those that nothing ties to the first
-        self._handed_over, self._is_placed = 0, False
+        self._handed_over, self._doubt = 0, 0.0
+        self._is_placed = self._must_settle = False
         self._began_at: float | None = None
         self._running: Future[Solution] | None = None
         self._steady = Pose()  # from odometry's frame to one in which it has never jumped
@@ -65,9 +66,15 @@ class Slam:
 
     @property
     def covariance(self) -> Matrix:
-        """Of the pose among the walls that are near it."""
-        front = self._front
-        return turned(front.covariance, self._poses[-1].yaw) if front else np.zeros((3, 3))
+        """Of the pose among the walls that are near it, and not from the start of the map."""
+        doubt = np.diag((1, 1, 0)) * (self._doubt / 2) ** 2
+        return doubt + turned(self._front.covariance, self._poses[-1].yaw) if self._front else doubt
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether what `settle` asked for is done."""
+        is_waiting = self._must_settle or self._handed_over < len(self._submaps) - 1
+        return not (is_waiting or self._running)
 
     @property
     def here(self) -> Anchor:
@@ -89,15 +96,22 @@ class Slam:
         """The user says where on the map the robot is, having carried it there or found it lost."""
         self.map_to_odom, self._is_placed = map_to_odom, True
 
+    def settle(self) -> None:
+        """Look for a loop at the next scan, and not only when the submap is full."""
+        self._must_settle = bool(self._submaps) and len(self._submaps[-1].keyframes) > 1
+
     def on_scan(self, scan: Scan, odometry: Pose, submit: Submit) -> None:
         """`odometry` is the pose at the scan's stamp. Slow work is given to `submit`."""
         view = View(scan, self._steady.compose(odometry), self._tolerance)
         front = self._front
         if front is None or self._is_placed:
             front = self._begin_at(self.map_to_odom.compose(odometry), view.odometry)
-        elif front.is_lost or front.is_full or self._has_had_a_look(view.stamp):
+        elif (
+            front.is_lost or front.is_full or self._must_settle or self._has_had_a_look(view.stamp)
+        ):
             front.begin_submap(front.is_lost)
             self._append(front.submap)
+        self._must_settle = False
         front.update(scan, view)
         self._hand_over(self._submaps[self._handed_over : -1], submit)
         self._collect()
@@ -161,7 +175,7 @@ class Slam:
 
     def _take(self, solution: Solution) -> None:
         """The submaps that were begun meanwhile follow the last one that was solved."""
-        self.loops, self.complaint = solution.loops, solution.complaint
+        self.loops, self.complaint, self._doubt = solution.loops, solution.complaint, solution.doubt
         if solution.poses:
             later = self._submaps[len(solution.poses) :]
             del self._submaps[len(solution.poses) :]

@@ -12,7 +12,7 @@ from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._surfels import Surfels
 
-PASSING = 0.25  # s; what was in view for no longer is taken for a passer-by, or for noise
+PASSING = 0.17  # a surfel with no more proof that it stands still is a passer-by, or noise
 
 
 @dataclass(eq=False)
