@@ -3,34 +3,13 @@
 
 import cython
 import numpy as np
+from cython.cimports.gridpilot.slam._rays import ECHO, NO_ECHO, PASSES, VAGUE_ECHO, Ray
 from cython.cimports.libc.math import fabs, sqrt
 
 UNKNOWN = cython.declare(cython.schar, -1)
 FREE = cython.declare(cython.schar, 0)
 OCCUPIED = cython.declare(cython.schar, 100)
 
-# The kinds of ray.
-ECHO = 0  # it ends on something, at a place that is known well enough to mark
-VAGUE_ECHO = 1  # it ends on something, but can only confirm a wall that is marked already
-PASSES = 2  # it ends further off than it is followed
-NO_ECHO = 3  # nothing is in range, or it has been lost on a wall
-
-Ray = cython.struct(
-    x=cython.double,  # where it starts
-    y=cython.double,
-    dx=cython.double,  # its direction, a unit vector
-    dy=cython.double,
-    free=cython.double,  # how far it is empty
-    floor=cython.double,  # how far that alone makes unknown cells floor
-    clear=cython.double,  # how far the rays beside it are empty too
-    wedge=cython.double,  # how far it is so near to the next ray that nothing hides between them
-    depth=cython.double,  # how far off its echo is
-    noise=cython.double,  # the standard deviation of that
-    kind=cython.int,
-    is_joined=cython.int,  # whether a wall runs from its echo to that of the next ray
-)
-LENGTHS = "x", "y", "dx", "dy", "free", "floor", "clear", "wedge", "depth", "noise"
-RAY = np.dtype([*((name, float) for name in LENGTHS), ("kind", np.intc), ("is_joined", np.intc)])
 # See SensorModel in occupancy.py.
 Model = cython.struct(
     hit=cython.int,
@@ -70,25 +49,21 @@ class Update:
     def draw(self, rays: Ray[::1], dense_to: cython.double) -> None:
         """Enter rays, which this changes. As far as `dense_to`, they are under a cell apart."""
         count: cython.Py_ssize_t = rays.shape[0]
-        echo: cython.int = ECHO
-        vague_echo: cython.int = VAGUE_ECHO
-        passes: cython.int = PASSES
-        no_echo: cython.int = NO_ECHO
         i: cython.Py_ssize_t
         with cython.nogil:
             for i in range(count):
-                if rays[i].kind == echo and self.is_behind_wall(rays[i]):
-                    rays[i].kind = passes
+                if rays[i].kind == ECHO and self.is_behind_wall(rays[i]):
+                    rays[i].kind = PASSES
             # Echoes come first, since they outrank the rays that pass through the same cell.
             for i in range(count):
-                after: Ray = rays[(i + 1) % count]
-                if rays[i].kind == echo:
-                    is_joined: cython.bint = rays[i].is_joined and after.kind == echo
+                if rays[i].kind == ECHO:
+                    after: Ray = rays[(i + 1) % count]
+                    is_joined: cython.bint = rays[i].is_joined and after.kind == ECHO
                     self.mark(rays[i], after if is_joined else rays[i])
-                elif rays[i].kind == vague_echo:
+                elif rays[i].kind == VAGUE_ECHO:
                     self.confirm(rays[i])
             for i in range(count):
-                rays[i].floor = self.trace(rays[i], rays[i].kind == no_echo, dense_to)
+                rays[i].floor = self.trace(rays[i], rays[i].kind == NO_ECHO, dense_to)
             for i in range(count):
                 self.fill(rays[i], rays[(i + 1) % count])
 

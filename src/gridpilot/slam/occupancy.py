@@ -14,6 +14,7 @@ from gridpilot.grid.grid import FREE, UNKNOWN, Grid, check_size
 from gridpilot.grid.resample import known_part, without_hidden_walls
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._occupancy import Update
+from gridpilot.slam._rays import extent
 from gridpilot.slam.rays import REACH_CELLS, rays_of
 from gridpilot.slam.tiles import Area, Layers, Tiles
 
@@ -81,7 +82,7 @@ class Occupancy:
         """Enter a cleaned scan that was taken at `pose`."""
         rays = rays_of(scan, pose, self.size, self._reach)
         x, y, radius = pose.x / self.size, pose.y / self.size, self.radius / self.size
-        area = _area_of(rays, x, y, radius)
+        area = Area(*map(math.floor, extent(rays, x, y, radius))).grown(2).rounded_out(COARSEST)
         rays["x"] -= area.left
         rays["y"] -= area.bottom
         layers = self.tiles.read(area)
@@ -137,14 +138,3 @@ def pooled(cells: Cells, factor: int) -> Cells:
         cells = np.maximum(cells[::2], cells[1::2])
         cells, factor = np.maximum(cells[:, ::2], cells[:, 1::2]), factor // 2
     return cells
-
-
-def _area_of(rays: NDArray[np.void], x: float, y: float, radius: float) -> Area:
-    """The cells that rays, and a robot at (x, y), can change."""
-    lengths = np.fmin(rays["depth"] + 2 * rays["noise"], rays["free"] + 6 * rays["noise"] + 1)
-    lengths = np.fmax(lengths, rays["free"])
-    edges: list[int] = []
-    for at, starts, directions in ((y, rays["y"], rays["dy"]), (x, rays["x"], rays["dx"])):
-        ends = np.concatenate((starts, starts + directions * lengths, (at - radius, at + radius)))
-        edges += math.floor(ends.min()) - 1, math.floor(ends.max()) + 2
-    return Area(*edges).rounded_out(COARSEST)
