@@ -58,6 +58,7 @@ class Failure(TextEnum):
     TRANSFORM_STALE = "transform_stale"
     LOST = "lost"
     POSE_UNCERTAIN = "pose_uncertain"
+    MAP_UNRELIABLE = "map_unreliable"
 
     INTERNAL_ERROR = "internal_error"
 

@@ -74,13 +74,13 @@ class Localization:
 
     @property
     def doubt(self) -> NavigationError | None:
-        """Why our own localizer is searching, if it is."""
+        """Why our own localizer is searching, or SLAM distrusts its map, if so."""
         try:
             if self.own and self.is_searching:
                 self.own.check(self.odometry.time)
         except NavigationError as error:
             return error
-        return None
+        return slam.complaint if (slam := self._active_slam) else None
 
     @property
     def uncertainty(self) -> float:
@@ -91,6 +91,10 @@ class Localization:
     @property
     def is_external(self) -> bool:
         return self._external is not None and self._external is self.active(self.odometry.time)
+
+    def settle(self) -> bool:
+        """Call until it says yes before an arrival. SLAM may yet find that it has closed a loop."""
+        return slam.settle() if (slam := self._active_slam) else True
 
     def use_slam(self, slam: SlamLocalizer) -> None:
         self.own = self._slam = slam
@@ -215,6 +219,10 @@ class Localization:
             return self.pose(now).compose(pose)
         reason = f"unknown frame '{name}': the map is in '{self.map_frame}', and no TF links them"
         raise NavigationError(Failure.UNKNOWN_FRAME, reason)
+
+    @property
+    def _active_slam(self) -> SlamLocalizer | None:
+        return self._slam if self._slam is self.active(self.odometry.time) else None
 
     def _start_from(self, map_to_odom: Pose) -> None:
         if self._slam:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.control.base_model import BaseModel
-from gridpilot.control.controller import Controller
+from gridpilot.control.controller import AT_THE_END, Controller
 from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.geometry import Points, Pose, Velocity
@@ -58,9 +58,12 @@ class PathFollower:
         return self.step(pose, now)
 
     def move_with_map(self, step: Pose) -> bool:
-        """Carry the trajectory along with the robot, unless the step is small. Says which."""
+        """Carry the trajectory along with the robot, and say so.
+
+        On the way, a small step is only a correction of the pose. At the end it is not.
+        """
         smoother = self.base.smoother
-        if smoother.can_blend(step):
+        if smoother.can_blend(step) and self.controller.phase not in AT_THE_END:
             return False
         smoother.move(step)
         self.controller.move(step)

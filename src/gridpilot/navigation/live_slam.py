@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from weakref import WeakSet
 
+from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.localizers import Anchor, is_same_place
 from gridpilot.localization.searcher import Submit
@@ -49,7 +50,8 @@ class LiveSlam:
 
     def restart(self, map_to_odom: Pose) -> None:
         """Forget the map."""
-        self.core, self.map_to_odom = Slam(self._tolerance), Pose()
+        self.core, self.map_to_odom = Slam(self._tolerance), map_to_odom
+        self.core.place(map_to_odom)
         self._first_seen_from: Pose | None = None
         self.has_moved = self.is_behind = False
         # From the core's frame to that of the grid that is shown, and of the one being drawn.
@@ -57,7 +59,6 @@ class LiveSlam:
         self._anchors: WeakSet[ShownAnchor] = WeakSet()
         self._waypoints: list[ShownAnchor] = []  # each with the pose at which it was drawn
         self._is_moving = False
-        self._shift_to(map_to_odom)
 
     @property
     def is_searching(self) -> bool:
@@ -66,6 +67,18 @@ class LiveSlam:
     @property
     def covariance(self) -> Matrix:
         return self.core.covariance
+
+    @property
+    def complaint(self) -> NavigationError | None:
+        """Why the map is not to be trusted, though the robot can drive on it."""
+        if text := self.core.complaint:
+            return NavigationError(Failure.MAP_UNRELIABLE, f"the map is unreliable: {text}")
+        return None
+
+    def settle(self) -> bool:
+        """Look for a loop now. Says whether that is done, and the grid shows what came of it."""
+        self.core.settle()
+        return self.core.is_settled and not self._is_moving
 
     def check(self, now: float) -> None:
         self.core.check(now)
@@ -76,9 +89,10 @@ class LiveSlam:
         return is_bridged
 
     def place(self, map_to_odom: Pose) -> None:
-        """Before the robot has moved, this sets the map's frame. Later it is a hint to SLAM."""
+        """Before the robot has moved, this sets the map's frame. Later it was carried."""
         if self.has_moved:
-            self._shift_to(map_to_odom)
+            self.core.place(self._to_shown.inverse().compose(map_to_odom))
+            self._update_link()
         else:
             self.restart(map_to_odom)
 
@@ -135,10 +149,6 @@ class LiveSlam:
         self.moves += 1
         for anchor in self._anchors:
             anchor.pose = self._to_shown.compose(anchor.source.pose)
-
-    def _shift_to(self, map_to_odom: Pose) -> None:
-        """To SLAM, that is as if odometry had jumped the other way."""
-        self.bridge(Jump(0.0, self.map_to_odom.inverse().compose(map_to_odom), Pose(), 0.0))
 
     def _update_link(self) -> None:
         self.map_to_odom = self._to_shown.compose(self.core.map_to_odom)

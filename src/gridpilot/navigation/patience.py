@@ -11,6 +11,7 @@ REMINDER_PERIOD = 4.0  # s; an answer that was sent while DDS was still connecti
 OLD_PATH_TIME = 0.5  # s for which the last goal's path is still driven, until the new one comes
 NEW_PATH_WAIT = 3.0  # s for another path, when there is no obstacle that could clear by itself
 LONGEST_HOLD = 1.0  # s for an echo right in front of the robot to go away
+LONGEST_SETTLING = 30.0  # s at the goal, for SLAM to look for a loop and draw its map afresh
 BUMP_MEMORY = 600.0  # s for which new goals avoid a place where the robot ran into something
 REPLAN_PERIOD = 0.1  # s between two requests for a path
 

@@ -10,7 +10,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
 from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import ActiveGoal
-from gridpilot.navigation.patience import LONGEST_HOLD, NEW_PATH_WAIT
+from gridpilot.navigation.patience import LONGEST_HOLD, LONGEST_SETTLING, NEW_PATH_WAIT
 from gridpilot.navigation.perception import Perception
 from gridpilot.navigation.recovery import SURE
 
@@ -39,7 +39,12 @@ class Supervisor:
         """Raises NavigationError at the end of the path if the pose is not good enough to tell."""
         if not (self._is_at_end(goal) and goal.path and goal.path.final):
             return False
-        if (deviation := self._perception.localization.uncertainty) > SURE:
+        localization = self._perception.localization
+        if not localization.settle() and goal.progress.stood < LONGEST_SETTLING:
+            return False
+        if doubt := localization.doubt:
+            raise doubt
+        if (deviation := localization.uncertainty) > SURE:
             reason = f"too few walls are in view: the pose may be {2 * deviation:.2f} m out"
             raise NavigationError(Failure.POSE_UNCERTAIN, reason)
         return True
@@ -51,7 +56,7 @@ class Supervisor:
             raise NavigationError(Failure.BUMPED, "the bumper is pressed")
         if now - goal.held_since > LONGEST_HOLD:
             raise NavigationError(Failure.OBSTACLE, "something is right in front of the robot")
-        if is_blocked and not self._base.last.speed:
+        if (is_blocked or self._is_at_end(goal)) and not self._base.last.speed:
             goal.progress.waiting(pose, now)
         else:
             goal.progress.driving(pose, self._base.robot.max_speed, now)

@@ -47,7 +47,9 @@ def _with_map(mapless: Loop, goal: Goal) -> dict[str, Any]:
     settings = replace(mapless.navigator.settings, unknown=False)
     if search.algorithm in WALKED and not mission.race:
         settings = replace(settings, follow="cells")
-    loop = Loop(scenario, mapless.simulator.settings, settings, search)
+    world = mapless.simulator  # a robot that drifts needs its lidar with a map too
+    flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)
+    loop = Loop(scenario, flaws, settings, search)
     if mission.race:
         grid = scenario.grid
         walls = Grid.from_array(grid.blocked(), grid.resolution, grid.origin)
