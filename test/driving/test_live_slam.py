@@ -184,3 +184,13 @@ def test_the_goal_may_lie_past_the_edge_of_an_outside_slams_map():
     loop.run()
     assert_truly_arrived(loop, 7, 1, within=0.03)
     assert loop.navigator.perception.built_map is None
+
+
+def test_a_wall_past_the_edge_of_a_young_map_is_an_obstacle():
+    flaws, driver = {"lidar": True}, {"allow_unknown": True}
+    loop = loop_on(room(6, 3, (4, 0, 4.1, 2)), (1, 1, 0), sim=flaws, driver=driver)
+    loop.planner.may_leave_map = True
+    loop.send_map(room(3, 3))
+    go(loop, 5, 1)
+    assert_truly_arrived(loop, 5, 1, within=0.03)
+    assert loop.simulator.min_clearance > 0.05

@@ -89,14 +89,14 @@ def test_the_planner_follows_its_goal_when_the_driver_says_that_the_map_has_move
 def test_an_outside_slam_takes_the_place_of_ours(rig, tf, tmp_path):  # noqa: F811
     truth, maps = rig.record(PoseStamped, "true_pose"), rig.record(OccupancyGrid, "map", LATCHED)
     world = {"map": own_file(tmp_path, "maze.txt", MAZE), "cell_size": 0.5, "unknown": True}
-    rig.start("simulator_node", **world, drift=0.001)
-    rig.start("run", "--unknown")
+    rig.start("simulator_node", **PACE, **world, drift=0.001)
+    rig.start("run", "--unknown", use_sim_time=True)
     rig.ready()
     until(lambda: maps)
     localiser(rig, tf, link("map", "odom", 5, 5))
-    rig.send("map", map_of(np.zeros((10, 20), np.int8), origin=(4.75, 4.75)), LATCHED)
+    rig.send("map", map_of(np.full((12, 30), -1, np.int8), origin=(4.7, 4.7)), LATCHED)
     until(lambda: rig.node.count_publishers(f"{rig.namespace}/map") == 1)
-    rig.goal(6, 4.5)  # past the edge of its map, and round a corner
+    rig.goal(6, 4.6)  # round a corner that its map has yet to show
     assert rig.outcome() == ("arrived", "")
-    assert math.dist(place_of(truth), (1, -0.5)) < 0.03
+    assert math.dist(place_of(truth), (1, -0.4)) < 0.03
     assert rig.contacts() == 0

@@ -6,6 +6,7 @@ import cmath
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.costmap.costmap import split_factor
 from gridpilot.costmap.local_view import LocalView
@@ -36,7 +37,7 @@ class ObstacleLayer:
     doors. What the bumper has found may be glass, so no beam clears that.
     """
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, allow_unknown: bool = False) -> None:
         self.points: Points = np.empty((0, 2))
         self.size = 0.05
         self._robot = robot
@@ -45,11 +46,13 @@ class ObstacleLayer:
         self._doubtful: set[complex] = set()  # cells that this drive has cleared on weak evidence
         self._bumps: list[tuple[float, Anchor]] = []  # when, and where the robot stood
         self._origin, self._axis = 0j, complex(self.size)
+        self._allow_unknown, self._extent = allow_unknown, 0j  # the map's width and height, m
 
     def set_map(self, grid: Grid) -> None:
         """Put the marks in this map's cells, or in parts of them if they are large."""
         self.size = grid.resolution / split_factor(grid, self._robot)
         self._origin, self._axis = complex(*grid.origin[:2]), cmath.rect(self.size, grid.origin.yaw)
+        self._extent = complex(*grid.shape[::-1]) * grid.resolution
         self._marks["cell"] = self._cells(self._marks["place"])
 
     def update(
@@ -61,7 +64,10 @@ class ObstacleLayer:
         # A cell is marked by the shortest of many echoes, so noise would thicken everything.
         echoes = to_map.place((view.echoes + (view.noise + 2e-5) * view.directions)[still])
         tolerance = self._tolerance + (HEADING_ERROR + view.blur) * ranges + 2 * noise
-        found = echoes[walls.along(as_xy(echoes), tolerance.max(initial=0) + 0.01) > tolerance]
+        to_wall = walls.along(as_xy(echoes), tolerance.max(initial=0) + 0.01)
+        if self._allow_unknown:  # the robot may leave the map, so what lies out there matters
+            to_wall = np.maximum(to_wall, self._beyond_edge(echoes))
+        found = echoes[to_wall > tolerance]
         if len(found) or len(self._marks):
             self._fade(view, to_map, now, driving)
             self._add(found, now)
@@ -142,6 +148,12 @@ class ObstacleLayer:
         points = as_xy((cells + 0.5 + 0.5j) * self._axis + self._origin)
         if not np.array_equal(points, self.points):
             self.points = points
+
+    def _beyond_edge(self, places: ComplexPoints) -> NDArray[np.float64]:
+        """How far off the map each place is; negative if it is on it."""
+        half = self._extent / 2
+        local = (places - self._origin) / self._axis * self.size - half
+        return np.maximum(np.abs(local.real) - half.real, np.abs(local.imag) - half.imag)
 
     def _cells(self, places: ComplexPoints) -> ComplexPoints:
         local = (places - self._origin) / self._axis

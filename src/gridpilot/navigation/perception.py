@@ -38,13 +38,13 @@ class Perception:
         self.localization = Localization(robot)
         self.lidar = Lidar(robot, self.localization.odometry, self._has_walls_in_view)
         self.view = LocalView(robot)
-        self.obstacles = ObstacleLayer(robot)
+        self._allow_unknown = settings.allow_unknown or settings.unknown
+        self.obstacles = ObstacleLayer(robot, self._allow_unknown)
         self.costmap: Costmap | None = None
         self.live_map: LiveMap | None = None
         self.robot, self._settings = robot, settings
         self._walls: Clearance | None = None  # of the map alone, made when a scan needs it
         self._to_map: Pose | None = None  # the pose of odometry's frame at the last such scan
-        self._allow_unknown = settings.allow_unknown or settings.unknown
         if settings.unknown:
             from gridpilot.navigation import live_map  # SciPy is large, and only SLAM needs it
 
