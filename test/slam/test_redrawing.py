@@ -53,7 +53,7 @@ def floor_outside(grid):
 
 def test_a_room_that_was_drawn_twice_becomes_one():
     old = drawn(DRIFT)
-    assert floor_outside(old.grid) > 0.01
+    assert floor_outside(old.grid) > 0.005
     new = redrawn(old, there_and_back()[::6], DRIFT.inverse())
     assert floor_outside(new.grid) < 0.002
     gaps = Clearance(ROOMS).along(places(new.grid, OCCUPIED), 1)

@@ -47,7 +47,7 @@ def command(
         result = mapping.finish()
         with naming(replaying.path):
             grid = draw_map(result.scans, resolution, robot.radius)
-            if not (grid and (grid.occupancy == OCCUPIED).any()):
+            if not (grid and grid.occupancy.max() == OCCUPIED):
                 raise BadInput("no usable scans: none shows a wall that can be put on a map")
 
     facts, summary = output.save(grid)

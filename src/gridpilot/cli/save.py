@@ -16,7 +16,7 @@ from gridpilot.grid.resample import USUAL_SIZE, for_saving
 @click.option(
     "--resolution",
     type=float,
-    help=f"A cell's side, m. By default {USUAL_SIZE:g}, or less for a maze of narrow corridors.",
+    help=f"A cell's side, m. By default {USUAL_SIZE:g}, or less for a tiny robot's maze.",
 )
 @click.option("--timeout", default=10.0, show_default=True, help="Seconds to wait for a map.")
 @force_option

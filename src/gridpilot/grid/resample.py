@@ -12,8 +12,8 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Grid, box_of, check_size
 
 USUAL_SIZE = 0.05  # m
-FINER_SIZES = 0.025, 0.01  # for a place that is too tight for that
-NARROWEST = 6  # cells across the usual corridor, below which a wall's rounding may shut it
+FINE_SIZE = 0.01  # m; only a tiny robot makes such cells
+NARROW = 0.35  # m; cells of the usual size may shut a corridor that is narrower
 FREE_TO, OCCUPIED_FROM = 25, 65  # as ROS's map saver reads a map of probabilities
 NEIGHBOURS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
@@ -40,15 +40,14 @@ def for_saving(grid: Grid, size: float | None = None) -> Grid:
 
 
 def fitting_size(grid: Grid) -> float:
-    """5 cm, unless a finer map shows corridors that are too narrow for that, as in a maze.
+    """5 cm; but a tiny robot's map of narrow corridors, such as a contest maze, keeps its cells.
 
     A corridor's width is twice its area over the length of its walls.
     """
     rows, cols = np.nonzero(grid.occupancy == OCCUPIED)
     faces = sum(_is_floor(grid, rows + i, cols + j).sum() for i, j in NEIGHBOURS if not i * j)
     width = 2 * np.count_nonzero(grid.occupancy == FREE) * grid.resolution / (faces or 1e-9)
-    size = next((each for each in (USUAL_SIZE, *FINER_SIZES) if NARROWEST * each <= width), 0.0)
-    return min(max(size, grid.resolution), USUAL_SIZE)
+    return grid.resolution if grid.resolution <= FINE_SIZE and width < NARROW else USUAL_SIZE
 
 
 def without_hidden_walls(grid: Grid) -> Grid:

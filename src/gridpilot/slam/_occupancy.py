@@ -16,6 +16,7 @@ Model = cython.struct(
     miss=cython.int,
     sparse_miss=cython.int,
     graze=cython.int,
+    sparse_graze=cython.int,
     no_echo=cython.int,
     least=cython.int,
     wall=cython.int,
@@ -134,7 +135,9 @@ class Update:
                 at: cython.double = min(to_col, to_row)
                 miss: cython.int = model.miss if at < dense_to else model.sparse_miss
                 if at > ray.clear:
-                    miss = 0 if has_no_echo else model.graze
+                    miss = (
+                        0 if has_no_echo else model.graze if at < dense_to else model.sparse_graze
+                    )
                 elif has_no_echo:
                     miss = min(miss, model.no_echo)
                 if score > 0 or at < found:

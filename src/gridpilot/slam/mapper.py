@@ -102,12 +102,14 @@ class Mapper:
 def _layout(old: Area, wanted: Area) -> tuple[Area, int]:
     """The grid's next area, and how many cells each way it shows as one.
 
-    A side that is too short grows by a third more than it must, so that this is rare.
+    A side that is too short grows by a third more than it must, so that this is rare; or by less,
+    if that keeps the cells small.
     """
     rows, cols = old.shape
-    edges = zip(old.union(wanted), old, (-rows, rows, -cols, cols), strict=True)
-    area = Area(*(new + step // 3 * (new != was) for new, was, step in edges)).rounded_out(COARSEST)
+    edges = list(zip(old.union(wanted), old, (-rows, rows, -cols, cols), strict=True))
     for factor, most in MOST_CELLS.items():
-        if math.prod(area.shape) <= most * factor**2:
-            return area, factor
+        for parts in (3, 16):
+            area = Area(*(new + side // parts * (new != was) for new, was, side in edges))
+            if math.prod((area := area.rounded_out(COARSEST)).shape) <= most * factor**2:
+                return area, factor
     raise NavigationError(Failure.MAP_TOO_LARGE, "the explored area is too large to map")

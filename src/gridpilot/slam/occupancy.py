@@ -29,9 +29,9 @@ class SensorModel(NamedTuple):
 
     Attributes:
         hit: added for an echo in the cell.
-        miss: taken for a ray that crosses it in the open.
-        sparse_miss: the same where rays are over a cell apart, and may miss a chair's leg.
-        graze: the same for a ray that passes close to an echo.
+        miss, graze: taken for a ray that crosses it in the open, or close to an echo.
+        sparse_miss, sparse_graze: the same further out, where rays are over a cell apart. There a
+            chair's leg or a thin wall is passed more often than it is hit.
         no_echo: the most that is taken for a ray with no echo.
         least, most: the score's limits. Narrow ones let the map follow a world that changes.
         wall: the score at which a cell becomes a wall. It stays one down to 0, so that noise does
@@ -42,6 +42,7 @@ class SensorModel(NamedTuple):
     miss: int
     sparse_miss: int
     graze: int
+    sparse_graze: int
     no_echo: int
     least: int
     wall: int
@@ -49,12 +50,14 @@ class SensorModel(NamedTuple):
 
 
 # Four scans make a wall on well-known floor, and seven take a well-known wall away.
-LIVE = SensorModel(hit=3, miss=4, sparse_miss=3, graze=2, no_echo=2, least=-5, wall=7, most=26)
+LIVE = SensorModel(
+    hit=3, miss=4, sparse_miss=3, graze=2, sparse_graze=1, no_echo=2, least=-5, wall=7, most=26
+)
 # With no noise, one scan settles a cell.
-EXACT = LIVE._replace(hit=40, miss=40, sparse_miss=2, graze=0, no_echo=40)
+EXACT = LIVE._replace(hit=40, miss=40, sparse_miss=2, graze=0, sparse_graze=0, no_echo=40)
 # For the keyframes of a whole recording: what was there most of the time.
-LASTING = SensorModel(hit=3, miss=3, sparse_miss=2, graze=1, no_echo=1, least=-40, wall=1, most=80)
-FLOOR_ONLY = LASTING._replace(hit=0, miss=0, sparse_miss=0, graze=0)
+LASTING = LIVE._replace(miss=3, sparse_miss=2, graze=1, no_echo=1, least=-40, wall=1, most=80)
+FLOOR_ONLY = LASTING._replace(hit=0, miss=0, sparse_miss=0, graze=0, sparse_graze=0)
 
 
 class Change(NamedTuple):

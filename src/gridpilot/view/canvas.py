@@ -67,16 +67,18 @@ class Canvas:
 
     def terrain(self, grid: Grid) -> Inks:
         """Floor, wall and unknown. A block with some walls gets a shade, so that none is lost."""
-        walls, unknown = grid.blocked(True, self.box), grid.occupancy[self.box] == UNKNOWN
+        cells = grid.occupancy[self.box]
         if self.step == 1:
-            return self._zoomed(walls * np.uint8(Ink.WALL) + unknown)
-        area = self._blocks(np.add, np.broadcast_to(np.uint8(1), walls.shape))
-        share = self._blocks(np.add, walls) / area
-        inks = np.select(
-            [share > 0.7, share > 0.48, share > 0, 2 * self._blocks(np.add, unknown) > area],
-            [Ink.WALL, Ink.MANY_WALLS, Ink.FEW_WALLS, Ink.UNKNOWN],
-        )
-        return self._zoomed(inks.astype(np.uint8))
+            is_wall = grid.blocked(True, self.box)
+            return self._zoomed(is_wall * np.uint8(Ink.WALL) + (cells == UNKNOWN))
+        # One mask at a time, and small types, since the map may be huge.
+        area = self._blocks(np.add, np.broadcast_to(np.uint8(1), cells.shape))
+        inks = (2 * self._blocks(np.add, cells == UNKNOWN) > area) * np.uint8(Ink.UNKNOWN)
+        walls = self._blocks(np.add, grid.blocked(True, self.box))
+        share = np.divide(walls, area, dtype=np.float32)
+        for least, ink in ((0, Ink.FEW_WALLS), (0.48, Ink.MANY_WALLS), (0.7, Ink.WALL)):
+            inks[share > least] = ink
+        return self._zoomed(inks)
 
     def fitted(self, inks: Inks) -> Inks:
         """Crop and scale an array of one ink for each map cell to the canvas."""
