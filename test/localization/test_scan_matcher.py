@@ -10,6 +10,7 @@ from wall_scans import ANGLES, box, corridor, faces, room, scan_of
 from gridpilot.geometry import Pose, wrap
 from gridpilot.grid.grid import Grid
 from gridpilot.localization._faces import Faces
+from gridpilot.localization._pieces import Pieces
 from gridpilot.localization.scan_matcher import ScanMatcher
 from gridpilot.localization.view import View
 from gridpilot.sensors.scan import Scan
@@ -19,12 +20,16 @@ class Matcher:
     """Takes each guess as odometry's pose."""
 
     def __init__(self, grid, tolerance=0.12):
-        self.faces, self._tolerance, self._matcher = Faces(grid), tolerance, None
+        self.pieces, self._tolerance, self._matcher = (
+            Pieces(Faces(grid), tolerance),
+            tolerance,
+            None,
+        )
 
     def match(self, scan, guess):
-        matcher = self._matcher = self._matcher or ScanMatcher(guess, guess)
+        matcher = self._matcher = self._matcher or ScanMatcher(guess, guess, self.pieces)
         odometry = matcher.map_to_odom.inverse().compose(guess)
-        return matcher.match(View(scan, odometry, self._tolerance), self.faces)
+        return matcher.match(View(scan, odometry, self._tolerance), self.pieces)
 
 
 def follow(matcher, world, start, true_step, measured_step, steps, **lidar):
@@ -154,5 +159,5 @@ def test_a_new_map_takes_over_without_a_jump():
     matcher.match(scan_of(world, true), true)
     grown = np.pad(grid.occupancy, 4, constant_values=-1)
     grown.flags.writeable = False
-    matcher.faces = Faces(Grid(grown, 0.5, Pose(-2, -2)))
+    matcher.pieces = Pieces(Faces(Grid(grown, 0.5, Pose(-2, -2))), 0.12)
     assert_near(matcher.match(scan_of(world, true, 0.1), Pose(2.305, 1.6)), true, 0.002)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cython
 from cython.cimports.gridpilot.localization._faces import Faces
+from cython.cimports.gridpilot.localization._pieces import Pieces
 from cython.cimports.libc.math import NAN, atan2, cos, fabs, hypot, sin, sqrt
 from cython.cimports.libc.string import memcpy, memset
 
@@ -23,7 +24,18 @@ Point = cython.struct(  # a row of View.points
     variance=cython.double,
     share=cython.double,
 )
+Probe = cython.struct(  # a point on the map, in the row or column that is nearest to its normal
+    along=cython.double,
+    across=cython.double,
+    upwards=cython.bint,  # in a column
+    facing=cython.double,  # the normal's part along it
+    normal_x=cython.double,
+    normal_y=cython.double,
+    turn=cython.double,  # how far along the normal the point moves as the robot turns
+)
 Pair = cython.struct(  # a point and its wall
+    at=Probe,
+    past=cython.double,  # cells from the face to the point
     slope=cython.double[4],  # how `error` changes with x, y, yaw and depth
     error=cython.double,
     weight=cython.double,  # from 0 for an outlier to 1
@@ -72,39 +84,65 @@ class Fitter:
         i: cython.int
         for i in range((self.count + stride - 1) // stride):
             p: cython.pointer(Point) = cython.address(self.points[i * stride])
-            x, y = c * p.x - s * p.y, s * p.x + c * p.y
-            a, b = c * p.normal_x - s * p.normal_y, s * p.normal_x + c * p.normal_y
-            turn = b * x - a * y
+            at = probe(faces, p, state, c, s)
+            if fabs(at.facing) < 0.5:
+                continue
+            a, b, turn, facing = at.normal_x, at.normal_y, at.turn, at.facing
             noise = roughness * roughness + p.variance
             spread = noise + share * (
                 a * (a * covariance[0, 0] + 2 * b * covariance[0, 1])
                 + b * (b * covariance[1, 1] + 2 * turn * covariance[1, 2])
                 + turn * (turn * covariance[2, 2] + 2 * a * covariance[0, 2])
             )
-            x, y = (state[0] + x - faces.x) / size, (state[1] + y - faces.y) / size
-            column, row = faces.cos * x + faces.sin * y, faces.cos * y - faces.sin * x
-            right, up = faces.cos * a + faces.sin * b, faces.cos * b - faces.sin * a
-            upwards: cython.bint = fabs(up) > fabs(right)
-            along, across, facing = (row, column, up) if upwards else (column, row, right)
-            if fabs(facing) < 0.5:
-                continue
             reach = min(max(3.5 * sqrt(spread), 1.5 * self.patch), MAX_REACH)
             cells = reach / size / fabs(facing)
-            past = faces.past_face(along, across, upwards, facing, cells)
+            past = faces.past_face(at.along, at.across, at.upwards, facing, cells)
             if past == cells:
                 continue
-            middle = faces.half_thickness(along - past, across, upwards, facing)
+            middle = faces.half_thickness(at.along - past, at.across, at.upwards, facing)
             middle *= facing * size if size < COARSEST else 0.0
             q: cython.pointer(Pair) = cython.address(pairs[count])
             count += 1
+            q.at, q.past = at, past
             q.slope[0], q.slope[1], q.slope[2], q.slope[3] = a, b, turn, -middle
             q.error, q.precision = past * facing * size - state[3] * middle, 1 / noise
-            weight = stride * faces.permanence(along - past, across, upwards, facing)
+            weight = stride * faces.permanence(at.along - past, at.across, at.upwards, facing)
             q.share = weight * p.share
             q.worth = weight * BEAMS_WORTH * (1 + p.share * self.count) / 2
             # Geman and McClure's weight, brought to zero at the edge of the reach.
             q.weight = (1 - (past / cells) ** 4) / (1 + q.error**2 / (5 * spread)) ** 2
         return count
+
+    def claim(
+        self,
+        pieces: Pieces,
+        pose: Sequence[float],
+        piece: cython.int,
+        reach: cython.double,
+        owners: cython.int[::1],
+        distances: cython.double[::1],
+    ) -> None:
+        """Note the piece of the face nearest to each point, if that is nearer than noted so far.
+
+        Only faces within `reach` count, and only those of this `piece` unless it is negative.
+        """
+        state = cython.declare(cython.double[3], [pose[0], pose[1], pose[2]])
+        faces: Faces = pieces.faces
+        c, s = cos(state[2]), sin(state[2])
+        i: cython.Py_ssize_t
+        for i in range(min(self.count, owners.shape[0], distances.shape[0])):
+            if distances[i] < self.patch / 8:
+                continue  # it lies right on a face
+            at = probe(faces, cython.address(self.points[i]), state, c, s)
+            if fabs(at.facing) < 0.5:
+                continue
+            per_cell = faces.size * fabs(at.facing)
+            cells = min(reach, distances[i]) / per_cell
+            past = faces.past_face(at.along, at.across, at.upwards, at.facing, cells)
+            if past != cells:
+                label: cython.int = owner(pieces, cython.address(at), past)
+                if piece < 0 or label == piece:
+                    owners[i], distances[i] = label, fabs(past) * per_cell
 
     def fit(
         self,
@@ -116,13 +154,14 @@ class Fitter:
         roughness: cython.double,
         most: cython.int,
         information: cython.double[:, ::1],
+        pieces: Pieces | None,
     ) -> Sequence[float]:
         """The state near `start` that best suits up to `most` points and the `expected` state.
 
         `covariance` is that of `start`, `precision` the 4 x 4 inverse covariance of `expected`,
         and `roughness` how far the true walls are from the map's. Fills in what the scan tells,
-        as an inverse covariance. Returns the state, the share of the points that lie on walls,
-        the roughness that they show, and the heading along which they say nothing, or NaN.
+        as an inverse covariance. Returns the state, and then the other fields of a view.Fit.
+        Given `pieces`, points on those do not count as being on walls.
         """
         state = cython.declare(cython.double[4], [start[0], start[1], start[2], start[3]])
         prior = cython.declare(cython.double[4], list(expected))
@@ -130,7 +169,7 @@ class Fitter:
         pairs = cython.declare(Pair[400])
         stride: cython.int = max(self.count - 1, 0) // max(most, 1) + 1
         share, unseen = 1.0, NAN
-        on_walls = excess = weights = 0.0
+        xx = xy = yy = matched = excess = weights = 0.0
         count: cython.int = 0
         i: cython.int
         j: cython.int
@@ -160,12 +199,53 @@ class Fitter:
                 for i in range(4):
                     state[i] += system[i][4] / system[i][i]
             for k in range(count):
-                on_walls += pairs[k].weight * pairs[k].share
+                matched += pairs[k].weight * stride / self.count
                 worth = pairs[k].weight * pairs[k].precision ** 2 * pairs[k].share
                 weights += worth
                 excess += worth * (1.8 * pairs[k].error ** 2 - 1 / pairs[k].precision)
+        for k in range(count):
+            if pieces is None or not owner(pieces, cython.address(pairs[k].at), pairs[k].past):
+                worth, a, b = (
+                    pairs[k].weight * pairs[k].share,
+                    pairs[k].at.normal_x,
+                    pairs[k].at.normal_y,
+                )
+                xx, xy, yy = xx + worth * a * a, xy + worth * a * b, yy + worth * b * b
+        on_walls, weakest = xx + yy, (xx + yy - hypot(xx - yy, 2 * xy)) / 2
         shown = sqrt(max(roughness**2 + excess / (weights + 1e-9), 0.0))
-        return state[0], state[1], state[2], state[3], on_walls, shown, unseen
+        return state[0], state[1], state[2], state[3], on_walls, weakest, matched, shown, unseen
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def probe(
+    faces: Faces,
+    p: cython.pointer(Point),
+    pose: cython.p_double,
+    c: cython.double,
+    s: cython.double,
+) -> Probe:
+    """Put a point on the map. `c` and `s` are the cosine and sine of the pose's yaw."""
+    at = cython.declare(Probe)
+    x, y = c * p.x - s * p.y, s * p.x + c * p.y
+    a, b = c * p.normal_x - s * p.normal_y, s * p.normal_x + c * p.normal_y
+    at.normal_x, at.normal_y, at.turn = a, b, b * x - a * y
+    x, y = (pose[0] + x - faces.x) / faces.size, (pose[1] + y - faces.y) / faces.size
+    column, row = faces.cos * x + faces.sin * y, faces.cos * y - faces.sin * x
+    right, up = faces.cos * a + faces.sin * b, faces.cos * b - faces.sin * a
+    at.upwards = fabs(up) > fabs(right)
+    at.along, at.across, at.facing = (row, column, up) if at.upwards else (column, row, right)
+    return at
+
+
+@cython.cfunc
+@cython.exceptval(-9, check=True)
+def owner(pieces: Pieces, at: cython.pointer(Probe), past: cython.double) -> cython.int:
+    """The label of the face that a point is so many cells `past`."""
+    behind = at.along - past + (0.5 if at.facing > 0 else -0.5)
+    return pieces.label_at(at.across, behind) if at.upwards else pieces.label_at(behind, at.across)
 
 
 @cython.cfunc

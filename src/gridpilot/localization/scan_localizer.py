@@ -11,8 +11,9 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.localization._faces import Faces
-from gridpilot.localization.scan_matcher import BETWEEN_STARTS, ScanMatcher
-from gridpilot.localization.search import Ranking
+from gridpilot.localization._pieces import Pieces
+from gridpilot.localization.scan_matcher import ScanMatcher
+from gridpilot.localization.search import Hypothesis, Ranking
 from gridpilot.localization.searcher import Searcher, Submit
 from gridpilot.localization.trail import Trail
 from gridpilot.localization.view import Matrix, View
@@ -27,6 +28,8 @@ HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many sec
 # The robot was moved if between two scans so much of the scene changed, and the misfit rose so.
 CARRIED = (0.5, -1.0), (0.25, 0.04), (0.1, 0.17)
 CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
+FURTHEST_MOVE = 5.8  # tolerances by which moved furniture may mislead a search
+SMALL_MAP = 1_000_000  # cells; it takes a few milliseconds to prepare one for faster rays
 
 SEARCHING = "the robot is still working out where it is"
 AMBIGUOUS = "several places on the map look like this one; move the robot, or send initialpose"
@@ -60,7 +63,7 @@ class ScanLocalizer:
         self.map_to_odom, self.has_guess = map_to_odom or Pose(), map_to_odom is not None
         self._doubt = None if self.has_guess else NavigationError(Failure.NOT_LOCALIZED, SEARCHING)
         self._matcher: ScanMatcher | None = None
-        self._map: tuple[Grid, Faces] | None = None
+        self._map: tuple[Grid, Pieces] | None = None
         self._searcher, self._trail, self._trust = Searcher(), Trail(), PLACED
         self._steady = Pose()  # from odometry's frame to one in which it has never jumped
         self._tolerable_at = math.inf  # the time of the last scan that was not hopeless
@@ -83,17 +86,20 @@ class ScanLocalizer:
 
     def on_view(self, view: View, grid: Grid, submit: Submit) -> None:
         if self._map is None or self._map[0] is not grid:
-            self._map = grid, Faces(grid)
-        faces, is_suspect = self._map[1], False
+            faces = Faces(grid)
+            if grid.occupancy.size < SMALL_MAP:
+                faces.speed_up_rays()
+            self._map = grid, Pieces(faces, view.tolerance)
+        pieces, is_suspect = self._map[1], False
         if self._matcher:
-            self._matcher.match(view, faces)
-            is_suspect = not self._doubt and self._watch(self._matcher, view, faces)
+            self._matcher.match(view, pieces)
+            is_suspect = not self._doubt and self._watch(self._matcher, view, pieces)
         elif self.has_guess:
-            is_suspect = self._begin(view, faces)
+            is_suspect = self._begin(view, pieces)
         if is_suspect or (self._doubt and self._is_worth_searching(view)):
             self._searcher.start(view, grid, submit)
         if ranking := self._searcher.collect():
-            self._conclude(ranking, view, faces)
+            self._conclude(ranking, view, pieces)
         if self._matcher:
             self.map_to_odom = self._matcher.map_to_odom.compose(self._steady)
 
@@ -115,17 +121,17 @@ class ScanLocalizer:
         if self._doubt:
             raise self._doubt.with_traceback(None)
 
-    def _begin(self, view: View, faces: Faces) -> bool:
+    def _begin(self, view: View, pieces: Pieces) -> bool:
         """Match the first scan after the robot was placed. Says whether that calls for a search."""
         pose = self.map_to_odom.compose(self._steady.inverse()).compose(view.odometry)
-        matcher = self._matcher = ScanMatcher(pose, view.odometry)
-        matcher.match(view, faces)
+        matcher = self._matcher = ScanMatcher(pose, view.odometry, pieces)
+        matcher.match(view, pieces)
         self._searcher.restart((matcher.pose, view.odometry))
         if matcher.misfit > FAIR:
             self._doubt = NavigationError(Failure.NOT_LOCALIZED, SEARCHING)
         return matcher.misfit > EXCELLENT
 
-    def _watch(self, matcher: ScanMatcher, view: View, faces: Faces) -> bool:
+    def _watch(self, matcher: ScanMatcher, view: View, pieces: Pieces) -> bool:
         """Look for signs that a sure pose is wrong. Says whether to search while keeping it."""
         misfit = matcher.misfit
         if misfit < HOPELESS or view.stamp < self._tolerable_at:
@@ -134,7 +140,7 @@ class ScanLocalizer:
             self._lose("the robot seems to have been moved")
         elif view.stamp - self._tolerable_at > HOPELESS_FOR:
             self._lose("the robot's scans no longer match the map")
-        elif shift := self._trail.update(view, matcher.pose, faces, misfit < EXCELLENT):
+        elif shift := self._trail.update(view, matcher.pose, pieces, misfit < EXCELLENT):
             matcher.shift(shift)
         elif min(misfit, matcher.usual_misfit) > POOR and self._is_due_a_check(view):
             self._trust = TRACKED
@@ -159,26 +165,37 @@ class ScanLocalizer:
     def _is_worth_searching(self, view: View) -> bool:
         return view.has_echoes and self._searcher.is_news(view) and not self._searcher.is_busy
 
-    def _conclude(self, ranking: Ranking, view: View, faces: Faces) -> None:
+    def _conclude(self, ranking: Ranking, view: View, pieces: Pieces) -> None:
         """Take up the result of a search, which may be a few scans older than `view`."""
         best, hinted, is_sure = ranking.best, ranking.hinted, ranking.is_decisive
         if best and hinted and self._trust.covers(hinted.misfit, best.misfit):
             if not self._doubt:
                 return
-            best, is_sure = hinted, True
+            best, is_sure = hinted if self._is_correction(hinted, view, pieces) else None, True
         elif not self._doubt and self._trust is TRACKED:
             is_sure = False  # one scan does not outweigh a pose that has been followed all the way
         self._trust = Trust(REFUTED.allowance, min(REFUTED.worst, self._trust.worst))
         if best:
-            matcher = ScanMatcher(best.pose, best.odometry, BETWEEN_STARTS, ranking.view)
-            matcher.match(view, faces)
+            matcher = ScanMatcher(best.pose, best.odometry, pieces, ranking.view)
+            matcher.match(view, pieces)
             self._matcher, self._trail, self.has_guess = matcher, Trail(), True
-            is_sure &= not _was_carried(matcher, ranking.view.misfit(faces, best.pose))
+            is_sure &= not _was_carried(matcher, ranking.view.misfit(pieces.faces, best.pose))
         if is_sure:
             self._doubt, self._tolerable_at = None, view.stamp
         else:
             code = self._doubt.code if self._doubt else Failure.LOST
             self._doubt = NavigationError(code, AMBIGUOUS if ranking.is_explained else UNEXPLAINED)
+
+    def _is_correction(self, found: Hypothesis, view: View, pieces: Pieces) -> bool:
+        """Whether a search's pose for our own place is better than the one that we track.
+
+        A search takes the furniture to be in place, so a better fit alone does not show that.
+        """
+        pose = found.pose.compose(found.odometry.inverse().compose(view.odometry))
+        if not self._matcher or found.misfit < EXCELLENT:
+            return True
+        is_near = pose.distance(self._matcher.pose) < FURTHEST_MOVE * view.tolerance
+        return not is_near or view.favours(pieces, pose, self._matcher.pose)
 
 
 def _was_carried(matcher: ScanMatcher, misfit_before: float) -> bool:

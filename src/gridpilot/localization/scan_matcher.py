@@ -1,22 +1,26 @@
 """Follows one pose from scan to scan, correcting the drift of odometry against the map.
 
-A Kalman filter holds the pose, the depth of surfaces in the map's walls, and the steady errors of
-the odometry. Each scan moves the pose only in the directions that it shows.
+Where walls stand all round, a scan is fitted to the map as it is drawn. Elsewhere furniture that
+has moved could draw the pose to it, so the walls are fitted first, and then each piece on its own.
+If a scan suits the map or the scan before badly, the step that odometry gave is questioned.
 """
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from gridpilot.geometry import Pose, wrap
-from gridpilot.localization._faces import Faces
-from gridpilot.localization.view import Fit, Matrix, View
+from gridpilot.localization._pieces import Pieces
+from gridpilot.localization.furniture import Furniture
+from gridpilot.localization.pose_filter import PoseFilter
+from gridpilot.localization.view import WALLS, Fit, Matrix, Prior, View
 
-# Variances of x, y and yaw: of a pose placed by hand, and round each start of a wider fit.
+# Variances of x, y and yaw: of a pose placed by hand; of one that a search found, which may rest
+# on furniture that has moved; and round each start of a wider fit.
 PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
+FOUND = np.diag([0.25**2, 0.25**2, 0.07**2])
 BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
 OFFSETS = [
     Pose(x, y, yaw)
@@ -25,21 +29,19 @@ OFFSETS = [
 ]
 FEW_POINTS = 40
 
-# Variances of the depth, and of odometry's steady errors: shares of the distance and of the turn,
-# and radians of turn a metre.
-UNLEARNT = 0.4**2, 0.03**2, 0.03**2, 0.03**2
-LOWEST, HIGHEST = np.array([-0.2, -0.1, -0.1, -0.1]), np.array([1.2, 0.1, 0.1, 0.1])
 MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
 # Odometry's random error is learnt from the corrections, whose squares understate it so many times.
 JITTER, ERRATIC = 3.0, 0.03  # odometry with over ERRATIC metres of it a scan is hardly trusted
-# With under this share of the beams on walls, and over this misfit, the pose may rest on furniture
-# that has been moved. It then has this much more deviation, m.
-LITTLE_SUPPORT, MUCH_MISFIT, MOVED_FURNITURE = 0.15, 0.2, 0.1
-SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
 SUSPECT_MISFIT, SUSPECT_CHANGE = 0.04, 0.06  # a rise, and a share, that call odometry into question
+ALL_ROUND = 0.1  # share of the view that must be wall in the direction that has the least
+# A few echoes fit some wall by chance. A fit counts if it has this share of the view; or else this
+# share, and this number, of the echoes that are near walls.
+MUCH_WALL, LEAST_MATCHED, FEWEST_MATCHED = 0.15, 0.4, 4
 
 
 class Match(NamedTuple):
+    """A fit to the map as it is drawn, furniture and all."""
+
     fit: Fit
     misfit: float  # against the map
     change: float  # against the scan before
@@ -63,19 +65,17 @@ class ScanMatcher:
     """
 
     def __init__(
-        self, pose: Pose, odometry: Pose, covariance: Matrix = PLACED, view: View | None = None
+        self, pose: Pose, odometry: Pose, pieces: Pieces, view: View | None = None
     ) -> None:
         """`view` is the scan from which the pose was found, if it was not placed by hand."""
         self.pose, self.odometry, self._view = pose, odometry, view
         self.misfit = self.usual_misfit = self.change = 0.0
-        self._covariance = np.diag([0.0, 0, 0, *UNLEARNT])
-        self._covariance[:3, :3] = covariance
-        self._learnt = np.zeros(4)  # the depth and the steady errors
-        self._roughness, self._support = 0.015, 1.0
+        self._covariance = FOUND if view else PLACED  # of `pose`
+        self._furniture = Furniture(PoseFilter(pose, self._covariance, pieces.tolerance), pieces)
+        self._roughness = 0.015
         self._jitter = np.zeros(2)  # mean squares of the recent corrections, in m and rad
-        self._step = Pose()  # between the last two scans
-        self._has_matched = False
-        self._unseen, self._unseen_for = 0.0, 0
+        self._before, self._step = pose, Pose()  # the filter's last pose, and its step to there
+        self._has_matched = self._has_walls_all_round = False
 
     @property
     def map_to_odom(self) -> Pose:
@@ -84,117 +84,127 @@ class ScanMatcher:
     @property
     def covariance(self) -> Matrix:
         """Of x, y and yaw. No number of scans makes a pose better than the walls it rests on."""
-        is_flimsy = self._support < LITTLE_SUPPORT and self.usual_misfit > MUCH_MISFIT
-        floor = MOVED_FURNITURE if is_flimsy else 0.7 * self._roughness
-        return self._covariance[:3, :3] + np.diag([1, 1, 0]) * floor**2
+        return self._covariance + np.diag([1, 1, 0]) * (0.7 * self._roughness) ** 2
 
-    def match(self, view: View, faces: Faces) -> Pose:
+    @property
+    def _filter(self) -> PoseFilter:
+        return self._furniture.state
+
+    def match(self, view: View, pieces: Pieces) -> Pose:
         """Where the robot was on the map at the time of the scan."""
-        before, step = self.pose, self.odometry.inverse().compose(view.odometry)
-        expected = self._predict(step)
+        if self._furniture.pieces is not pieces:
+            self._furniture = Furniture(self._filter, pieces)
+        step = self.odometry.inverse().compose(view.odometry)
+        self._filter.predict(step, self._jitter)
         self.usual_misfit += 0.3 * (self.misfit - self.usual_misfit)
-        if view.has_echoes:
-            fit, self.misfit, self.change = self._best_match(view, faces, expected, step)
-            self._support += 0.3 * (fit.on_walls * view.share_of_echoes - self._support)
-            self.pose = self._correct(expected, fit)
+        if not view.has_echoes:
+            self._take_estimate(view)
+        elif self._has_matched:
+            self._track(view, step)
         else:
-            self.pose = expected
-            self.misfit, self.change = view.misfit(faces, expected), self._change(view, expected)
+            self._begin(view)
         if not self._has_matched:
             self.usual_misfit, self._has_matched = self.misfit, view.has_echoes
-        self.odometry, self._view = view.odometry, view
-        self._step = before.inverse().compose(self.pose)
+        self.odometry, self._view, now = view.odometry, view, self._filter.pose
+        self._before, self._step = now, self._before.inverse().compose(now)
         return self.pose
 
     def shift(self, transform: Pose) -> None:
         """Move the pose, which has been found to be a little way off."""
-        self.pose = transform.compose(self.pose)
-        self._covariance[:3, :3] += BETWEEN_STARTS / 4
+        self.pose = self._before = transform.compose(self.pose)
+        self._furniture.forget()
+        self._filter.move_to(self.pose)
+        self._filter.doubt(BETWEEN_STARTS)
 
-    def _predict(self, step: Pose) -> Pose:
-        """The pose after odometry's step, less its steady errors. Grows the covariance."""
-        old, new = self.pose, self.pose.compose(step)
-        dx, dy, turn = new.x - old.x, new.y - old.y, step.yaw
-        distance = math.hypot(dx, dy)
-        change = np.eye(7)
-        change[:3, 2:] = (-dy, 0, dx, 0, 0), (dx, 0, dy, 0, 0), (1, 0, 0, turn, distance)
-        slip, spin = self._jitter * min(20 * (distance + abs(turn)), 1)
-        slip += 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
-        spin += 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
-        self._covariance = change @ self._covariance @ change.T
-        self._covariance.flat[::8] += slip, slip, spin, 1e-3 * distance, *[2e-6 * distance] * 3
-        return Pose(*(new + change[:3, 3:] @ self._learnt).tolist())
+    def _begin(self, view: View) -> None:
+        """The first match. A placed pose may be far out, but only walls can show that it is."""
+        start = best = self._filter.pose
+        spread, pieces = BETWEEN_STARTS, self._furniture.pieces
+        if self._view is None:
+            starts = [start.compose(offset) for offset in OFFSETS]
+            best = self._fit_widely(view, starts, self._filter.prior()).pose
+            if best.distance(start) < view.tolerance / 2 or view.favours(pieces, best, start):
+                start, spread = best, BETWEEN_STARTS / 4
+        self._correct(view, start, spread, best)
 
-    def _best_match(self, view: View, faces: Faces, expected: Pose, step: Pose) -> Match:
-        """The fit near the expected pose, unless that is poor and another is clearly better."""
-        covariance = self._covariance[:4, :4].copy()
-        if not self._has_matched and self._view is None:
-            starts = [expected.compose(offset) for offset in OFFSETS]
-            return self._match_widely(view, faces, starts, expected, covariance)
-        prior, precision = (*expected, self._learnt[0]), np.linalg.inv(covariance)
-        fit = view.fit(faces, expected, covariance, prior, precision, self._roughness)
-        near = Match(fit, view.misfit(faces, fit.pose), self._change(view, fit.pose))
-        is_as_usual = near.misfit < self.usual_misfit + SUSPECT_MISFIT
-        if is_as_usual and near.change < SUSPECT_CHANGE:
-            return near
-        # The wheels may have slipped, counted reversing as forward, frozen, or been pushed aside.
+    def _track(self, view: View, step: Pose) -> None:
+        """Correct the expected pose, unless that goes badly and another is clearly better."""
+        uncorrected, last, expected = self._furniture.copy(), self.pose, self._filter.pose
+        guess = last.compose(self._before.inverse().compose(expected))
+        self._correct(view, guess, self._filter.covariance, guess)
+        if self.misfit > self.usual_misfit + SUSPECT_MISFIT or self.change > SUSPECT_CHANGE:
+            change = self.change
+            if other := self._after_another_step(view, uncorrected.state, last, step, guess):
+                self._furniture = uncorrected
+                self._correct(view, other.fit.pose, BETWEEN_STARTS / 4, other.fit.pose)
+                # Unless that explains the change, the robot may be in a place that looks alike.
+                self.change = other.change if other.change < SUSPECT_CHANGE else change
+        pose = self._filter.pose
+        shift, turn = pose.distance(expected), abs(wrap(pose.yaw - expected.yaw))
+        squares = JITTER * min(shift, 0.05) ** 2, JITTER * min(turn, 0.1) ** 2
+        self._jitter += 0.1 * (squares - self._jitter)
+
+    def _after_another_step(
+        self, view: View, state: PoseFilter, last: Pose, step: Pose, guess: Pose
+    ) -> Match | None:
+        """The wheels may have slipped, counted reversing as forward, frozen, or been pushed aside.
+
+        Returns the match if that is clearly so. Widens the `state`, which has not been corrected.
+        """
+        faces = self._furniture.pieces.faces
+        fit = view.fit(faces, guess, state.covariance, state.prior(), self._roughness)
+        near = Match(fit, self.misfit, self.change)
         steps = Pose(), Pose(-step.x, -step.y, step.yaw), self._step
-        starts = [self.pose.compose(each) for each in steps]
-        starts += [expected.compose(offset) for offset in (*OFFSETS[1:6], OFFSETS[10])]
-        covariance[:3, :3] += PLACED
-        far = self._match_widely(view, faces, starts, expected, covariance)
-        if not far.is_clearly_better(near, self._jitter[0] > ERRATIC**2):
-            return near
-        self._covariance[:3, :3] += PLACED
-        # Unless this step explains the change, the robot may be in another place that looks alike.
-        return far if far.change < SUSPECT_CHANGE else far._replace(change=near.change)
+        starts = [last.compose(each) for each in steps]
+        starts += [guess.compose(offset) for offset in (*OFFSETS[1:6], OFFSETS[10])]
+        state.doubt(PLACED)
+        fit = self._fit_widely(view, starts, state.prior()._replace(pose=guess))
+        far = Match(fit, view.misfit(faces, fit.pose), self._change(view, last, fit.pose))
+        return far if far.is_clearly_better(near, self._jitter[0] > ERRATIC**2) else None
 
-    def _match_widely(
-        self, view: View, faces: Faces, starts: list[Pose], expected: Pose, covariance: Matrix
-    ) -> Match:
+    def _fit_widely(self, view: View, starts: list[Pose], prior: Prior) -> Fit:
         """Fit a few of the points from each start, then all from the best."""
-        prior, precision = (*expected, self._learnt[0]), np.linalg.inv(covariance)
+        faces, expected = self._furniture.pieces.faces, prior.pose
 
         def attempt(start: Pose) -> tuple[float, Pose]:
-            start = Pose(start.x, start.y, expected.yaw + wrap(start.yaw - expected.yaw))
-            pose, _, on_walls, *_ = view.fit(
-                faces, start, BETWEEN_STARTS, prior, precision, self._roughness, FEW_POINTS
-            )
-            return on_walls - 0.2 * (pose.distance(expected) + abs(pose.yaw - expected.yaw)), pose
+            fit = view.fit(faces, start, BETWEEN_STARTS, prior, self._roughness, FEW_POINTS)
+            away = fit.pose.distance(expected) + abs(fit.pose.yaw - expected.yaw)
+            return fit.on_walls - 0.2 * away, fit.pose
 
         start = max(map(attempt, starts))[1]
-        fit = view.fit(faces, start, BETWEEN_STARTS / 4, prior, precision, self._roughness)
-        return Match(fit, view.misfit(faces, fit.pose), self._change(view, fit.pose))
+        return view.fit(faces, start, BETWEEN_STARTS / 4, prior, self._roughness)
 
-    def _change(self, view: View, pose: Pose) -> float:
-        step = self.pose.inverse().compose(pose)
-        return view.change_since(self._view, step) if self._view else 0.0
+    def _correct(self, view: View, start: Pose, spread: Matrix, guess: Pose) -> None:
+        """Seek the walls from `start`, which is good to `spread`, and new pieces from `guess`."""
+        furniture, prior, roughness = self._furniture, self._filter.prior(), self._roughness
+        pieces, faces = furniture.pieces, furniture.pieces.faces
+        if self._has_walls_all_round:
+            fit = view.fit(faces, start, spread, prior, roughness, pieces=pieces)
+            self._has_walls_all_round = fit.weakest > ALL_ROUND
+        if self._has_walls_all_round:
+            furniture.forget()
+            self._correct_by_walls(fit, prior)
+        else:
+            owners = furniture.sort(view, start)
+            walls = view.points[owners == WALLS]
+            fit = view.fit(faces, start, spread, prior, roughness, points=walls)
+            is_sound = fit.matched > LEAST_MATCHED and fit.matched * len(walls) > FEWEST_MATCHED
+            if is_sound or fit.on_walls > MUCH_WALL:
+                self._correct_by_walls(fit, prior)
+            furniture.follow(view, owners, guess, roughness)
+            self._has_walls_all_round = fit.weakest > ALL_ROUND
+        self._take_estimate(view)
 
-    def _correct(self, expected: Pose, fit: Fit) -> Pose:
-        """The pose after a fit. Updates the covariance, and all that is learnt on the way."""
-        covariance = self._covariance
-        innovation = *np.subtract(fit.pose, expected), fit.depth - self._learnt[0]
-        precision = np.linalg.inv(covariance)
-        shift = covariance[:, :4] @ np.linalg.solve(covariance[:4, :4], innovation)
-        precision[:4, :4] += fit.information
-        gained = covariance - np.linalg.inv(precision)
-        self._unseen_for -= 1
-        if not math.isnan(fit.unseen):
-            self._unseen, self._unseen_for = fit.unseen, SCANS_TO_CONFIRM
-        if self._unseen_for > 0:
-            # In a corridor the distance along it cannot be observed, but noise would seem to
-            # measure it. So that distance, and the scale error of the wheels, are not updated.
-            along = math.cos(self._unseen), math.sin(self._unseen)
-            frozen = np.diag([0.0, 0, 0, 0, 1, 0, 0])
-            frozen[:2, :2] = np.outer(along, along)
-            shift -= frozen @ shift
-            gained -= frozen @ gained @ frozen
-        self._covariance = covariance - (gained + gained.T) / 2
-        self._learnt = np.minimum(np.maximum(self._learnt + shift[3:], LOWEST), HIGHEST)
+    def _correct_by_walls(self, fit: Fit, prior: Prior) -> None:
+        self._filter.correct_by_walls(fit, prior)
         roughness = min(max(fit.roughness, MIN_ROUGHNESS), MAX_ROUGHNESS)
         self._roughness += 0.3 * (roughness - self._roughness)
-        dx, dy, turn = shift[:3].tolist()
-        if self._has_matched:
-            squares = JITTER * min(dx * dx + dy * dy, 0.05**2), JITTER * min(turn * turn, 0.1**2)
-            self._jitter += 0.1 * (squares - self._jitter)
-        return Pose(expected.x + dx, expected.y + dy, wrap(expected.yaw + turn))
+
+    def _take_estimate(self, view: View) -> None:
+        self.pose, self._covariance = self._filter.estimate()
+        self.misfit = view.misfit(self._furniture.pieces.faces, self.pose)
+        self.change = self._change(view, self._before, self._filter.pose)
+
+    def _change(self, view: View, before: Pose, pose: Pose) -> float:
+        step = before.inverse().compose(pose)
+        return view.change_since(self._view, step) if self._view else 0.0

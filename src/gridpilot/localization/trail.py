@@ -10,8 +10,8 @@ from collections import deque
 from collections.abc import Generator, Iterator
 
 from gridpilot.geometry import Pose
-from gridpilot.localization._faces import Faces
-from gridpilot.localization.view import Fit, View
+from gridpilot.localization._pieces import Pieces
+from gridpilot.localization.view import View
 
 LENGTH = 20  # scans, each from a place of its own
 # Starts round the tracked pose, in tolerances.
@@ -33,14 +33,14 @@ class Trail:
         self._tracked: deque[tuple[View, Pose]] = deque(maxlen=LENGTH)
         self._check: Iterator[Pose | None] | None = None
 
-    def update(self, view: View, pose: Pose, faces: Faces, fits_well: bool) -> Pose | None:
+    def update(self, view: View, pose: Pose, pieces: Pieces, fits_well: bool) -> Pose | None:
         """Returns the transform of the map that corrects the pose, if it needs one."""
         if not self._tracked or view.is_apart_from(self._tracked[-1][0]):
             self._tracked.append((view, pose))
             if fits_well:
                 self.rival = 0.0, 0.0
             elif not self._check:
-                self._check = self._steps(faces)
+                self._check = self._steps(pieces)
         try:
             for _ in range(FITS_A_SCAN if self._check else 0):
                 if self._check and (shift := next(self._check)):
@@ -51,19 +51,19 @@ class Trail:
             self._check = None
         return None
 
-    def _steps(self, faces: Faces) -> Iterator[Pose | None]:
+    def _steps(self, pieces: Pieces) -> Iterator[Pose | None]:
         """Yields None after each fit, and at the end the correction if there is one."""
         tracked = list(self._tracked)
         view, pose = tracked[-1]
-        rival = yield from _best_nearby(view, faces, pose)
+        rival = yield from _best_nearby(view, pieces, pose)
         if rival is None:
             self.rival = 0.0, 0.0
             return
         shift, gain = rival.compose(pose.inverse()), 0.0
         for old, place in tracked:
-            gain += _settled(old, faces, shift.compose(place)).on_walls / len(tracked)
+            gain += old.support(pieces, shift.compose(place)) / len(tracked)
             yield None
-            gain -= _settled(old, faces, place).on_walls / len(tracked)
+            gain -= old.support(pieces, place) / len(tracked)
             yield None
         is_better = gain > BETTER_OVERALL / len(tracked) ** 0.5
         is_open = gain > 0 and not is_better
@@ -72,16 +72,13 @@ class Trail:
             yield shift
 
 
-def _best_nearby(view: View, faces: Faces, pose: Pose) -> Generator[None, None, Pose | None]:
+def _best_nearby(view: View, pieces: Pieces, pose: Pose) -> Generator[None, None, Pose | None]:
     unit, best = view.tolerance, None
-    to_beat = _settled(view, faces, pose).on_walls + BETTER_NOW
+    to_beat = view.support(pieces, pose) + BETTER_NOW
     for x, y in OFFSETS:
-        fit = view.quick_fit(faces, pose.compose(Pose(x * unit, y * unit)), unit / 2, 0.05)
+        start = pose.compose(Pose(x * unit, y * unit))
+        fit = view.quick_fit(pieces.faces, start, unit / 2, 0.05, pieces)
         if fit.on_walls > to_beat and fit.pose.distance(pose) > 0.7 * unit:
             best, to_beat = fit.pose, fit.on_walls
         yield None
     return best
-
-
-def _settled(view: View, faces: Faces, pose: Pose) -> Fit:
-    return view.quick_fit(faces, pose, view.tolerance / 8, 0.02)

@@ -3,26 +3,41 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, wrap
 from gridpilot.localization import _evidence
 from gridpilot.localization._faces import Faces
 from gridpilot.localization._fit import Fitter
 from gridpilot.localization._panoramas import BEARINGS
+from gridpilot.localization._pieces import Pieces
 from gridpilot.localization._surface import surface_points
 from gridpilot.sensors.scan import Scan
 
 Matrix = NDArray[np.floating]
+Owners = NDArray[np.intc]
+WALLS = 0  # the owner of an echo from the building itself
 
 MOST_BEAMS, CHECKED_BEAMS = 400, 180  # a denser scan is thinned to these, to fit and to check it
 MIN_ECHOES, FEW_POINTS = 8, 60
 APART = 3.0, 0.7  # tolerances and rad between two views that each count as evidence
 FULL_WEIGHT, SILENT_WEIGHT = 3.0, 1.0  # m; an echo weighs its range up to the first
 SURE_RANGE, FARTHEST = 0.85, 20.0  # a share of its range and m, within which a lidar sees a wall
+CLEARLY_MORE = 0.1  # share of the view
+PATCH = 0.8  # tolerances of wall on each side of an echo that give its normal
+ANY_FACE, KNOWN_FACE = 8.5, 1.7  # tolerances within which an echo belongs to a face; see `owners`
+
+
+class Prior(NamedTuple):
+    """What is expected before a fit."""
+
+    pose: Pose
+    depth: float
+    precision: Matrix  # the inverse covariance of x, y, yaw and depth
 
 
 class Fit(NamedTuple):
@@ -30,10 +45,23 @@ class Fit(NamedTuple):
 
     pose: Pose
     depth: float  # where in a wall its surface lies: 0 at the face, 1 in the middle
-    on_walls: float  # share of the echoes
+    on_walls: float  # share of the whole view, by length of wall; thick blocks count less
+    weakest: float  # the part of that which faces the direction that the fewest face
+    matched: float  # share of the echoes that were tried
     roughness: float  # how far from the map's walls those lie, beyond the lidar's noise, m
     unseen: float  # the heading along which the scan says nothing, or NaN
     information: Matrix  # what the scan tells of x, y, yaw and depth, as an inverse covariance
+
+    def gradient(self, prior: Prior, pose: Pose) -> Matrix:
+        """`information` times the step from `pose` to where the echoes alone would put the robot.
+
+        The fit stopped where their pull balances that of its `prior`.
+        """
+        pull, rest = (
+            (self.pose.x - x, self.pose.y - y, wrap(self.pose.yaw - yaw), self.depth - prior.depth)
+            for x, y, yaw in (prior.pose, pose)
+        )
+        return prior.precision @ pull + self.information @ rest
 
 
 class View:
@@ -64,8 +92,8 @@ class View:
         self.share_of_echoes = float(beams[:, 6].sum()) * stride / max(len(scan.ranges), 1)
         self._smear = scan.turn_rate * scan.timing_error
         step = abs(scan.angle_step) * stride
-        self.points = surface_points(beams[beams[:, 6] > 0], step, self._smear, 0.8 * tolerance)
-        self._fitter = Fitter(self.points, 0.8 * tolerance)
+        self.points = surface_points(beams[beams[:, 6] > 0], step, self._smear, PATCH * tolerance)
+        self._fitter = Fitter(self.points, PATCH * tolerance)
         self.panorama, self._nearest = _panoramas(beams, self.reach)
 
     @property
@@ -83,30 +111,65 @@ class View:
         faces: Faces,
         start: Pose,
         covariance: Matrix,
-        expected: tuple[float, ...],
-        precision: Matrix,
+        prior: Prior,
         roughness: float,
-        points: int = MOST_BEAMS,
+        most: int = MOST_BEAMS,
+        points: Matrix | None = None,
+        pieces: Pieces | None = None,
     ) -> Fit:
         """The best pose near `start`, which is good to `covariance`.
 
-        `expected` is the prior's x, y, yaw and depth, and `precision` its inverse covariance.
+        It uses at `most` so many of the echoes, or of these rows of `points`. Given the map's
+        `pieces`, echoes on those do not count in `on_walls`.
         """
-        information, state = np.empty((4, 4)), (*start, expected[3])
-        x, y, yaw, depth, on_walls, roughness, unseen = self._fitter.fit(
-            faces, state, covariance, expected, precision, roughness, points, information
+        fitter = self._fitter if points is None else Fitter(points, PATCH * self.tolerance)
+        expected, depth, precision = prior
+        state = start.x, start.y, expected.yaw + wrap(start.yaw - expected.yaw), depth
+        information = np.empty((4, 4))
+        x, y, yaw, depth, on_walls, weakest, matched, roughness, unseen = fitter.fit(
+            faces,
+            state,
+            covariance,
+            (*expected, depth),
+            precision,
+            roughness,
+            most,
+            information,
+            pieces,
         )
-        return Fit(Pose(x, y, yaw), depth, on_walls, roughness, unseen, information)
+        pose = Pose(x, y, yaw)
+        return Fit(pose, depth, on_walls, weakest, matched, roughness, unseen, information)
 
-    def quick_fit(self, faces: Faces, pose: Pose, metres: float, radians: float) -> Fit:
+    def quick_fit(
+        self, faces: Faces, pose: Pose, metres: float, radians: float, pieces: Pieces | None = None
+    ) -> Fit:
         """The best fit of a few echoes, near a pose that is about this far out."""
         covariance = np.zeros((4, 4))
         covariance.flat[::5] = metres**2, metres**2, radians**2, 0.1**2
         precision = np.zeros((4, 4))
         precision.flat[::5] = 0.25 / covariance.flat[::5]
-        return self.fit(
-            faces, pose, covariance, (*pose, 0.3), precision, self.tolerance / 4, FEW_POINTS
-        )
+        prior, roughness = Prior(pose, 0.3, precision), self.tolerance / 4
+        return self.fit(faces, pose, covariance, prior, roughness, FEW_POINTS, pieces=pieces)
+
+    def support(self, pieces: Pieces, pose: Pose) -> float:
+        """The share of the view that lies on the building's own walls, at or right by this pose."""
+        return self.quick_fit(pieces.faces, pose, self.tolerance / 8, 0.02, pieces).on_walls
+
+    def favours(self, pieces: Pieces, pose: Pose, other: Pose) -> bool:
+        """Whether the building's own walls clearly suit `pose` better than the `other`."""
+        return self.support(pieces, pose) > self.support(pieces, other) + CLEARLY_MORE
+
+    def owners(self, pieces: Pieces, pose: Pose, moved: Mapping[int, Pose]) -> Owners:
+        """For each echo, the piece with the nearest face: WALLS for none, and -1 for no face.
+
+        A piece that has `moved` is also tried from the pose that puts its echoes on its faces.
+        """
+        owners, distances = np.full(len(self.points), -1, np.intc), np.full(len(self.points), 1e9)
+        self._fitter.claim(pieces, pose, -1, ANY_FACE * self.tolerance, owners, distances)
+        for piece, seen_from in moved.items():
+            reach = KNOWN_FACE * self.tolerance
+            self._fitter.claim(pieces, seen_from, piece, reach, owners, distances)
+        return owners
 
     def misfit(self, faces: Faces, pose: Pose) -> float:
         """From 0, if the map explains every beam at this pose, to 1 if all go through walls."""

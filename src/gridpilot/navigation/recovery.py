@@ -66,7 +66,10 @@ class Recovery:
         assert self.cause
         self._behaviors.pose, self._behaviors.now = pose, now
         if now - self._began_at > max(patience, FIRST_LOOK):
-            raise self.cause
+            if self.cause.code is not Failure.POSE_UNCERTAIN or self._localization.is_searching:
+                raise self.cause
+            # The pose may be good enough by now. That is judged at the goal, so it goes back.
+            self._behavior, self._began_at = self._then_settle(iter(())), now
         velocity = next(self._behavior, None)
         if velocity is None:
             self.cause = None
