@@ -38,7 +38,7 @@ class Mapping:
             slam.on_scan(usable, self._odometry.pose_at(usable.stamp), lambda job: job())
             self._places.append(slam.here)
         else:
-            self._places.append(slam.anchor(slam.map_to_odom.compose(frame.odometry)))
+            self._places.append(slam.beside_robot(slam.map_to_odom.compose(frame.odometry)))
 
     def finish(self) -> Result:
         slam = self._slam

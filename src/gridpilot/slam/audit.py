@@ -35,8 +35,11 @@ class Audit:
         poor = set(np.flatnonzero(excess > FEW_POINTS).tolist())
         if excess.sum() > FEW_POINTS or _first_run(poor) is not None:
             return "the scans do not match each other; check the lidar and the odometry"
-        if unplaced:
-            where = self._where(max(min(unplaced) - 1, 0))
+        # A few submaps of a tilted lidar or a crowd, after which it found its way, are no loss.
+        if (
+            node := _first_run(unplaced | set(range(len(seen), len(seen) + IN_A_ROW - 1)))
+        ) is not None:
+            where = self._where(node - 1)
             return f"the robot lost its way near {where}, and what it saw after that is left out"
         if (node := _first_run(self.in_conflict)) is not None:
             return f"two visits to the place near {self._where(node)} contradict each other"

@@ -70,7 +70,8 @@ class BackEnd:
 
     def _close_loops(self, node: int) -> bool:
         """Says whether that has moved the submaps."""
-        nearby, far = self._closer.edges(node)
+        is_suspect = not self._audit.in_conflict.isdisjoint(range(node - AROUND, node))
+        nearby, far = self._closer.edges(node, is_suspect)
         self._graph.tie(nearby + far)
         if any(node - edge.earlier > 2 * AROUND for edge in nearby + far):
             self._loops += node - self._last_revisit > AROUND

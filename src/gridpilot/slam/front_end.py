@@ -28,9 +28,13 @@ UNSHARED = 0.6
 # Shares of the usual number of inliers. Under the first, other starts are tried; under the second,
 # a WINDOW is searched.
 SUSPECT, POOR = 0.85, 0.45
+FEW = 4  # points
 WINDOW = 6.0, 0.5
 SLIPPED = 1.0, 0.1  # standard deviations of a step that the scans have shown to be wrong
-CHANGED, LOST_AFTER = 0.3, 3  # the way is lost if so much of the scene changes for so many scans
+CHANGED = 0.3  # share of the scene; a scan that matches poorly and has changed so much misfits
+# The pose is doubted after so many misfits in a row, and goes on by odometry: the robot may only
+# have tilted, or be in a crowd. After so many seconds of that, its way is lost.
+DOUBTED_AFTER, LOST_AFTER = 3, 3.0
 
 
 class FrontEnd:
@@ -58,8 +62,13 @@ class FrontEnd:
         self._usual, self._failures = 0.0, 0  # the share of inliers; scans in a row that misfit
 
     @property
+    def is_in_doubt(self) -> bool:
+        return self._failures >= DOUBTED_AFTER
+
+    @property
     def is_lost(self) -> bool:
-        return self._failures >= LOST_AFTER
+        last_fit = self._last_fit[0].stamp if self._last_fit else self._stamp
+        return self.is_in_doubt and self._stamp - last_fit > LOST_AFTER
 
     @property
     def is_full(self) -> bool:
@@ -74,20 +83,15 @@ class FrontEnd:
         seen.add(view.points, min(proof, 1 / 3))
         points = seen.points()
         step = self._odometry.inverse().compose(view.odometry)
-        inliers = self._track(points, step, scan.turn_rate * scan.timing_error)
         self._odometry, self._stamp = view.odometry, view.stamp
-        if len(self._walls):
-            self.submap.record += len(points), inliers, step.yaw * self._step.yaw
-        if inliers < POOR * self._usual * len(points) and self._has_scene_changed(view):
-            self._failures += 1
-            return
-        self._usual += 0.2 * (inliers / max(len(points), 1) - self._usual)
-        self._failures, self._last_fit = 0, (view, self.pose)
-        self.submap.surfels.merge(seen, self.pose)
-        self._walls.merge(seen, self.pose)
-        keyframes = self.submap.keyframes
-        if not keyframes or self._keyframes_in(keyframes[-1][1].inverse().compose(self.pose)) > 1:
-            keyframes.append((scan, self.pose))
+        found = self._track(view, points, step, scan.turn_rate * scan.timing_error)
+        self._failures = 0 if found else self._failures + 1
+        if found:
+            if len(self._walls) and len(points) > FEW:
+                self.submap.record += len(points), found.inliers, step.yaw * self._step.yaw
+                self._usual += 0.2 * (found.inliers / len(points) - self._usual)
+            self._last_fit = view, self.pose
+            self._enter(scan, seen)
 
     def begin_submap(self, is_adrift: bool) -> None:
         """Finish the submap, and begin one where the robot is. Adrift, it forgets the others."""
@@ -115,28 +119,45 @@ class FrontEnd:
         self._odometry = odometry
         self.begin_submap(True)
 
-    def _track(self, points: Matrix, odometry_step: Pose, blur: float) -> float:
-        """One step of a Kalman filter. Returns the number of points that lie on walls."""
+    def _enter(self, scan: Scan, seen: Surfels) -> None:
+        self.submap.surfels.merge(seen, self.pose)
+        self._walls.merge(seen, self.pose)
+        keyframes = self.submap.keyframes
+        if not keyframes or self._keyframes_in(keyframes[-1][1].inverse().compose(self.pose)) > 1:
+            keyframes.append((scan, self.pose))
+
+    def _track(self, view: View, points: Matrix, odometry_step: Pose, blur: float) -> Match | None:
+        """One step of a Kalman filter. Returns the match, unless the scan misfits."""
         step, noise = self._motion.predict(odometry_step, self._step, blur)
         before, expected = self.pose, self.pose.compose(step)
-        noise = turned(noise, before.yaw)
-        prior = UNSHARED * carried(self._relative, before, expected) + noise
-        found = match(self._walls, points, expected, expected, prior)
-        if found.inliers < SUSPECT * self._usual * len(points):
-            other = self._rematch(points, step, prior + self._slipped)
-            if other.inliers > 1.1 * found.inliers + 3:
-                found, prior, noise = other, prior + self._slipped, noise + self._slipped
-        self.pose, self._step = found.pose, before.inverse().compose(found.pose)
+        noise, relative = turned(noise, before.yaw), carried(self._relative, before, expected)
+        found, has_slipped = self._best_match(view, points, step, relative + noise)
+        noise += self._slipped * has_slipped
+        self.pose, inliers, information = found or (expected, 0, np.zeros((3, 3)))
+        self._step = before.inverse().compose(self.pose)
         self._distance += math.hypot(step.x, step.y)
         self._motion.learn(expected.inverse().compose(self.pose), self._step)
-        self._relative = fused(prior, found.information)
-        covariance = carried(self.covariance, before, expected) + noise
-        self.covariance = fused(covariance, found.information)
+        self._relative = fused(relative + noise, information) * (UNSHARED if inliers > FEW else 1)
+        self.covariance = fused(carried(self.covariance, before, expected) + noise, information)
         # Walls stay in view for many scans, so a match's error adds up only once a keyframe.
         scans_a_keyframe = 1 / min(max(self._keyframes_in(self._step), 0.01), 1)
-        added = fused(noise, scans_a_keyframe * found.information)
+        added = fused(noise, scans_a_keyframe * information)
         self._drift = carried(self._drift, before, expected) + added
-        return found.inliers
+        return found
+
+    def _best_match(
+        self, view: View, points: Matrix, step: Pose, prior: Matrix
+    ) -> tuple[Match | None, bool]:
+        """The match if there is one, and whether it shows odometry's step to be wrong."""
+        expected, usual = self.pose.compose(step), self._usual * len(points)
+        near = match(self._walls, points, expected, expected, prior)
+        if near.inliers < SUSPECT * usual:
+            far = self._rematch(points, step, prior + self._slipped)
+            is_better = far.inliers > 1.1 * near.inliers + FEW
+            if is_better and not self._has_scene_changed(view, far.pose):
+                return far, True
+        misfits = near.inliers < POOR * usual and self._has_scene_changed(view, near.pose)
+        return None if misfits else near, False
 
     def _rematch(self, points: Matrix, step: Pose, covariance: Matrix) -> Match:
         """The best match if the wheels have slipped, frozen, or counted reversing as forward."""
@@ -145,16 +166,18 @@ class FrontEnd:
         starts = [self.pose.compose(each) for each in steps]
         tries = [match(self._walls, few, start, expected, covariance) for start in starts]
         if max(each.inliers for each in tries) < POOR * self._usual * len(few):
-            tries += search(self._walls, few, expected, WINDOW[0] * self._tolerance, WINDOW[1])
+            x, y, turn = (3 * np.sqrt(covariance.diagonal())).tolist()
+            metres, turn = max(WINDOW[0] * self._tolerance, x, y), max(WINDOW[1], turn)
+            tries += search(self._walls, few, expected, metres, turn)
         best = max(tries, key=lambda each: each.inliers)
         return match(self._walls, points, best.pose, expected, covariance)
 
-    def _has_scene_changed(self, view: View) -> bool:
+    def _has_scene_changed(self, view: View, pose: Pose) -> bool:
         """Round a corner little matches too, but there the scans do not contradict each other."""
         if self._last_fit is None:
             return False
-        last, pose = self._last_fit
-        return view.change_since(last, pose.inverse().compose(self.pose)) > CHANGED
+        last, seen_from = self._last_fit
+        return view.change_since(last, seen_from.inverse().compose(pose)) > CHANGED
 
     def _keyframes_in(self, step: Pose) -> float:
         distance = math.hypot(step.x, step.y) / self._tolerance

@@ -19,6 +19,8 @@ SIGMAS = 3.0  # of the pose graph's spread, within which a submap is looked for
 NEARBY = 5.0  # a window so small needs no search
 SKIPPED = 2  # submaps on each side, which the front end has tied to one already
 MOST_NEARBY, MOST_FAR, MOST_WHEN_LOST = 6, 4, 16  # submaps that are tried each time
+EAGER_FOR = 12  # submaps after the way was lost
+SLIP = 25.0, 0.5  # by which a suspect submap's window is widened
 STRETCH = 64.0  # about the length of the way in a submap's stretch, to each side
 FLOOR = 0.08, 0.002  # the least standard deviations of an edge; thrice that between stretches
 NEAR_INLIERS, NEAR_OVERLAP = 25, 0.2  # the fewest points that must match, and their least share
@@ -47,9 +49,14 @@ class LoopCloser:
         self._atlas, self._graph, self._tolerance = atlas, atlas.graph, atlas.tolerance
         self._unconfirmed: list[Edge] = []
 
-    def edges(self, node: int) -> tuple[list[Edge], list[Edge]]:
-        """Those from ICP alone, and those from a search."""
+    def edges(self, node: int, is_suspect: bool = False) -> tuple[list[Edge], list[Edge]]:
+        """Those from ICP alone, and those from a search.
+
+        A submap `is_suspect` if the front end seems to have slipped by more than it knows.
+        """
         metres, radians = (SIGMAS * each for each in self._graph.spread(node))
+        if is_suspect:
+            metres, radians = 2 * metres + SLIP[0] * self._tolerance, radians + SLIP[1]
         windows = metres + radians * self._atlas.submaps[node].reach
         others = self._atlas.overlapping(node, windows)
         is_near, apart = windows[others] < NEARBY * self._tolerance, np.abs(others - node)
@@ -57,8 +64,12 @@ class LoopCloser:
         tied = self._graph.neighbours(node)
         nearby = self._nearby([other for other in near if other not in tied], node)
         is_own = np.isin(others, self._atlas.stretch(node, 2 * AROUND))
-        most = MOST_WHEN_LOST if radians.max() > math.pi else MOST_FAR
-        far = spaced(others[~is_near & ~is_own], AROUND, most)
+        # Across a loss of the way a search has no window, and is slow. It is soon made less often.
+        latest = self._atlas.submaps[max(node - EAGER_FOR, 0) : node + 1]
+        is_just_lost = radians[0] > math.pi and any(submap.is_adrift for submap in latest)
+        is_due = (radians[others] < math.pi) | (is_just_lost or node % AROUND == 0)
+        most = MOST_WHEN_LOST if radians[0] > math.pi else MOST_FAR
+        far = spaced(others[is_due & ~is_near & ~is_own], AROUND, most)
         return nearby, self._far(far, node, metres, radians) if far else []
 
     def pending(self, node: int) -> float:

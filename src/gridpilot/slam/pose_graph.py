@@ -14,6 +14,7 @@ from gridpilot.geometry import Pose
 from gridpilot.localization.view import Matrix
 
 OUTLIER = 3.0  # standard deviations of error at which a loop's edge has a quarter of its weight
+SLIPPED = 4.0  # the same, at which a step from one node to the next has half
 MOST_ROUNDS = 20
 SETTLED = 1e-3  # m and rad
 
@@ -87,7 +88,7 @@ class PoseGraph:
 
     def drop_outliers(self) -> None:
         """Forget the edges that the rest have outvoted."""
-        kept = self._weights(self._errors()[0]) > 0.1
+        kept = (self._weights(self._errors()[0]) > 0.1) | ~self._is_loop
         self._ends, self._measured = self._ends[kept], self._measured[kept]
         self._covariances, self._precisions = self._covariances[kept], self._precisions[kept]
         self._is_loop = self._is_loop[kept]
@@ -135,9 +136,10 @@ class PoseGraph:
         return errors, np.moveaxis(np.array(slopes), 2, 0)
 
     def _weights(self, errors: Matrix) -> Matrix:
-        """Geman and McClure's."""
+        """By Geman and McClure's loss for loops, and by Cauchy's milder one for steps."""
         squares = np.einsum("ni,nij,nj->n", errors, self._precisions, errors)
-        return np.where(self._is_loop, 1 / (1 + squares / OUTLIER**2) ** 2, 1.0)
+        loops, steps = 1 / (1 + squares / OUTLIER**2) ** 2, 1 / (1 + squares / SLIPPED**2)
+        return np.where(self._is_loop, loops, steps)
 
     def _solve(self, errors: Matrix, slopes: Matrix, weights: Matrix) -> Matrix:
         """The step of all nodes but the first, from the normal equations."""

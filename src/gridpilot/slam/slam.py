@@ -62,6 +62,10 @@ class Slam:
     @property
     def is_searching(self) -> bool:
         """Whether the robot has lost its way, and must see a place that it knows."""
+        return self._is_unplaced or bool(self._front and self._front.is_in_doubt)
+
+    @property
+    def _is_unplaced(self) -> bool:
         return len(self._submaps) - 1 in self._unplaced
 
     @property
@@ -131,12 +135,24 @@ class Slam:
             for scan, local in submap.keyframes
         ]
 
+    def beside_robot(self, place: Pose) -> Anchor:
+        """Tie a place to the robot's submap."""
+        return self._tied(place, len(self._poses) - 1)
+
     def anchor(self, place: Pose) -> Anchor:
         """Tie a place to the submap that is nearest, if that one can have seen it."""
-        gaps = [(pose.distance(place), number) for number, pose in enumerate(self._poses)]
-        gap, number = min(gaps, default=(0, 0))
+        gaps = [
+            (pose.distance(place), number)
+            for number, pose in enumerate(self._poses)
+            if self._submaps[number].keyframes and number not in self._unplaced
+        ]
+        gap, number = min(gaps, default=(0, -1))
         points = lasting(self._submaps[number].surfels) if gaps else np.empty((0, 6))
-        if not len(points) or gap > np.hypot(points[:, 0], points[:, 1]).max():
+        is_in_sight = gap <= np.hypot(points[:, 0], points[:, 1]).max(initial=0)
+        return self._tied(place, number if is_in_sight else -1)
+
+    def _tied(self, place: Pose, number: int) -> Anchor:
+        if number < 0:
             return Anchor([Pose()], 0, place)
         return Anchor(self._poses, number, self._poses[number].inverse().compose(place))
 
@@ -157,7 +173,7 @@ class Slam:
         return self._submaps[-1].placed is not None and now - self._began_at > FIRST_LOOK
 
     def _append(self, submap: Submap) -> None:
-        if (submap.is_adrift or self.is_searching) and not submap.placed:
+        if (submap.is_adrift or self._is_unplaced) and not submap.placed:
             self._unplaced.add(len(self._submaps))
         self._submaps.append(submap)
         last = self._poses[-1] if self._poses else Pose()
