@@ -196,3 +196,23 @@ def test_a_wall_past_the_edge_of_a_young_map_is_an_obstacle():
     go(loop, 5, 1)
     assert_truly_arrived(loop, 5, 1, within=0.03)
     assert loop.simulator.min_clearance > 0.05
+
+
+@pytest.mark.parametrize("end", ["arrived", "obstacle"])
+def test_an_explorer_that_is_shut_in_waits_at_the_door(end):
+    walls = (2, 0, 2.1, 1), (2, 1.6, 2.1, 3), (3.5, 0, 3.6, 2.2)
+    house, shut = room(6, 3, *walls), room(6, 3, *walls, (2, 1, 2.1, 1.6))
+    explore, driver = MissionSettings(explore=True), {**UNKNOWN, "patience": 20.0}
+    loop = loop_on(house, (0.5, 1.3, 0), driver=driver, mission=explore)
+    loop.go(Goal(0.5, 1.3))
+    while loop.simulator.pose.x < 2.6:
+        loop.tick()
+    loop.simulator.set_map(shut)
+    while not (loop.status.code == "obstacle" and "drove before" in loop.status.reason):
+        assert loop.run(0.1).active
+    assert loop.simulator.pose.distance(Goal(2.1, 1.3)) < 0.8
+    assert loop.run(15).state == "blocked"
+    if end == "arrived":
+        loop.simulator.set_map(house)
+    status = loop.run(100)
+    assert (status.code or status.state, loop.simulator.contacts) == (end, 0)

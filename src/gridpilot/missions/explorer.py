@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.failures import NavigationError
+from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import UNKNOWN, Grid
 from gridpilot.localization.localizers import Anchor, FixedAnchor
-from gridpilot.missions.mission import Context, Mission
+from gridpilot.missions.mission import Context, Mission, MissionStep
+from gridpilot.missions.trail import Trail
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import first_part
@@ -24,6 +25,9 @@ from gridpilot.robot.model import Robot
 from gridpilot.search.settings import SearchSettings
 
 HORIZON = 40  # robot radii of a path that are driven before it is planned again
+LOOK = 50  # updates for which the robot watches one cut in its trail
+RETRY_EVERY = 5  # updates
+SHUT = "something now stands where the robot drove before"
 RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
 LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
 
@@ -62,6 +66,10 @@ class Explorer(Context):
 
     anchor: Callable[[Pose], Anchor] = FixedAnchor
     _given_up: list[Anchor] = field(default_factory=list)
+    trail: Trail = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.trail = Trail(self.planner)
 
     @property
     def robot(self) -> Robot:
@@ -86,12 +94,13 @@ class Explorer(Context):
         last_pose, until_replan = self.pose, math.inf
         while True:
             goal = place.goal
+            self.trail.extend(self.pose)
             until_replan -= self.pose.distance(last_pose)
             last_pose, last_target, target = self.pose, target, self._on_map(goal)
             if path and target == last_target and until_replan >= 0 and self.still_serves(path):
                 yield None
             else:
-                whole = self.plan(target)
+                whole = yield from self._plan_patiently(target)
                 points = first_part(whole.points, horizon)
                 is_whole = points is whole.points
                 until_replan = math.inf if is_whole else horizon / 3
@@ -101,6 +110,26 @@ class Explorer(Context):
                 yield path
             if until and (until() or self.stands_at(goal)):
                 return
+
+    def wait_while(self, is_blocked: Callable[[], bool]) -> Mission:
+        """For a way that was open before: go to see each thing that now cuts the trail, and wait.
+
+        The navigator ends the goal when its patience runs out.
+        """
+        while is_blocked():
+            if lookout := self.trail.lookout(self.pose):
+                with suppress(NavigationError):
+                    yield (path := replace(self.plan(lookout), final=False))
+                    while self.still_serves(path):
+                        yield None
+            for update in range(LOOK):
+                if update % RETRY_EVERY == 0 and not is_blocked():
+                    return
+                yield None if update else NavigationError(Failure.OBSTACLE, SHUT)
+            self.trail.forget_cut_near(self.pose)
+
+    def is_shut_in(self) -> bool:
+        return self.trail.is_shut_in(self.pose)
 
     def stands_at(self, goal: Goal) -> bool:
         """Whether the robot has driven its path to this place, and waits for more."""
@@ -128,6 +157,20 @@ class Explorer(Context):
         for given_up in self._given_up:
             points = points[np.abs(points - given_up.pose[:2]).max(axis=1) > self.robot.radius]
         return self.planner.nearest(self.pose, points)
+
+    def _plan_patiently(self, goal: Goal) -> Generator[MissionStep, None, CellPath]:
+        def is_blocked() -> bool:
+            try:
+                self.plan(goal)
+            except NavigationError as error:
+                is_taken = error.code is Failure.INVALID_GOAL and self.trail.passes(goal)
+                return is_taken or (error.code is Failure.NO_PATH and self.is_shut_in())
+            return False
+
+        with suppress(NavigationError):
+            return self.plan(goal)
+        yield from self.wait_while(is_blocked)
+        return self.plan(goal)
 
     def _on_map(self, goal: Goal) -> Goal:
         """The goal, or the nearest place to it in the open ground at the map's rim."""

@@ -20,9 +20,12 @@ def see_everything(explorer: Explorer) -> Mission:
         here = grid.world_to_cell(explorer.pose.x, explorer.pose.y)
         place = explorer.nearest(frontier(grid, here, REACH_CELLS))
         place = place or explorer.nearest(frontier(grid, here, max(grid.shape)))
-        if place is None:
+        if place:
+            yield from explorer.look_at(place)
+        elif explorer.is_shut_in():
+            yield from explorer.wait_while(explorer.is_shut_in)
+        else:
             return
-        yield from explorer.look_at(place)
 
 
 def frontier(grid: Grid, centre: Cell, reach: int) -> NDArray[np.intp]:

@@ -1,7 +1,8 @@
 """What a mission is, and the plainest one.
 
 A mission is a generator. The planner server resumes it after every change, and it yields a new
-path for the navigator, or None to leave the present path as it is.
+path for the navigator, or None to leave the present path as it is. One that is waiting for
+something to go away yields the reason, as an error with the code OBSTACLE.
 """
 
 from __future__ import annotations
@@ -9,11 +10,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gridpilot.failures import NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath
 
-Mission = Iterator[CellPath | None]
+MissionStep = CellPath | NavigationError | None
+Mission = Iterator[MissionStep]
 
 
 @dataclass

@@ -31,13 +31,14 @@ class ActiveGoal:
     recovery: Recovery
     path: CellPath | None = None  # the one being driven
     next_path: CellPath | None = None  # one that the next step takes up
-    obstacle: NavigationError | None = None  # why the planner has no first path yet
+    obstacle: NavigationError | None = None  # why the planner has no path, or no new one
     waiting_since: float | None = None  # in wall time, for a path or an input
     is_under_way: bool = False  # if so, a bad input fails it at once
     has_asked: bool = False  # for another path in place of this one
     asked_at: float = -math.inf
     reminded_at: float = -math.inf  # in wall time, when a silent planner was last asked again
     held_since: float = math.inf  # from when the safety monitor has not let it move
+    gave_way_at: float = -math.inf  # when it last stood for something that moves
     progress: ProgressChecker = field(default_factory=ProgressChecker)
 
     def report(self, tracker: Tracker | None, cause: NavigationError | None) -> Snapshot:

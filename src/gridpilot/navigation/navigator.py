@@ -88,9 +88,10 @@ class Navigator:
             self._queue(goal, result.path)
         elif error and error.code is not Failure.OBSTACLE:
             self._on_trouble(error)
-        elif not goal.path:  # with a path, the robot drives up to the obstacle and waits there
+        else:
             goal.obstacle = error
-            self.brake()
+            if not goal.path:  # with a path, the robot drives up to the obstacle and waits there
+                self.brake()
 
     def follow(self, path: CellPath) -> None:
         """Drive another planner's path, in place of the last goal. An empty one is a stop."""
@@ -322,9 +323,11 @@ class Navigator:
         except NavigationError as error:
             self._on_trouble(error)
             return
-        if cause and cause.code is not Failure.GIVING_WAY:
+        if cause and cause.code is Failure.GIVING_WAY:
+            goal.gave_way_at = now
+        elif cause:
             goal.recovery.look_again(goal.progress.stood, now)
-            if supervisor.is_out_of_patience(goal, self.settings.patience):
+            if supervisor.is_out_of_patience(goal, self.settings.patience, now):
                 self.end(cause)
 
     def _on_trouble(self, error: NavigationError) -> None:

@@ -16,6 +16,7 @@ from gridpilot.missions.explorer import Explorer, Place, optimistic_planner, wit
 from gridpilot.missions.mapless import find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
+from gridpilot.missions.trail import Trail
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import no_map, wait_for_input
 from gridpilot.planning.global_planner import GlobalPlanner
@@ -181,6 +182,8 @@ class PlannerServer:
             return self.give_up(NavigationError(Failure.NO_PATH, str(error)))
         if path is None:
             return None
+        if isinstance(path, NavigationError):
+            return PlanResult(job.goal_id, error=path)
         job.path_id, context.path_wanted = self._next_path_id(), False
         return PlanResult(job.goal_id, replace(path, id=job.path_id))
 
@@ -193,7 +196,9 @@ class PlannerServer:
     def _mission_for(self, job: Job, context: Context) -> Mission:
         goal = job.goal
         if isinstance(context, Explorer):
-            job.ends = job.ends or (context.remember(Goal(*context.pose)), context.remember(goal))
+            if job.ends is None:
+                job.ends = context.remember(Goal(*context.pose)), context.remember(goal)
+                context.trail = Trail(context.planner)
             return find_goal(context, *job.ends, self.search, self.mission)
         if self.may_leave_map:
             context.planner.cover(context.pose, goal)

@@ -14,6 +14,7 @@ BACK_OFF = 0.25  # m, or one and a half radii if that is less
 SEARCH_TIME = 1.0  # s of standing, in which a lost robot often finds itself
 SETTLING_TIME = 0.2  # s, in which a planner on another host hears of the new pose and obstacles
 SURE, SURE_AGAIN = 0.06, 0.045  # m; the deviation of a pose that is good enough to arrive on
+FRESH_START = 60.0  # s without trouble that give an explorer all its tries again
 # How often each trouble is answered within one goal.
 TRIES = {
     Failure.BUMPED: 8,
@@ -42,11 +43,12 @@ class Recovery:
 
     def begin(self, cause: NavigationError) -> bool:
         """Start whatever may cure this trouble. Says if there is any."""
-        code, perception = cause.code, self._perception
+        code, perception, now = cause.code, self._perception, self._localization.odometry.time
+        if perception.live_map and now - self._began_at > FRESH_START:
+            self._tries = dict(TRIES)
         if not self._tries.get(code) or not (perception.view.has_scan or code is Failure.BUMPED):
             return False
         self._tries[code] -= 1
-        now = self._localization.odometry.time
         pose = estimate.pose if (estimate := self._localization.estimate(now)) else None
         if code in (Failure.LOST, Failure.NOT_LOCALIZED, Failure.POSE_UNCERTAIN):
             behavior = self._look_around()

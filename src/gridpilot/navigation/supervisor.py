@@ -29,7 +29,8 @@ class Supervisor:
         if not goal.path:
             return goal.obstacle
         if self._is_at_end(goal) and not goal.path.final:
-            return NavigationError(Failure.PATH_INCOMPLETE, "the rest of the path has not come")
+            reason = "the rest of the path has not come"
+            return goal.obstacle or NavigationError(Failure.PATH_INCOMPLETE, reason)
         is_following = self._controller.phase is Phase.FOLLOWING
         if is_following and self._follower.give_way.is_waiting and not self._controller.obstruction:
             return NavigationError(Failure.GIVING_WAY, "giving way to something that moves")
@@ -61,11 +62,11 @@ class Supervisor:
         else:
             goal.progress.driving(pose, self._base.robot.max_speed, now)
 
-    def is_out_of_patience(self, goal: ActiveGoal, patience: float) -> bool:
+    def is_out_of_patience(self, goal: ActiveGoal, patience: float, now: float) -> bool:
         """Only an obstacle can clear by itself. Anything else needs a new path, and soon."""
-        if not goal.path or self._perception.has_obstacles:
+        if not goal.path or goal.obstacle or self._perception.has_obstacles:
             return goal.progress.stood > 0 and goal.progress.waited > patience
-        return goal.progress.stood > NEW_PATH_WAIT
+        return min(goal.progress.stood, now - goal.gave_way_at) > NEW_PATH_WAIT
 
     def _is_at_end(self, goal: ActiveGoal) -> bool:
         return self._controller.phase is Phase.ARRIVED and not goal.next_path
