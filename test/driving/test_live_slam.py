@@ -131,7 +131,6 @@ def test_a_robot_that_comes_home_round_a_loop_closes_it_before_it_has_arrived(ti
     assert_truly_arrived(loop, *HOME, within=0.05)
 
 
-@pytest.mark.xfail(reason="the SLAM core has yet to do this")
 def test_a_robot_that_is_carried_to_a_strange_room_says_so_and_does_not_arrive():
     two_rooms = room(9, 4, (4, 0, 4.2, 4), (4.2, 0, 6, 1.5), (7.5, 2.5, 8, 4), (1, 2.5, 1.4, 3))
     flaws, driver = {**DRIFT, "lidar_noise": 0.005}, {**UNKNOWN, "patience": 5.0}
