@@ -106,7 +106,6 @@ def test_the_robot_drives_on_through_a_loop_closure(ticks):
     assert np.abs(along_the_south[:, 2]).max() < 0.3
 
 
-@pytest.mark.xfail(reason="the SLAM core has yet to do this")
 def test_goals_and_bumps_stay_at_their_real_places_when_the_map_moves():
     loop = most_of_the_ring()
     perception, world = loop.navigator.perception, loop.simulator

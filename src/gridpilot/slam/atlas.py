@@ -39,6 +39,12 @@ class Atlas:
         near = np.flatnonzero(gaps < 1.5 * self.submaps[node].reach + slack)
         return near[np.argsort(gaps[near])]
 
+    def unplaced(self) -> set[int]:
+        """The submaps that only a guess ties to the first."""
+        if not any(submap.is_adrift for submap in self.submaps):
+            return set()
+        return set(np.flatnonzero(self.graph.spread(0)[1] > 2).tolist())
+
     def stretch(self, node: int, around: int = AROUND) -> list[int]:
         """A submap and those round it on the robot's way, as far as it kept that way."""
         submaps, first, last = self.submaps, node, node

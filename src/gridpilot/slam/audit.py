@@ -12,7 +12,7 @@ IN_CONFLICT = 0.25  # as Submap.conflict measures it; people and doors stay unde
 IN_A_ROW = 3  # submaps that must be in conflict, or match poorly
 POOR_FIT = 0.5  # share of a submap's points that lay on earlier walls; about 0.85 is usual
 FEW_POINTS = 50  # too few to judge by
-MIRRORED = 0.05  # square radians
+MIRRORED = 10  # more scans that turn against the odometry than with it
 
 
 class Audit:
@@ -24,7 +24,9 @@ class Audit:
 
     def inspect(self, nodes: Iterable[int]) -> None:
         """Look at these submaps, and again at those that were in conflict before."""
-        self.in_conflict = set(filter(self._is_in_conflict, self.in_conflict.union(nodes)))
+        unplaced = self._atlas.unplaced()
+        nodes = self.in_conflict.union(nodes) - unplaced
+        self.in_conflict = {node for node in nodes if self._is_in_conflict(node, unplaced)}
 
     def complaint(self, unplaced: set[int]) -> str | None:
         """`unplaced` are the submaps that nothing ties to the first."""
@@ -45,10 +47,12 @@ class Audit:
             return f"two visits to the place near {self._where(node)} contradict each other"
         return None
 
-    def _is_in_conflict(self, node: int) -> bool:
+    def _is_in_conflict(self, node: int, unplaced: set[int]) -> bool:
         others = self._atlas.overlapping(node)
         earlier = spaced(others[others < node - AROUND], AROUND, 2)
-        return any(self._atlas.conflict(other, node) > IN_CONFLICT for other in earlier)
+        return any(
+            self._atlas.conflict(other, node) > IN_CONFLICT for other in set(earlier) - unplaced
+        )
 
     def _where(self, node: int) -> str:
         x, y, _ = self._atlas.graph[node]

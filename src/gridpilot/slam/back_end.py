@@ -52,7 +52,7 @@ class BackEnd:
                 has_moved |= self._close_loops(node)
                 self._audit.inspect([node])
                 self._retire_repeats(node)
-        return self._solution(has_moved)
+        return self._solution(has_moved, is_final=False)
 
     def refine(self) -> Solution:
         """Look at each submap again, now that all the others and their places are known."""
@@ -66,7 +66,7 @@ class BackEnd:
                 self._graph.optimize(len(far))
         self._graph.optimize()
         self._audit.inspect(nodes)
-        return self._solution(True)
+        return self._solution(True, is_final=True)
 
     def _close_loops(self, node: int) -> bool:
         """Says whether that has moved the submaps."""
@@ -97,14 +97,12 @@ class BackEnd:
         is_near = one.distance(other) < limits[0] * self._atlas.tolerance
         return is_near and abs(wrap(one.yaw - other.yaw)) < limits[1]
 
-    def _solution(self, has_moved: bool) -> Solution:
-        unplaced = set()
-        if any(submap.is_adrift for submap in self._submaps):
-            unplaced = set(np.flatnonzero(self._graph.spread(0)[1] > 2).tolist())
+    def _solution(self, has_moved: bool, is_final: bool) -> Solution:
+        unplaced = self._atlas.unplaced()
         poses = [Pose(x, y, wrap(yaw)) for x, y, yaw in self._graph.poses.tolist() if has_moved]
         last = len(self._submaps) - 1
         doubt = 2 * self._atlas.tolerance * (last in self._audit.in_conflict)
         doubt = max(doubt, self._closer.pending(last))
-        return Solution(
-            poses or None, unplaced, doubt, self._loops, self._audit.complaint(unplaced)
-        )
+        # A robot that has found its way again can still map what was left out.
+        complaint = self._audit.complaint(unplaced if is_final or last in unplaced else set())
+        return Solution(poses or None, unplaced, doubt, self._loops, complaint)

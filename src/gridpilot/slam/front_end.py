@@ -28,7 +28,7 @@ UNSHARED = 0.6
 # Shares of the usual number of inliers. Under the first, other starts are tried; under the second,
 # a WINDOW is searched.
 SUSPECT, POOR = 0.85, 0.45
-FEW = 4  # points
+FEW, CLEAR_TURN = 4, 0.05  # points; radians
 WINDOW = 6.0, 0.5
 SLIPPED = 1.0, 0.1  # standard deviations of a step that the scans have shown to be wrong
 CHANGED = 0.3  # share of the scene; a scan that matches poorly and has changed so much misfits
@@ -88,7 +88,8 @@ class FrontEnd:
         self._failures = 0 if found else self._failures + 1
         if found:
             if len(self._walls) and len(points) > FEW:
-                self.submap.record += len(points), found.inliers, step.yaw * self._step.yaw
+                agreement = min(max(step.yaw * self._step.yaw / CLEAR_TURN**2, -1), 1)
+                self.submap.record += len(points), found.inliers, agreement
                 self._usual += 0.2 * (found.inliers / len(points) - self._usual)
             self._last_fit = view, self.pose
             self._enter(scan, seen)

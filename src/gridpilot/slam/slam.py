@@ -16,7 +16,7 @@ from gridpilot.sensors.scan import Scan
 from gridpilot.slam.back_end import BackEnd, Solution
 from gridpilot.slam.covariance import turned
 from gridpilot.slam.front_end import FrontEnd
-from gridpilot.slam.submap import Submap, lasting
+from gridpilot.slam.submap import Submap
 
 FIRST_LOOK = 1.0  # s
 LOST = "the scans no longer match the map that the robot is making; it is working out where it is"
@@ -47,7 +47,7 @@ class Slam:
         """`tolerance` is the unit of length, as in View."""
         self.map_to_odom, self.revision, self.loops = Pose(), 0, 0
         self.complaint: str | None = None
-        self._tolerance = tolerance
+        self._tolerance, self._reach = tolerance, 0.0
         self._front: FrontEnd | None = None
         self._back = BackEnd(tolerance)
         self._submaps: list[Submap] = []  # the last is being filled
@@ -107,7 +107,7 @@ class Slam:
     def on_scan(self, scan: Scan, odometry: Pose, submit: Submit) -> None:
         """`odometry` is the pose at the scan's stamp. Slow work is given to `submit`."""
         view = View(scan, self._steady.compose(odometry), self._tolerance)
-        front = self._front
+        front, self._reach = self._front, view.reach
         if front is None or self._is_placed:
             front = self._begin_at(self.map_to_odom.compose(odometry), view.odometry)
         elif (
@@ -140,16 +140,14 @@ class Slam:
         return self._tied(place, len(self._poses) - 1)
 
     def anchor(self, place: Pose) -> Anchor:
-        """Tie a place to the submap that is nearest, if that one can have seen it."""
+        """Tie a place to the submap that is nearest, if the lidar reaches it from there."""
         gaps = [
             (pose.distance(place), number)
             for number, pose in enumerate(self._poses)
             if self._submaps[number].keyframes and number not in self._unplaced
         ]
         gap, number = min(gaps, default=(0, -1))
-        points = lasting(self._submaps[number].surfels) if gaps else np.empty((0, 6))
-        is_in_sight = gap <= np.hypot(points[:, 0], points[:, 1]).max(initial=0)
-        return self._tied(place, number if is_in_sight else -1)
+        return self._tied(place, number if gap <= self._reach else -1)
 
     def _tied(self, place: Pose, number: int) -> Anchor:
         if number < 0:

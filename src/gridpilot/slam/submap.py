@@ -25,8 +25,8 @@ class Submap:
         is_adrift: the robot lost its way just before it, so `step` is a mere guess.
         placed: its rough pose on the map, if the user has given one.
         keyframes: some of its scans, each with the robot's pose.
-        record: sums over its scans: their points, those that lay on earlier walls, and the product
-            of each turn by odometry and by the scans.
+        record: sums over its scans: their points, those that lay on earlier walls, and up to 1
+            for a turn the same way as odometry's, or -1 for one against it.
     """
 
     step: Pose
