@@ -101,6 +101,17 @@ def test_a_recording_with_no_usable_scans_is_refused_with_the_cause(log, value, 
     assert list(log.parent.iterdir()) == [log]
 
 
+def test_random_ranges_make_no_map(log):
+    rng = np.random.default_rng(0)
+
+    def noise(_):
+        return "".join(f" {value:.2f}" for value in rng.uniform(1, 6, 180))
+
+    log.write_text(re.sub(r"(?<=FLASER 180)( \S+){180}", noise, carmen()))
+    with pytest.raises(BadInput, match=r"no usable scans: 50 of 50 .* at random"):
+        run("run.clf out.yaml")
+
+
 def test_bad_input_is_refused_before_anything_is_written(log):
     log.with_name("old.pgm").write_text("kept")
     log.with_name("link.pgm").symlink_to(log)

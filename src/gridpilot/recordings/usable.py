@@ -12,6 +12,8 @@ from gridpilot.recordings.recording import Recording
 from gridpilot.sensors.scan import Scan
 
 FEWEST_ECHOES = 10
+DENSE = 0.04  # rad; where beams are closer than this, most that follow each other meet one surface
+LEAST_SMOOTH = 0.3  # share of them
 
 
 def check_usable(recording: Recording, radius: float, path: Path) -> None:
@@ -36,7 +38,8 @@ def _fault(scan: Scan | None, radius: float) -> str:
     is_echo = is_near & (ranges > 0) & (ranges >= scan.range_min)
     is_outside = is_echo & (np.abs(_places(scan, is_echo)) > radius)
     if np.count_nonzero(is_outside) >= FEWEST_ECHOES:
-        return ""
+        is_noise = abs(scan.angle_step) < DENSE and _smooth_share(ranges[is_outside]) < LEAST_SMOOTH
+        return "have ranges that jump at random, and show no surface" if is_noise else ""
     if np.count_nonzero(is_echo) >= FEWEST_ECHOES:
         return f"have echoes only from within the robot's radius of {radius:g} m"
     faults = {
@@ -45,6 +48,11 @@ def _fault(scan: Scan | None, radius: float) -> str:
         "have no echoes: their ranges are 0, or under the lidar's shortest": is_near,
     }
     return max(faults, key=lambda fault: np.count_nonzero(faults[fault] & ~is_echo))
+
+
+def _smooth_share(echoes: np.ndarray) -> float:
+    """The share of the echoes whose range is within a tenth of the one before."""
+    return float(np.mean(np.abs(np.diff(echoes)) < 0.1 * echoes[1:]))
 
 
 def _places(scan: Scan, is_echo: np.ndarray) -> np.ndarray:
