@@ -16,6 +16,8 @@ import numpy as np
 import pytest
 from closed_loop import HOMES
 
+import gridpilot
+
 pytestmark = pytest.mark.skipif(
     not (
         shutil.which("gz")
@@ -111,5 +113,15 @@ def test_a_robot_crosses_a_flat_that_is_no_longer_as_its_map_has_it(drive):
     drive(HOMES / "map.yaml", (8, 5.5), *trip, *flaws, within=0.15)
 
 
-def test_the_burger_finds_the_goal_of_a_maze_that_it_has_no_map_of(drive, maze):
-    drive(maze, (2.4, -0.8), "--cell-size", 0.4, "--unknown")
+def test_a_burger_that_drifts_maps_a_maze_and_finds_its_goal(drive, maze, tmp_path):
+    saved = tmp_path / "built.yaml"
+    drive(maze, (2.4, -0.8), "--cell-size", 0.4, "--unknown", "--drift", 0.05, "--save-map", saved)
+    built, walls = gridpilot.load_map(saved), np.array([list(row) for row in MAZE.split()]) == "#"
+    rows, cols = np.indices(walls.shape).reshape(2, -1)
+    cells = built.world_to_cells(np.column_stack((cols - 1, 1 - rows)) * 0.4)
+    is_free = [built.contains(*cell) and built.occupancy[tuple(cell)] == 0 for cell in cells]
+    assert not np.any(is_free & walls.ravel())
+    assert np.sum(is_free) >= 0.9 * np.sum(~walls)
+    # Every true face lies on a line halfway between two cell centres.
+    marks = built.cells_to_world(np.argwhere(built.occupancy == 100))
+    assert np.percentile(np.abs(marks % 0.4 - 0.2).min(axis=1), 98) < 0.05

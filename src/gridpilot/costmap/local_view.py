@@ -49,6 +49,7 @@ class LocalView:
         margin: how far to keep from echoes so that noise and drift cannot close the gap, m.
         moving: which of the echoes are of something that moves.
         movers: the latest such echoes. They are kept for a moment after they stop or vanish.
+        moved_at: when anything was last seen to move.
         is_bumped: set while the bumper is pressed.
     """
 
@@ -63,7 +64,7 @@ class LocalView:
         self._solid = as_xy(NOWHERE)
         self._glances: deque[Glance] = deque()
         self._suspects = NOWHERE  # where the scan before had anything new
-        self._moved_at = -math.inf
+        self.moved_at = -math.inf
 
     @property
     def has_scan(self) -> bool:
@@ -127,10 +128,10 @@ class LocalView:
                 or (np.abs(last - group.mean()) < BODY).any()
             ]
             if groups:
-                self.movers, self._moved_at = np.concatenate(groups), time
+                self.movers, self.moved_at = np.concatenate(groups), time
             for group in groups:
                 self.moving |= np.abs(self.echoes - group.mean()) < BODY
-        if time - self._moved_at > MOVER_MEMORY:
+        if time - self.moved_at > MOVER_MEMORY:
             self.movers = NOWHERE
 
     def _was_free(self, then: Glance, pose: Pose) -> NDArray[np.bool_]:

@@ -91,12 +91,16 @@ class Explorer(Context):
         horizon = HORIZON * robot.radius + 4 * robot.braking_distance(robot.max_speed)
         target: Goal | None = None
         path: CellPath | None = None
-        last_pose, until_replan = self.pose, math.inf
+        last_pose, until_replan, is_covered = self.pose, math.inf, False
         while True:
             goal = place.goal
             self.trail.extend(self.pose)
             until_replan -= self.pose.distance(last_pose)
             last_pose, last_target, target = self.pose, target, self._on_map(goal)
+            if not is_covered and target != goal and self.stands_at(target):
+                self.planner.cover(self.pose, goal)  # an outside SLAM's map may not grow ahead
+                is_covered = True
+            target = goal if is_covered else target
             if path and target == last_target and until_replan >= 0 and self.still_serves(path):
                 yield None
             else:
@@ -163,8 +167,8 @@ class Explorer(Context):
             try:
                 self.plan(goal)
             except NavigationError as error:
-                is_taken = error.code is Failure.INVALID_GOAL and self.trail.passes(goal)
-                return is_taken or (error.code is Failure.NO_PATH and self.is_shut_in())
+                is_shut = error.code in (Failure.NO_PATH, Failure.INVALID_GOAL)
+                return is_shut and (self.trail.passes(goal) or self.is_shut_in())
             return False
 
         with suppress(NavigationError):

@@ -26,7 +26,9 @@ class Trail:
             self._places.append((pose.x, pose.y))
 
     def passes(self, goal: Goal) -> bool:
-        return any(math.dist(goal[:2], place) < self._robot.radius for place in self._places)
+        """Whether the robot has stood on this goal, with room to spare."""
+        slack = self._robot.comfortable - self._robot.tight
+        return any(math.dist(goal[:2], place) < slack for place in self._places)
 
     def is_shut_in(self, pose: Pose) -> bool:
         """Whether the robot cannot get back to the earliest place that is still free."""

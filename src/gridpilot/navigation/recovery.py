@@ -6,7 +6,7 @@ import math
 
 from gridpilot.control.behaviors import Behavior, Behaviors
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose, Velocity
+from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.navigation.perception import Perception
 
 FIRST_LOOK = 5.0  # s of waiting before obstacles that are out of sight are doubted; then it doubles
@@ -15,6 +15,7 @@ SEARCH_TIME = 1.0  # s of standing, in which a lost robot often finds itself
 SETTLING_TIME = 0.2  # s, in which a planner on another host hears of the new pose and obstacles
 SURE, SURE_AGAIN = 0.06, 0.045  # m; the deviation of a pose that is good enough to arrive on
 FRESH_START = 60.0  # s without trouble that give an explorer all its tries again
+PEOPLE_ABOUT, LET_PASS = 30.0, 3.0  # s since anything moved; s of waiting for it to move again
 # How often each trouble is answered within one goal.
 TRIES = {
     Failure.BUMPED: 8,
@@ -22,6 +23,8 @@ TRIES = {
     Failure.OBSTACLE: 6,
     Failure.OFF_PATH: 2,
     Failure.INVALID_START: 2,
+    Failure.NO_PATH: 4,
+    Failure.INVALID_GOAL: 4,
     Failure.POSE_UNCERTAIN: 2,
     Failure.LOST: 10,
     Failure.NOT_LOCALIZED: 10,
@@ -48,10 +51,16 @@ class Recovery:
             self._tries = dict(TRIES)
         if not self._tries.get(code) or not (perception.view.has_scan or code is Failure.BUMPED):
             return False
+        is_shut = code in (Failure.NO_PATH, Failure.INVALID_GOAL)
+        # On a map that is being built, someone who stands still is a wall.
+        if is_shut and not (perception.live_map and now - perception.view.moved_at < PEOPLE_ABOUT):
+            return False
         self._tries[code] -= 1
         pose = estimate.pose if (estimate := self._localization.estimate(now)) else None
         if code in (Failure.LOST, Failure.NOT_LOCALIZED, Failure.POSE_UNCERTAIN):
             behavior = self._look_around()
+        elif is_shut:
+            behavior = self._let_pass()
         elif code is Failure.INVALID_START:
             behavior = self._leave_wall()
         else:
@@ -88,6 +97,10 @@ class Recovery:
         yield from self._behaviors.stand(SETTLING_TIME)
         if self._perception.view.is_bumped:
             raise NavigationError(Failure.BUMPED, "the bumper stays pressed")
+
+    def _let_pass(self) -> Behavior:
+        while self._behaviors.now - self._began_at < LET_PASS:
+            yield STILL
 
     def _look_around(self) -> Behavior:
         """Stand, and then wander, until the localizer is sure and exact enough."""
