@@ -75,3 +75,18 @@ def test_a_loop_shrinks_the_spread_even_beside_a_worse_edge():
     graph, *_ = circle(1, 0, noise=0)
     graph.tie([Edge(0, SIDES, Pose(), 1e4 * COVARIANCE), *laps_meet(1)])
     assert graph.spread(SIDES)[1][0] == pytest.approx(SIGMAS[2], rel=0.01)
+
+
+def test_the_surprise_of_a_true_loop_is_that_of_three_normal_errors():
+    squares = [circle(1, seed)[0].surprise(laps_meet(1)[0]) ** 2 for seed in range(100)]
+    assert np.mean(squares) == pytest.approx(3, rel=0.25)
+
+
+def test_a_steady_bend_stays_within_its_bound():
+    straight, bent = PoseGraph(), PoseGraph()
+    for _ in range(20):
+        straight.extend(Pose(2), COVARIANCE)
+        bent.extend(Pose(2, 0, 0.002), COVARIANCE)
+    metres, radians = (0.001 * each[0] for each in straight.bend(19))
+    x, y, turn = straight.between(0, 19).inverse().compose(bent.between(0, 19))
+    assert (math.hypot(x, y), turn) == pytest.approx((metres, radians), rel=0.01)

@@ -126,7 +126,7 @@ def test_late_jobs_give_the_same_map():
 
 def test_a_place_that_only_looks_alike_is_not_believed():
     """Two corridors side by side with the same doors, which drift could have confused."""
-    doors = [(x, y, 0.5) for x in (2, 4, 6, 8) for y in (0, 1.6)]
+    doors = [(x, y, width) for x, width in ((2, 0.5), (3.3, 0.9), (7, 1.2)) for y in (0, 1.6)]
     walls = [*box(-9, 0, 30, 3.1), *box(-9, 1.5, 28, 1.6), *cupboards(*doors)]
     robot = Robot(walls).drive(way((1, 0.9), (29, 0.9), (29, 2.5), (1, 2.5)))
     assert abs(robot.slam.here.pose.y - 2.5) < 0.3

@@ -3,10 +3,10 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import cos, sin
+from cython.cimports.libc.math import M_PI, atan2, cos, sin
 from cython.cimports.libc.string import memset
 
-SAME_WAY = cython.declare(cython.double, 0.9)  # the least cosine between the normals of a pair
+SECTORS = cython.declare(cython.int, 24)  # a point may lie on walls of its sector, or the next
 
 
 def votes(
@@ -28,10 +28,17 @@ def votes(
     best: cython.int[:, :, ::1] = result
     # With a border, and for each cell its votes and its latest voter.
     tally: cython.int[:, :, ::1] = np.empty((side + 2, side + 2, 2), np.intc)
+    # The walls in order of the way they face, three times round, and where each sector begins.
+    sectors = (np.arctan2(*np.asarray(walls).T[[3, 2]]) / M_PI + 1) * SECTORS / 2
+    order = np.argsort(sectors)
+    places: cython.double[:, ::1] = np.tile(np.asarray(walls)[order, :2], (3, 1))
+    sectors = (sectors[order] + SECTORS * np.arange(3)[:, None]).ravel()
+    starts: cython.Py_ssize_t[::1] = sectors.searchsorted(np.arange(3 * SECTORS))
     middle = (side + 1) / 2.0
     turn: cython.int
     i: cython.int
-    k: cython.int
+    k: cython.Py_ssize_t
+    sector: cython.int
     row: cython.int
     column: cython.int
     with cython.nogil:
@@ -41,10 +48,12 @@ def votes(
             for i in range(points.shape[0]):
                 x, y = c * points[i, 0] - s * points[i, 1], s * points[i, 0] + c * points[i, 1]
                 a, b = c * points[i, 2] - s * points[i, 3], s * points[i, 2] + c * points[i, 3]
-                for k in range(walls.shape[0]):
-                    u, v = (walls[k, 0] - x) / size + middle, (walls[k, 1] - y) / size + middle
-                    faces = a * walls[k, 2] + b * walls[k, 3]
-                    if not (faces > SAME_WAY and 0 < u < side + 1 and 0 < v < side + 1):
+                if not a * a + b * b > 0.5:
+                    continue
+                sector = SECTORS + cython.cast(cython.int, (atan2(b, a) / M_PI + 1) * SECTORS / 2)
+                for k in range(starts[sector - 1], starts[sector + 2]):
+                    u, v = (places[k, 0] - x) / size + middle, (places[k, 1] - y) / size + middle
+                    if not (0 < u < side + 1 and 0 < v < side + 1):
                         continue
                     for row in range(cython.cast(cython.int, v), cython.cast(cython.int, v) + 2):
                         for column in range(

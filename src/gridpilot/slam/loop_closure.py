@@ -9,32 +9,29 @@ import numpy as np
 
 from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.view import Matrix
-from gridpilot.slam.atlas import AROUND, Atlas, spaced
+from gridpilot.slam.atlas import AROUND, Atlas
 from gridpilot.slam.matching import Match, match, search
 from gridpilot.slam.pose_graph import Edge
 from gridpilot.slam.submap import lasting
+from gridpilot.slam.windows import Window, candidates
 
 # Lengths are in tolerances, and angles in radians.
-SIGMAS = 3.0  # of the pose graph's spread, within which a submap is looked for
-NEARBY = 5.0  # a window so small needs no search
-SKIPPED = 2  # submaps on each side, which the front end has tied to one already
-MOST_NEARBY, MOST_FAR, MOST_WHEN_LOST = 6, 4, 16  # submaps that are tried each time
-EAGER_FOR = 12  # submaps after the way was lost
-SLIP = 25.0, 0.5  # by which a suspect submap's window is widened
+UNSURPRISING = 2.5  # standard deviations
 STRETCH = 64.0  # about the length of the way in a submap's stretch, to each side
 FLOOR = 0.08, 0.002  # the least standard deviations of an edge; thrice that between stretches
 NEAR_INLIERS, NEAR_OVERLAP = 25, 0.2  # the fewest points that must match, and their least share
 FAR_INLIERS, FAR_OVERLAP = 50, (0.3, 0.6)  # the same after a search: of its stretch, or of its own
 UNIQUE = 0.85  # no other pose may have this share of the best one's inliers
 SAME = 4.0, 0.1  # poses that are so close agree
-MOST_CONFLICT, CLEARLY_LESS = 0.2, 0.05  # as Submap.conflict measures it
+MOST_CONFLICT, CLEARLY_LESS = 0.2, 0.1  # as Submap.conflict measures it
 BELIEVED_ALONE = 10.0  # a loop that was found in a wider window needs a second that agrees,
 FURTHER_ON = 8.0  # from at least so far away
 
 
-class Candidate(NamedTuple):
+class Hit(NamedTuple):
     edge: Edge
     inliers: float
+    window: Window
 
 
 class LoopCloser:
@@ -50,31 +47,13 @@ class LoopCloser:
         self._unconfirmed: list[Edge] = []
 
     def edges(self, node: int, is_suspect: bool = False) -> tuple[list[Edge], list[Edge]]:
-        """Those from ICP alone, and those from a search.
-
-        A submap `is_suspect` if the front end seems to have slipped by more than it knows.
-        """
-        metres, radians = (SIGMAS * each for each in self._graph.spread(node))
-        if is_suspect:
-            metres, radians = 2 * metres + SLIP[0] * self._tolerance, radians + SLIP[1]
-        windows = metres + radians * self._atlas.submaps[node].reach
-        others = self._atlas.overlapping(node, windows)
-        is_near, apart = windows[others] < NEARBY * self._tolerance, np.abs(others - node)
-        near = spaced(others[is_near & (apart > SKIPPED)], 1, MOST_NEARBY)
-        tied = self._graph.neighbours(node)
-        nearby = self._nearby([other for other in near if other not in tied], node)
-        is_own = np.isin(others, self._atlas.stretch(node, 2 * AROUND))
-        # Across a loss of the way a search has no window, and is slow. It is soon made less often.
-        latest = self._atlas.submaps[max(node - EAGER_FOR, 0) : node + 1]
-        is_just_lost = radians[0] > math.pi and any(submap.is_adrift for submap in latest)
-        is_due = (radians[others] < math.pi) | (is_just_lost or node % AROUND == 0)
-        most = MOST_WHEN_LOST if radians[0] > math.pi else MOST_FAR
-        far = spaced(others[is_due & ~is_near & ~is_own], AROUND, most)
-        return nearby, self._far(far, node, metres, radians) if far else []
+        """Those from ICP alone, and those from a search. `is_suspect` widens the windows."""
+        near, windows = candidates(self._atlas, node, is_suspect, self.pending(node) > 0)
+        return self._nearby(near, node), self._far(windows, node) if windows else []
 
     def pending(self, node: int) -> float:
         """How far a loop that awaits its second would move a submap, m."""
-        edges = [edge for edge in self._unconfirmed if node - edge.later < AROUND]
+        edges = [edge for edge in self._unconfirmed if 0 <= node - edge.later < AROUND]
         return max(
             (self._graph.between(*edge[:2]).distance(edge.pose) for edge in edges), default=0
         )
@@ -88,44 +67,45 @@ class LoopCloser:
                 edges.append(self._edge(other, node, found, 1))
         return edges
 
-    def _far(self, others: list[int], node: int, metres: Matrix, radians: Matrix) -> list[Edge]:
+    def _far(self, windows: list[Window], node: int) -> list[Edge]:
         points = lasting(self._atlas.surfels_round(node))
         own = len(lasting(self._atlas.submaps[node].surfels))
         enough = max(FAR_INLIERS, min(FAR_OVERLAP[0] * len(points), FAR_OVERLAP[1] * own))
-        candidates = [
-            Candidate(self._edge(other, node, found, 3), found.inliers)
-            for other in others
-            for found in self._search(other, node, points, metres[other], radians[other])
+        hits = [
+            Hit(self._edge(window.other, node, found, 3), found.inliers, window)
+            for window in windows
+            for found in self._search(window, node, points)
         ]
-        if not candidates:
+        if not hits:
             return []
-        edge, inliers = max(candidates, key=lambda each: each.inliers)
-        rival = max((c.inliers for c in candidates if not self._agree(c.edge, edge)), default=0)
+        edge, inliers, window = max(hits, key=lambda hit: hit.inliers)
+        rival = max((hit.inliers for hit in hits if not self._agree(hit.edge, edge)), default=0)
         if (
             inliers < max(enough, rival / UNIQUE)
             or np.trace(edge.covariance[:2, :2]) > self._tolerance**2
-            or not self._is_borne_out(edge, metres[edge.earlier])
+            or not self._is_borne_out(edge, window.bend)
         ):
             return []
-        is_close = metres[edge.earlier] < BELIEVED_ALONE * self._tolerance
-        return [edge] if is_close else self._confirmed(edge)
+        return [edge] if window.metres < BELIEVED_ALONE * self._tolerance else self._confirmed(edge)
 
-    def _search(
-        self, other: int, node: int, points: Matrix, metres: float, radians: float
-    ) -> list[Match]:
-        """The window need be no larger than the other's stretch."""
+    def _search(self, window: Window, node: int, points: Matrix) -> list[Match]:
+        """A window need be no larger than the other's stretch."""
+        other, metres, radians, _ = window
         guess = self._graph.between(other, node)
         extent = 2 * self._atlas.submaps[other].reach + STRETCH * self._tolerance
         if metres > extent + math.hypot(guess.x, guess.y):
             guess, metres = Pose(yaw=guess.yaw), extent
         return search(self._atlas.surfels_round(other), points, guess, metres, radians)
 
-    def _is_borne_out(self, edge: Edge, window: float) -> bool:
-        """In a maze the next corridor may look just like this one. So a pose in the outer half of
-        the window must also mend a conflict."""
+    def _is_borne_out(self, edge: Edge, bend: tuple[float, float]) -> bool:
+        """In a maze the next corridor may look just like this one. So a pose that drift does not
+        readily explain must also mend a conflict."""
         guess, conflict = self._graph.between(edge.earlier, edge.later), self._conflict(edge)
-        if conflict > MOST_CONFLICT or guess.distance(edge.pose) < window / 2:
+        if conflict > MOST_CONFLICT or guess.distance(edge.pose) < self._tolerance:
             return conflict <= MOST_CONFLICT
+        covariance = edge.covariance + np.diag(np.square((bend[0], *bend)))
+        if self._graph.surprise(edge._replace(covariance=covariance)) < UNSURPRISING:
+            return True
         return conflict + CLEARLY_LESS < self._conflict(edge._replace(pose=guess))
 
     def _confirmed(self, edge: Edge) -> list[Edge]:

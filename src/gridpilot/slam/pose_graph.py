@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix, csgraph
 from scipy.sparse.linalg import splu
 
@@ -81,7 +82,9 @@ class PoseGraph:
             is_forced = trusted > 0 and number < 2
             if is_forced:
                 weights[-trusted:] = 1
-            step = self._solve(errors, slopes, weights)
+            pulls = np.einsum("n,nij,nik,nk->nj", weights, slopes, self._precisions, errors)
+            gradient = np.bincount(self._unknowns.ravel(), pulls.ravel())
+            step = -self._factorize(slopes, weights)(gradient[3:]).reshape(-1, 3)
             self.poses[1:] += step
             if np.abs(step).max() < SETTLED and not is_forced:
                 break
@@ -105,6 +108,23 @@ class PoseGraph:
         shifts = (self._covariances[:, 0, 0] + self._covariances[:, 1, 1]) * doubt + turns * levers
         return self._cheapest(shifts, node) ** 0.5, self._cheapest(turns, node) ** 0.5
 
+    def bend(self, node: int) -> tuple[Matrix, Matrix]:
+        """How far a node's position and heading are out, as seen from each node, if every metre
+        of the way is a radian out to the same side. Unlike noise, such a bias does not average."""
+        lengths = np.hypot(self._measured[:, 0], self._measured[:, 1]) + 1e-9
+        levers = np.hypot(*(self.poses[self._ends[:, 1], :2] - self.poses[node, :2]).T) + 1e-9
+        return self._cheapest(lengths * levers, node), self._cheapest(lengths, node)
+
+    def surprise(self, edge: Edge) -> float:
+        """How far an edge is from what the graph expects, in standard deviations (Mahalanobis)."""
+        errors, slopes = self._errors()
+        solve = self._factorize(slopes, self._weights(errors))
+        (error,), (slope,) = _linearize(self.poses[[[edge.earlier], [edge.later]]], [edge.pose])
+        jacobian = np.zeros((3, len(self), 3))
+        jacobian[:, edge.earlier], jacobian[:, edge.later] = slope[:, :3], slope[:, 3:]
+        free = jacobian.reshape(3, -1)[:, 3:]
+        return math.sqrt(error @ np.linalg.solve(free @ solve(free.T) + edge.covariance, error))
+
     def _cheapest(self, costs: Matrix, node: int) -> Matrix:
         order = np.argsort(costs)  # a matrix would add up two edges between the same nodes
         kept = order[np.unique(self._ends[order] @ (len(self), 1), return_index=True)[1]]
@@ -120,20 +140,7 @@ class PoseGraph:
         self._is_loop = np.append(self._is_loop, [is_loop] * len(edges))
 
     def _errors(self) -> tuple[Matrix, Matrix]:
-        """Each edge's error, and how that changes with the earlier and the later node's pose."""
-        earlier, later = self.poses[self._ends.T]
-        cos, sin = np.cos(earlier[:, 2]), np.sin(earlier[:, 2])
-        dx, dy, turn = (later - earlier).T
-        x, y = cos * dx + sin * dy, cos * dy - sin * dx
-        errors = np.column_stack((x, y, turn)) - self._measured
-        errors[:, 2] = (errors[:, 2] + math.pi) % math.tau - math.pi
-        zero, one = np.zeros_like(x), np.ones_like(x)
-        slopes = [
-            (-cos, -sin, y, cos, sin, zero),
-            (sin, -cos, -x, -sin, cos, zero),
-            (zero, zero, -one, zero, zero, one),
-        ]
-        return errors, np.moveaxis(np.array(slopes), 2, 0)
+        return _linearize(self.poses[self._ends.T], self._measured)
 
     def _weights(self, errors: Matrix) -> Matrix:
         """By Geman and McClure's loss for loops, and by Cauchy's milder one for steps."""
@@ -141,12 +148,31 @@ class PoseGraph:
         loops, steps = 1 / (1 + squares / OUTLIER**2) ** 2, 1 / (1 + squares / SLIPPED**2)
         return np.where(self._is_loop, loops, steps)
 
-    def _solve(self, errors: Matrix, slopes: Matrix, weights: Matrix) -> Matrix:
-        """The step of all nodes but the first, from the normal equations."""
-        weighted = slopes.transpose(0, 2, 1) @ self._precisions * weights[:, None, None]
-        unknowns = (3 * self._ends[:, :, None] + np.arange(3)).reshape(-1, 6)
-        places = unknowns.repeat(6, axis=1).ravel(), np.tile(unknowns, 6).ravel()
-        matrix = coo_matrix(((weighted @ slopes).ravel(), places)).tocsc()[3:, 3:]
-        gradient = np.bincount(unknowns.ravel(), (weighted @ errors[:, :, None]).ravel())
-        factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0)
-        return -factors.solve(gradient[3:]).reshape(-1, 3)
+    @property
+    def _unknowns(self) -> NDArray[np.intp]:
+        """For each edge, the indices of its two nodes' x, y and yaw."""
+        return (3 * self._ends[:, :, None] + np.arange(3)).reshape(-1, 6)
+
+    def _factorize(self, slopes: Matrix, weights: Matrix) -> Callable[[Matrix], Matrix]:
+        """A solver of the normal equations, for all nodes but the first."""
+        blocks = slopes.transpose(0, 2, 1) @ self._precisions @ slopes * weights[:, None, None]
+        places = self._unknowns.repeat(6, axis=1).ravel(), np.tile(self._unknowns, 6).ravel()
+        matrix = coo_matrix((blocks.ravel(), places)).tocsc()[3:, 3:]
+        return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
+
+
+def _linearize(ends: Matrix, measured: ArrayLike) -> tuple[Matrix, Matrix]:
+    """Each edge's error, and how that changes with the earlier and the later node's pose."""
+    earlier, later = ends
+    cos, sin = np.cos(earlier[:, 2]), np.sin(earlier[:, 2])
+    dx, dy, turn = (later - earlier).T
+    x, y = cos * dx + sin * dy, cos * dy - sin * dx
+    errors = np.column_stack((x, y, turn)) - np.asarray(measured)
+    errors[:, 2] = (errors[:, 2] + math.pi) % math.tau - math.pi
+    zero, one = np.zeros_like(x), np.ones_like(x)
+    slopes = [
+        (-cos, -sin, y, cos, sin, zero),
+        (sin, -cos, -x, -sin, cos, zero),
+        (zero, zero, -one, zero, zero, one),
+    ]
+    return errors, np.moveaxis(np.array(slopes), 2, 0)
