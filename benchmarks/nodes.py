@@ -7,6 +7,7 @@ import math
 import os
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import nano_astar
 import numpy as np
 from closed_loop import HOMES, ROOMS
 from geometry_msgs.msg import Point, PointStamped, Twist
+from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rig import LATCHED, STILL, Base, Program, Rig, command_for, map_of, points_of, room, until
 from sensor_msgs.msg import LaserScan
@@ -288,6 +290,37 @@ def realistic_trips(data):
     row("Realistic trips in the flat, with people", measured, "all, 0 contacts, 15 cm")
 
 
+def mapping(data):
+    """An ordinary Jackal explores a 70 m maze in real time, until it has seen ten times as much."""
+    with Rig() as rig, tempfile.TemporaryDirectory() as folder:
+        maze = Path(folder, "maze.txt")
+        gridpilot.save_map(gridpilot.generate_maze(35, 35, seed=5, loops=0.3), maze)
+        world = {"map": maze, "cell_size": 2.0, "unknown": True}
+        rig.start("simulator_node", **world, robot="jackal", realistic=True)
+        run = start_run(rig, "--robot", "jackal", "--unknown")
+        commands, areas = arrivals(rig, Twist, "cmd_vel"), [floor_area(rig)]
+        rig.goal(64, 64)
+        first(commands, moves)
+        cpu, began = cpu_seconds(run), time.monotonic()
+        while areas[-1] < 10 * areas[0] and time.monotonic() - began < 120:
+            time.sleep(10)
+            areas.append(floor_area(rig))
+        load = (cpu_seconds(run) - cpu) / (time.monotonic() - began)
+        gaps, weight = np.diff([t for t, _ in commands]), megabytes(run)
+        what = f"while SLAM maps from {areas[0]:.0f} to {areas[-1]:.0f} m2"
+        row(f"Between commands, {what}", spread(gaps.tolist()), "100 ms")
+        row(f"`run --unknown`, {what}", f"{load:.0%} of a core, {weight:.0f} MB")
+
+
+def floor_area(rig):
+    """Of the latest map. The peer listens only for that one, so as not to be slowed itself."""
+    maps = []
+    listener = rig.node.create_subscription(OccupancyGrid, "map", lambda m: maps.append(m), LATCHED)
+    latest = until(lambda: maps)[-1]
+    rig.node.destroy_subscription(listener)
+    return np.count_nonzero(np.frombuffer(latest.data, np.int8) == 0) * latest.info.resolution**2
+
+
 PARTS = (
     goal_to_command,
     weight,
@@ -298,6 +331,7 @@ PARTS = (
     many_goals,
     long_drives,
     realistic_trips,
+    mapping,
 )
 
 if __name__ == "__main__":

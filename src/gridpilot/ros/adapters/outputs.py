@@ -26,7 +26,7 @@ from gridpilot.ros.adapters.tf import TransformBroadcaster, transform_message
 
 MAX_PLAN_POSES = 250  # a pose takes some 40 microseconds to build and send
 MAP_PERIOD = 0.09  # s; every scan of a 10 Hz lidar
-MAP_RATE = 10e6  # cells a second; a large map is sent less often
+MAP_RATES = 10e6, 50e6  # cells a second, for a large map: as a rule, and when a path is wanted
 OBSTACLE_PERIOD = 1.0  # s, unless a path is wanted; noise alters a few cells with every scan
 WANTS_A_PATH = State.PLANNING, State.BLOCKED
 TF_PERIOD = 0.1  # s
@@ -80,7 +80,8 @@ class Outputs:
     def update_map(self, now: float) -> None:
         """Call after a scan, which may have added to a map that the robot builds."""
         built = self._navigator.perception.built_map
-        if built and now - self._map_sent >= max(MAP_PERIOD, built.occupancy.size / MAP_RATE):
+        rate = MAP_RATES[self._navigator.snapshot.state in WANTS_A_PATH]
+        if built and now - self._map_sent >= max(MAP_PERIOD, built.occupancy.size / rate):
             self._map_sent = now
             self._node.post(self._send_map, key="built map")
 
