@@ -17,20 +17,26 @@ def mix(
 ) -> tuple[list[float], np.ndarray]:
     """The mean and covariance of the first three states, over all choices.
 
-    Each further three are a piece's offset, whose variances were `moved` before it was seen. They
-    would have been `in_place` for a piece that is, and `odds` are those of its being so.
+    Each further three are a piece's offset, whose variances were `moved` before it was seen. For
+    the pieces that are in place they would have been one row of `in_place`, the same for all.
+    `odds` are those of a piece's being in place.
     """
     size = len(mean)
-    if size % 3 or not size or covariance.shape != (size, size) or len(in_place) != 3:
+    if size % 3 or not size or covariance.shape != (size, size) or moved.shape != (3,):
         raise ValueError("three states are needed for the pose, and three for each piece")
-    levels = np.empty((size // 3, size, size + 1))  # for each depth: covariance, then the mean
-    levels[0, :, 1:], levels[0, :, 0] = covariance, mean
+    levels = np.empty((size // 3, size, size + 1))  # for each depth: the mean, then the covariance
+    levels[0, :, 0], levels[0, :, 1:] = mean, covariance
     levels[0, :3, 0] = 0
-    noise = 1 / (1 / in_place - 1 / moved)
+    noises: cython.double[:, ::1] = 1 / (1 / in_place - 1 / moved)
+    wide: cython.double[::1] = moved
     sums = np.zeros((4, 4))
-    branch(levels, 0, size, noise, odds * np.prod(moved + noise) ** 0.5, 1.0, sums)
-    shift = sums[3, :3] / sums[3, 3]
-    return (mean[:3] + shift).tolist(), sums[:3, :3] / sums[3, 3] - np.outer(shift, shift)
+    i: cython.Py_ssize_t
+    for i in range(noises.shape[0]):
+        volume = (wide[0] + noises[i, 0]) * (wide[1] + noises[i, 1]) * (wide[2] + noises[i, 2])
+        branch(levels, 0, size, noises[i], odds * sqrt(volume), 1.0, sums)
+    sums /= sums[3, 3]
+    shift = sums[3, :3]
+    return (mean[:3] + shift).tolist(), sums[:3, :3] - shift[:, None] * shift
 
 
 @cython.cfunc

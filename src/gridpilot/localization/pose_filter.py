@@ -31,7 +31,8 @@ OF_POSE = np.eye(4, STATES)  # the Jacobian of a fit to the walls
 
 # Deviations of an offset, in tolerances and rad. ANYWHERE is wider than furniture is moved, so that
 # a new box which is taken for a piece that has gone does not drag the pose.
-ANYWHERE, IN_PLACE = (5.0, 0.1), (0.25, 0.02)
+ANYWHERE = 5.0, 0.1
+IN_PLACE = (0.25, 0.02), (0.05, 0.004)  # on a rough map, and on an exact one
 # The true odds are about even. These allow for ANYWHERE's width, by which a piece that is found
 # near its place would seem ten times likelier to be in it.
 ODDS_IN_PLACE = 0.05
@@ -55,8 +56,9 @@ class PoseFilter:
         self._mean = np.zeros(STATES)
         self._covariance = np.diag([0.0, 0, 0, *UNLEARNT, *[0] * 3 * SLOTS])
         self._mean[:3], self._covariance[:3, :3] = pose, covariance
-        self._anywhere, self._in_place, self._wander, self._warp = (
-            variances(each, tolerance) for each in (ANYWHERE, IN_PLACE, WANDER, WARP)
+        self._in_place = np.array([variances(each, tolerance) for each in IN_PLACE])
+        self._anywhere, self._wander, self._warp = (
+            variances(each, tolerance) for each in (ANYWHERE, WANDER, WARP)
         )
         self._centres: dict[int, complex] = {}  # on the map, of the piece in each slot
         self._unseen, self._unseen_for = 0.0, 0
