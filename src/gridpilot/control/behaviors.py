@@ -67,12 +67,11 @@ class Behaviors:
         seen = view.seen_free(self.pose, math.pi, radius, distance) if view.has_scan else 0.0
         yield from self.move(-min(distance, max(seen, radius / 2)), REVERSE)
 
-    def wander(self, is_allowed: Callable[[Pose, Pose], bool]) -> Behavior:
+    def wander(self, is_allowed: Callable[[Pose, Pose], bool], visited: list[complex]) -> Behavior:
         """Creep on for ever through floor that is seen to be free, away from where it has been.
 
-        `is_allowed(start, end)` may rule out a straight move.
+        `is_allowed(start, end)` may rule out a straight move. It adds to the places `visited`.
         """
-        visited: list[complex] = []
         while True:
             yield from self.stand(0.4)  # for a scan from rest
             visited.append(complex(*self.pose[:2]))

@@ -1,4 +1,4 @@
-# mypy: disable-error-code="index, operator, attr-defined"
+# mypy: disable-error-code="index, operator, attr-defined, union-attr"
 """Checks a scan against the map, and against an earlier scan.
 
 `beams` are rows as in View.beams. A `tolerance` is how far from its place a wall may stand, m.
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import cython
 import numpy as np
 from cython.cimports.gridpilot.localization._faces import UNKNOWN, WALL, Faces
+from cython.cimports.gridpilot.localization._pieces import Pieces
 from cython.cimports.libc.math import INFINITY, M_PI, atan2, cos, fabs, floor, sin, sqrt
 
 # What a beam costs, by how rarely it happens at the true pose. One that ends on a wall is free.
@@ -18,15 +19,23 @@ WALL_BEHIND = cython.declare(cython.double, 0.4)  # passes one wall and ends on 
 NO_ECHO = cython.declare(cython.double, 0.6)  # misses a wall: glass, black cloth
 THROUGH = cython.declare(cython.double, 1.0)  # passes a wall and ends nowhere
 FRONTIER = cython.declare(cython.double, 0.5)  # how far off the edge of unknown space counts
+AT_FURNITURE = cython.declare(cython.double, 0.45)  # a factor; the piece may have moved, or gone
 
 FARTHEST = cython.declare(cython.double, 400)  # cells of a beam that are checked for walls
 COLUMNS = 8
 
 
 def costs(
-    faces: Faces, beams: cython.double[:, ::1], pose: Sequence[float], tolerance: cython.double
+    faces: Faces,
+    beams: cython.double[:, ::1],
+    pose: Sequence[float],
+    tolerance: cython.double,
+    pieces: Pieces | None,
 ) -> np.ndarray:
-    """Each beam's weight times its cost at this pose, which is 0 if the map explains it."""
+    """Each beam's weight times its cost at this pose, which is 0 if the map explains it.
+
+    Given `pieces`, a beam that is aimed at one of them costs less.
+    """
     result = np.zeros(len(beams) if beams.shape[1] == COLUMNS else 0)
     out: cython.double[::1] = result
     size = faces.size
@@ -35,6 +44,7 @@ def costs(
     x, y = faces.cos * x + faces.sin * y, faces.cos * y - faces.sin * x
     yaw: cython.double = pose[2] - faces.yaw
     c, s = cos(yaw), sin(yaw)
+    has_pieces: cython.bint = pieces is not None
     i: cython.Py_ssize_t
     with cython.nogil:
         for i in range(out.shape[0]):
@@ -44,10 +54,16 @@ def costs(
             length, slack = beams[i, 4] / size, (tolerance + 2 * beams[i, 5]) / size
             passes = passes_wall(faces, column, row, dx, dy, length - 1.5 * slack, tolerance / size)
             if beams[i, 6]:
-                column, row = column + length * dx, row + length * dy
-                cost = echo_cost(faces, column, row, dx, dy, 1.5 * slack, passes)
+                end_x, end_y = column + length * dx, row + length * dy
+                cost = echo_cost(faces, end_x, end_y, dx, dy, 1.5 * slack, passes)
             else:
                 cost = NO_ECHO * passes
+            if has_pieces and cost:
+                limit = min(length + 4 * tolerance / size, FARTHEST)
+                hit = faces.cast(column, row, dx, dy, limit, 1.0) + 0.01
+                with cython.gil:
+                    if hit < limit and pieces.label_at(column + hit * dx, row + hit * dy):
+                        cost *= AT_FURNITURE
             out[i] = beams[i, 7] * cost
     return result
 

@@ -57,11 +57,16 @@ class Fitter:
     points: Point[400]
     count = cython.declare(cython.int, visibility="readonly")
     patch: cython.double
+    farthest: cython.double
 
-    def __init__(self, points: cython.double[:, ::1], patch: float) -> None:
-        """`points` are as in View.points, with normals from `patch` metres on each side."""
+    def __init__(self, points: cython.double[:, ::1], patch: float, farthest: float) -> None:
+        """`points` are as in View.points, with normals from `patch` metres on each side.
+
+        Faces beyond `farthest` are not used. At the end of a lidar's range, only the echoes that
+        noise has shortened come back, and would put the wall too near.
+        """
         self.count = min(len(points), MAX_POINTS) if points.shape[1] == 6 else 0
-        self.patch = patch
+        self.patch, self.farthest = patch, farthest
         if self.count:
             memcpy(self.points, cython.address(points[0, 0]), self.count * cython.sizeof(Point))
 
@@ -98,6 +103,10 @@ class Fitter:
             cells = reach / size / fabs(facing)
             past = faces.past_face(at.along, at.across, at.upwards, facing, cells)
             if past == cells:
+                continue
+            length = sqrt(p.x * p.x + p.y * p.y) + 1e-9
+            head_on = max((p.x * p.normal_x + p.y * p.normal_y) / length, 0.3)
+            if length - past * facing * size / head_on > self.farthest:
                 continue
             middle = faces.half_thickness(at.along - past, at.across, at.upwards, facing)
             middle *= facing * size if size < COARSEST else 0.0

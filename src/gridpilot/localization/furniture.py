@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import copy
+from collections import Counter
 
 import numpy as np
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, wrap
 from gridpilot.localization._pieces import Pieces
 from gridpilot.localization.pose_filter import SLOTS, PoseFilter, variances
 from gridpilot.localization.view import FEW_POINTS, Matrix, Owners, Prior, View
 
 FEWEST_ECHOES, LEAST_MATCHED = 5, 0.4  # that a piece must have, and the share that must fit it
+MOST_TURNED = 0.2  # rad; a fit that turns a piece further has more likely mistaken its sides
+MISSES = 6  # turns for which someone may hide a piece, before it is sought afresh
 PIECES_A_SCAN = 2  # the pieces in view take turns, so that no scan takes long
 NEARBY = 2.1, 0.06  # tolerances and rad; the deviation with which a piece is looked for
 FIXED_DEPTH = 1e6  # a precision; one side of a piece cannot tell the depth from an offset
@@ -29,12 +32,14 @@ class Furniture:
     def forget(self) -> None:
         self._slots: dict[int, int] = {}  # by piece; the one that was last in view comes last
         self._queue: list[int] = []  # the pieces in view, in the order of their turns
+        self._misses: Counter[int] = Counter()  # turns in a row at which each did not fit
         self.state.forget_pieces()
 
     def copy(self) -> Furniture:
         """With a copy of the filter."""
         other = copy.copy(self)
         other.state, other._slots = self.state.copy(), dict(self._slots)
+        other._misses = self._misses.copy()
         return other
 
     def sort(self, view: View, guess: Pose) -> Owners:
@@ -61,18 +66,23 @@ class Furniture:
     def _correct(
         self, piece: int, view: View, echoes: Matrix, guess: Pose, roughness: float
     ) -> None:
-        """Fit a piece where it was last seen, or else afresh."""
-        state, faces, slot = self.state, self.pieces.faces, self._slots.get(piece)
-        afresh = Prior(guess, state.depth, self._damping)
-        priors = [afresh] if slot is None else [state.prior_for_piece(slot, self._damping), afresh]
-        for prior in priors:
-            spread = np.linalg.inv(prior.precision)
-            fit = view.fit(faces, prior.pose, spread, prior, roughness, FEW_POINTS, echoes)
-            if fit.matched > LEAST_MATCHED:
-                if prior is afresh:
-                    state.add_piece(self._slot_for(piece), complex(*self.pieces.centres[piece - 1]))
-                state.correct_by_piece(self._slots[piece], fit, prior, echoes)
-                return
+        """Fit a piece where it was last seen, or afresh if it is new or is no longer there."""
+        state = self.state
+        is_known = piece in self._slots and self._misses[piece] < MISSES
+        prior = (
+            state.prior_for_piece(self._slots[piece], self._damping)
+            if is_known
+            else Prior(guess, state.depth, self._damping)
+        )
+        spread = np.linalg.inv(prior.precision)
+        fit = view.fit(self.pieces.faces, prior.pose, spread, prior, roughness, FEW_POINTS, echoes)
+        if fit.matched < LEAST_MATCHED or abs(wrap(fit.pose.yaw - guess.yaw)) > MOST_TURNED:
+            self._misses[piece] += 1
+            return
+        del self._misses[piece]
+        if not is_known:
+            state.add_piece(self._slot_for(piece), complex(*self.pieces.centres[piece - 1]))
+        state.correct_by_piece(self._slots[piece], fit, prior, echoes)
 
     def _slot_for(self, piece: int) -> int:
         """Its own, or a free one, or that of the piece that has been longest out of view."""

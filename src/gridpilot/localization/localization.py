@@ -27,7 +27,7 @@ from gridpilot.sensors.scan import Scan
 
 MAP_FRAME = "map"
 PLACING_TIME = 0.5  # s
-VAGUE = 0.35  # m of uncertainty at which an estimate is not called sure, though it is driven on
+VAGUE = 0.2  # m of uncertainty at which an estimate is not called sure, though it is driven on
 WALL_TOLERANCE = 0.12  # m from its place on the map that a wall may stand; less for a tiny robot
 MAP_FRAME_ODOMETRY = MapFrameOdometry()
 

@@ -28,6 +28,7 @@ HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many sec
 # The robot was moved if between two scans so much of the scene changed, and the misfit rose so.
 CARRIED = (0.5, -1.0), (0.25, 0.04), (0.1, 0.17)
 CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
+CLEARLY_WORSE = 0.1  # misfit by which our own place must lose, for another to be sure at once
 FURTHEST_MOVE = 5.8  # tolerances by which moved furniture may mislead a search
 SMALL_MAP = 1_000_000  # cells; it takes a few milliseconds to prepare one for faster rays
 
@@ -168,7 +169,15 @@ class ScanLocalizer:
     def _conclude(self, ranking: Ranking, view: View, pieces: Pieces) -> None:
         """Take up the result of a search, which may be a few scans older than `view`."""
         best, hinted, is_sure = ranking.best, ranking.hinted, ranking.is_decisive
-        if best and hinted and self._trust.covers(hinted.misfit, best.misfit):
+        is_kept = False
+        if best and hinted:
+            # Any corner of the map might beat a room whose sofa has gone, so that is excused.
+            # But a place that fits excellently is a rival to be reckoned with.
+            excused = hinted.misfit * (1 - ranking.view.excuse(pieces, hinted.pose))
+            misfit = hinted.misfit if best.misfit < EXCELLENT else excused
+            is_kept = self._trust.covers(misfit, best.misfit)
+            is_sure &= best is hinted or excused > best.misfit + CLEARLY_WORSE
+        if hinted and is_kept:
             if not self._doubt:
                 return
             best, is_sure = hinted if self._is_correction(hinted, view, pieces) else None, True

@@ -20,7 +20,7 @@ from gridpilot.localization.view import WALLS, Fit, Matrix, Prior, View
 # Variances of x, y and yaw: of a pose placed by hand; of one that a search found, which may rest
 # on furniture that has moved; and round each start of a wider fit.
 PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
-FOUND = np.diag([0.25**2, 0.25**2, 0.07**2])
+FOUND = np.diag([0.35**2, 0.35**2, 0.15**2])
 BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
 OFFSETS = [
     Pose(x, y, yaw)
@@ -37,6 +37,7 @@ ALL_ROUND = 0.1  # share of the view that must be wall in the direction that has
 # A few echoes fit some wall by chance. A fit counts if it has this share of the view; or else this
 # share, and this number, of the echoes that are near walls.
 MUCH_WALL, LEAST_MATCHED, FEWEST_MATCHED = 0.15, 0.4, 4
+WIDEST_BOX = 6.0  # tolerances; anything narrower may stand in front of the wall that it fits
 
 
 class Match(NamedTuple):
@@ -139,10 +140,6 @@ class ScanMatcher:
                 self._correct(view, other.fit.pose, BETWEEN_STARTS / 4, other.fit.pose)
                 # Unless that explains the change, the robot may be in a place that looks alike.
                 self.change = other.change if other.change < SUSPECT_CHANGE else change
-        pose = self._filter.pose
-        shift, turn = pose.distance(expected), abs(wrap(pose.yaw - expected.yaw))
-        squares = JITTER * min(shift, 0.05) ** 2, JITTER * min(turn, 0.1) ** 2
-        self._jitter += 0.1 * (squares - self._jitter)
 
     def _after_another_step(
         self, view: View, state: PoseFilter, last: Pose, step: Pose, guess: Pose
@@ -188,8 +185,7 @@ class ScanMatcher:
             owners = furniture.sort(view, start)
             walls = view.points[owners == WALLS]
             fit = view.fit(faces, start, spread, prior, roughness, points=walls)
-            is_sound = fit.matched > LEAST_MATCHED and fit.matched * len(walls) > FEWEST_MATCHED
-            if is_sound or fit.on_walls > MUCH_WALL:
+            if _is_of_walls(fit, len(walls), view, start):
                 self._correct_by_walls(fit, prior)
             furniture.follow(view, owners, guess, roughness)
             self._has_walls_all_round = fit.weakest > ALL_ROUND
@@ -197,6 +193,11 @@ class ScanMatcher:
 
     def _correct_by_walls(self, fit: Fit, prior: Prior) -> None:
         self._filter.correct_by_walls(fit, prior)
+        if self._has_matched:
+            pose = self._filter.pose
+            shift, turn = pose.distance(prior.pose), abs(wrap(pose.yaw - prior.pose.yaw))
+            squares = JITTER * min(shift, 0.05) ** 2, JITTER * min(turn, 0.1) ** 2
+            self._jitter += 0.1 * (squares - self._jitter)
         roughness = min(max(fit.roughness, MIN_ROUGHNESS), MAX_ROUGHNESS)
         self._roughness += 0.3 * (roughness - self._roughness)
 
@@ -208,3 +209,12 @@ class ScanMatcher:
     def _change(self, view: View, before: Pose, pose: Pose) -> float:
         step = before.inverse().compose(pose)
         return view.change_since(self._view, step) if self._view else 0.0
+
+
+def _is_of_walls(fit: Fit, echoes: int, view: View, start: Pose) -> bool:
+    """Whether a fit of the echoes near walls is more than chance, or a box taken for a wall."""
+    is_narrow = fit.on_walls * view.breadth < WIDEST_BOX * view.tolerance
+    if is_narrow and fit.pose.distance(start) > view.tolerance:
+        return False
+    is_sound = fit.matched > LEAST_MATCHED and fit.matched * echoes > FEWEST_MATCHED
+    return is_sound or fit.on_walls > MUCH_WALL

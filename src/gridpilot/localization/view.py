@@ -76,6 +76,7 @@ class View:
         points: the echoes, in the robot's frame. Each row has x and y, the x and y of the normal
             (away from the lidar; zero for a lone echo), the variance along it, and the point's
             share of the wall in view.
+        breadth: how much surface is in view, measured across the beams, m.
         panorama: the range at each of BEARINGS directions round the lidar, or NaN.
     """
 
@@ -89,11 +90,13 @@ class View:
         beams = beams[np.isfinite(beams.sum(axis=1))]
         self.beams = beams[:: len(beams) // (CHECKED_BEAMS + 1) + 1].copy()
         self.beams[:, 7] /= self.beams[:, 7].sum() or 1.0
-        self.share_of_echoes = float(beams[:, 6].sum()) * stride / max(len(scan.ranges), 1)
         self._smear = scan.turn_rate * scan.timing_error
         step = abs(scan.angle_step) * stride
         self.points = surface_points(beams[beams[:, 6] > 0], step, self._smear, PATCH * tolerance)
-        self._fitter = Fitter(self.points, PATCH * tolerance)
+        noise = scan.noise.absolute + scan.noise.proportional * min(scan.range_max, FARTHEST)
+        self._farthest = scan.range_max - 1.5 * noise
+        self._fitter = self._fitter_of(self.points)
+        self.breadth = float(beams[:, 6] @ beams[:, 4]) * step
         self.panorama, self._nearest = _panoramas(beams, self.reach)
 
     @property
@@ -122,7 +125,7 @@ class View:
         It uses at `most` so many of the echoes, or of these rows of `points`. Given the map's
         `pieces`, echoes on those do not count in `on_walls`.
         """
-        fitter = self._fitter if points is None else Fitter(points, PATCH * self.tolerance)
+        fitter = self._fitter if points is None else self._fitter_of(points)
         expected, depth, precision = prior
         state = start.x, start.y, expected.yaw + wrap(start.yaw - expected.yaw), depth
         information = np.empty((4, 4))
@@ -177,11 +180,19 @@ class View:
 
     def costs(self, faces: Faces, pose: Pose) -> Matrix:
         """Each beam's part of the misfit."""
-        return _evidence.costs(faces, self.beams, pose, self.tolerance)
+        return _evidence.costs(faces, self.beams, pose, self.tolerance, None)
+
+    def excuse(self, pieces: Pieces, pose: Pose) -> float:
+        """The share of the misfit that can be put down to furniture that has moved or gone."""
+        lenient = _evidence.costs(pieces.faces, self.beams, pose, self.tolerance, pieces)
+        return 1 - (float(lenient.sum()) + 1e-9) / (self.misfit(pieces.faces, pose) + 1e-9)
 
     def change_since(self, earlier: View, step: Pose) -> float:
         """The share of the scene that has changed, if the robot has made `step` since `earlier`."""
         return self._seen_through(earlier, step) + earlier._seen_through(self, step.inverse())
+
+    def _fitter_of(self, points: Matrix) -> Fitter:
+        return Fitter(points, PATCH * self.tolerance, self._farthest)
 
     def _seen_through(self, other: View, step: Pose) -> float:
         pose = other.lidar.inverse().compose(step)

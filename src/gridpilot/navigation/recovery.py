@@ -25,7 +25,7 @@ TRIES = {
     Failure.INVALID_START: 2,
     Failure.NO_PATH: 4,
     Failure.INVALID_GOAL: 4,
-    Failure.POSE_UNCERTAIN: 2,
+    Failure.POSE_UNCERTAIN: 3,
     Failure.LOST: 10,
     Failure.NOT_LOCALIZED: 10,
 }
@@ -43,6 +43,7 @@ class Recovery:
         self._tries = dict(TRIES)
         self._next_look = FIRST_LOOK
         self._began_at = 0.0
+        self._looked_from: list[complex] = []  # so that each look for walls goes another way
 
     def begin(self, cause: NavigationError) -> bool:
         """Start whatever may cure this trouble. Says if there is any."""
@@ -106,7 +107,11 @@ class Recovery:
         """Stand, and then wander, until the localizer is sure and exact enough."""
         localization, behaviors = self._localization, self._behaviors
         most = math.inf if localization.is_searching else SURE_AGAIN
-        for behavior in (behaviors.stand(SEARCH_TIME), behaviors.wander(self._is_open_on_map)):
+        visited = [] if localization.is_searching else self._looked_from
+        for behavior in (
+            behaviors.stand(SEARCH_TIME),
+            behaviors.wander(self._is_open_on_map, visited),
+        ):
             for velocity in behavior:
                 if not localization.is_searching and localization.uncertainty < most:
                     return
@@ -115,7 +120,7 @@ class Recovery:
     def _leave_wall(self) -> Behavior:
         """The robot stands where the map has furniture that has since been moved."""
         behaviors, walls = self._behaviors, self._perception.costmap
-        for velocity in behaviors.wander(lambda start, end: True):
+        for velocity in behaviors.wander(lambda start, end: True, []):
             x, y, _ = self._localization.pose(behaviors.now)
             if not walls or walls.clearance.at(x, y, self._back_off) >= self._back_off:
                 return
