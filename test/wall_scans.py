@@ -56,6 +56,17 @@ def room(cell=0.5, split=1):
     return fine, faces(Grid.from_array(blocked, cell))
 
 
+def floor(width, height, *blocks):
+    """A walled floor with blocks on it, given as left, bottom, right, top: its map and walls."""
+    y, x = np.mgrid[round(height * 20) + 3 : -1 : -1, : round(width * 20) + 4] * 0.05 - 0.075
+    blocked = (x < 0) | (y < 0) | (x > width) | (y > height)
+    walls = box(0, 0, width, height)
+    for left, bottom, right, top in blocks:
+        blocked |= (left < x) & (x < right) & (bottom < y) & (y < top)
+        walls += box(left, bottom, right, top)
+    return Grid.from_array(blocked, 0.05, (-0.1, -0.1, 0)), walls
+
+
 def corridor(slope, length=30.0):
     """A corridor 1 m wide through (2, 2), with smooth walls, and its map of 5 cm cells."""
     axis = Pose(2, 2, slope)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 Points = NDArray[np.float64]  # (n, 2) positions
 ComplexPoints = NDArray[np.complex128]  # positions as x + iy, which a product turns
 FARTHEST = 1e8  # m; more than any map's coordinates

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from wall_scans import Rig, box, corridor, room
+from wall_scans import Rig, box, corridor, floor, room
 
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity, wrap
@@ -12,17 +12,6 @@ from gridpilot.grid.grid import Grid
 
 PLACES = Pose(2.3, 1.6, 0.5), Pose(4.2, 2.5, -2.0), Pose(1.0, 1.0, 3.0), Pose(1.2, 2.6, 1.0)
 AHEAD = Pose(0.1)
-
-
-def floor(width, height, *blocks):
-    """A walled floor with blocks on it, given as left, bottom, right, top: its map and walls."""
-    y, x = np.mgrid[round(height * 20) + 3 : -1 : -1, : round(width * 20) + 4] * 0.05 - 0.075
-    blocked = (x < 0) | (y < 0) | (x > width) | (y > height)
-    walls = box(0, 0, width, height)
-    for left, bottom, right, top in blocks:
-        blocked |= (left < x) & (x < right) & (bottom < y) & (y < top)
-        walls += box(left, bottom, right, top)
-    return Grid.from_array(blocked, 0.05, (-0.1, -0.1, 0)), walls
 
 
 def assert_found(estimate, true, metres=0.03):

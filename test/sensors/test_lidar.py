@@ -7,6 +7,7 @@ from closed_loop import ROOMS, go, home_loop
 
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import Pose, Velocity
+from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import load_robot
 from gridpilot.sensors.lidar import Lidar
 from gridpilot.sensors.odometry import Odometry
@@ -87,3 +88,35 @@ def test_an_ordinary_robot_stops_when_it_sees_only_its_posts_or_one_scan(fault):
     loop.send_scan, driven = spoilt, loop.simulator.distance
     assert loop.run(5).code == "lidar_blind"
     assert loop.simulator.distance - driven < 0.4
+
+
+@pytest.mark.parametrize("nothing", [0, math.nan])
+def test_with_no_map_a_lidar_that_has_never_had_an_echo_is_blind(nothing):
+    loop = home_loop((*ROOMS["living"], 0), driver=DriverSettings(unknown=True))
+    send = loop.send_scan
+    loop.send_scan = lambda scan: send(replace(scan, ranges=np.full_like(scan.ranges, nothing)))
+    assert go(loop, *ROOMS["kitchen"], seconds=90).code == "lidar_blind"
+    assert loop.simulator.distance == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("step", [1e-30, math.tau / 360])
+def test_random_bytes_at_shifting_angles_raise_no_warning(step):
+    robot, rng = load_robot(), np.random.default_rng(0)
+    lidar = Lidar(robot, Odometry(robot), lambda reach: False)
+    for now in np.arange(0, 2, 0.1):
+        ranges = np.frombuffer(rng.bytes(4 * 360), np.float32)
+        scan = lidar.accept(Scan(now, rng.uniform(0, 0.2), step, 0.1, 3.5, ranges, Pose()), now)
+        assert scan is None or not (scan.ranges <= 0).any()
+
+
+def test_a_lidar_that_sticks_out_of_the_body_sees_a_wall_beside_it():
+    robot = load_robot()
+    lidar, rng = Lidar(robot, Odometry(robot), lambda reach: False), np.random.default_rng(0)
+    mount = Pose(4 * robot.radius)
+    # Each of these beams passes the body, and ends just where it comes nearest to it.
+    passes = (np.cos(ANGLES) < -0.5) & (np.abs(np.sin(ANGLES)) > 0.4)
+    for now in np.arange(0, 1, 0.1):
+        ranges = np.where(passes, -mount.x * np.cos(ANGLES), 2) + rng.normal(0, 0.01, 360)
+        raw = Scan(now, ANGLES[0], math.tau / 360, 0.05, 3.5, ranges.astype(np.float32), mount)
+        assert np.isfinite(lidar.accept(raw, now).ranges[passes]).all()

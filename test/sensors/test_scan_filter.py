@@ -96,7 +96,9 @@ def test_the_noise_is_learnt(absolute, share):
     bench = Bench(start=(1.2, 0.5, 0), lidar_noise=absolute, range_noise=share)
     bench.drive(4)
     ranges = np.array([0.5, 2.0])
-    assert bench.lidar.noise(ranges) == pytest.approx(np.hypot(absolute, share * ranges), rel=0.25)
+    assert bench.scans[-1].noise(ranges) == pytest.approx(
+        np.hypot(absolute, share * ranges), rel=0.25
+    )
 
 
 @pytest.mark.filterwarnings("error")

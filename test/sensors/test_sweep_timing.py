@@ -31,7 +31,7 @@ def assert_learnt(bench):
     bench.drive(1)
     for scan in bench.drive(1.5, Velocity(0.05, turn=-1.6)):
         assert off_the_walls(bench, scan) < 0.04
-    assert bench.lidar.timing_error < 0.05
+    assert bench.scans[-1].timing_error < 0.05
 
 
 @pytest.mark.parametrize(("sweep", "stamp"), HABITS)
@@ -118,7 +118,7 @@ def test_an_ideal_lidar_is_left_as_it_is():
     scans = bench.drive(1, Velocity(0.2)) + bench.drive(1, TURN) + bench.drive(1)
     assert all(scan.motion is None for scan in scans)
     assert [scan.stamp for scan in scans] == pytest.approx(0.2 * np.arange(15), abs=1e-3)
-    assert not bench.lidar.noise([3.0]).any()
+    assert not scans[-1].noise([3.0]).any()
 
 
 def test_a_jump_of_odometry_does_not_bend_the_scans():

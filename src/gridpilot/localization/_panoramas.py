@@ -11,9 +11,9 @@ from cython.cimports.gridpilot.localization._faces import Faces
 from cython.cimports.libc.math import M_PI, cos, log, sin
 from cython.cimports.libc.string import memcpy, memset
 
-BEARINGS = 128
+BEARINGS = 128  # written out below, since C needs it for arrays and to vectorise the loops
 SECTORS = 4  # the best heading is kept in each, so that a symmetric place gives all its poses
-SILENT = cython.declare(cython.uchar, 255)
+SILENT = cython.declare(cython.uchar, 255)  # the scan says nothing in this direction
 # A difference counts up to these limits. Something new in the way is likelier than a wall gone.
 NEARER = cython.declare(cython.uchar, 12)
 FURTHER = cython.declare(cython.uchar, 18)
@@ -23,7 +23,10 @@ FURTHER = cython.declare(cython.uchar, 18)
 @cython.nogil
 @cython.exceptval(check=False)
 def encode(spacings: cython.double) -> cython.uchar:
-    """The byte for a range, which is given in distances between neighbouring places."""
+    """The byte for a range, which is given in distances between neighbouring places.
+
+    Close by it rises by 8 for each of those; far off, by 6 for each tenth of the range.
+    """
     if not spacings >= 0:
         return SILENT
     return cython.cast(cython.uchar, min(64 * log(1 + spacings / 8) + 0.5, 254.0))
@@ -63,11 +66,11 @@ def compare(
     least: cython.float[:, ::1] = costs
     best: cython.uchar[:, ::1] = turns
     seen = cython.declare(cython.uchar[128])
-    twice = cython.declare(cython.uchar[256])
-    sums = cython.declare(cython.ushort[128])
+    twice = cython.declare(cython.uchar[256])  # a panorama end to end, so that no index wraps
+    sums = cython.declare(cython.ushort[128])  # the difference at each heading
     nearer: cython.uchar = NEARER
     further: cython.uchar = FURTHER
-    worst: cython.double = 1e-9
+    worst: cython.double = 1e-9  # the largest sum that this scan can have
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
     turn: cython.Py_ssize_t
@@ -90,7 +93,7 @@ def compare(
                     beyond: cython.uchar = larger - expected
                     cost: cython.uchar = min(short, nearer) + min(beyond, further)
                     sums[turn] += cost
-            for j in range(4):
+            for j in range(4):  # SECTORS
                 found: cython.Py_ssize_t = 32 * j
                 for turn in range(32 * j, 32 * j + 32):
                     if sums[turn] < sums[found]:

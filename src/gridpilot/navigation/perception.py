@@ -37,6 +37,7 @@ class Perception:
     def __init__(self, robot: Robot, settings: DriverSettings) -> None:
         self.localization = Localization(robot)
         self.lidar = Lidar(robot, self.localization.odometry, self._has_walls_in_view)
+        self.lidar.must_see = settings.unknown
         self.view = LocalView(robot)
         self._allow_unknown = settings.allow_unknown or settings.unknown
         self.obstacles = ObstacleLayer(robot, self._allow_unknown)

@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Floats, Pose
 from gridpilot.sensors._sweep import match_sectors
 from gridpilot.sensors.scan import Scan
-from gridpilot.sensors.track import Floats
 
 MOST_BEAMS = 400  # a denser scan is thinned
 LARGEST_SHIFT = 200  # beams

@@ -14,7 +14,6 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry, is_moving
-from gridpilot.sensors.range_noise import RangeNoise
 from gridpilot.sensors.scan import Scan
 from gridpilot.sensors.scan_filter import ScanFilter
 from gridpilot.sensors.sensor_clock import SensorClock
@@ -28,6 +27,7 @@ FEW_ECHOES, MANY_ECHOES = 0.02, 1 / 3  # shares of the beams
 SILENT = Failure.LIDAR_SILENT, "the lidar has fallen silent"
 LATE = Failure.LIDAR_SILENT, "the lidar's scans arrive too late, or repeat"
 BLIND = Failure.LIDAR_BLIND, "the lidar is blind: it sees nothing where walls must be in view"
+NEVER_SEEN = Failure.LIDAR_BLIND, "the lidar is blind: it has never had an echo"
 FROZEN = Failure.LIDAR_BLIND, "the lidar is blind: its scans stay the same as the robot moves"
 
 
@@ -47,12 +47,17 @@ class Lidar:
     """A lidar is optional. But once one has been heard, the robot does not drive without it.
 
     `walls_in_view(reach)` says whether the map has walls that the lidar should see from here.
+
+    Attributes:
+        must_see: set if the robot has no map but its own. A lidar that has only ever read 0 or NaN
+            then leaves it no way to go, whether that is for a fault or for an empty hall.
     """
 
     def __init__(
         self, robot: Robot, odometry: Odometry, walls_in_view: Callable[[float], bool]
     ) -> None:
-        self.clock = SensorClock()
+        self.clock, self.must_see = SensorClock(), False
+        self._has_seen = False  # an echo, or open space
         self._robot, self._odometry, self._walls_in_view = robot, odometry, walls_in_view
         self._filter: ScanFilter | None = None
         self._view: Sighting | None = None  # the latest good one
@@ -65,20 +70,12 @@ class Lidar:
     def has_arrived(self) -> bool:
         return self._heard_at > -math.inf
 
-    @property
-    def noise(self) -> RangeNoise:
-        """`noise(ranges)` is the standard deviation of such ranges, m."""
-        return self._filter.noise if self._filter else RangeNoise()
-
-    @property
-    def timing_error(self) -> float:
-        """Seconds by which a beam's time may still be wrong."""
-        return self._filter.timing.error if self._filter else 0.0
-
     def accept(self, scan: Scan, now: float) -> Scan | None:
         """The scan, if it is fit to use: cleaned, deskewed, and stamped mid-sweep in our time."""
         if not scan.is_well_formed:
             return None
+        # Corrupt bytes may spell a signalling NaN, at which every calculation would warn.
+        scan = replace(scan, ranges=np.where(np.isnan(scan.ranges), np.float32("nan"), scan.ranges))
         ranges = scan.ranges.tobytes()
         same_data, self._last_ranges = ranges == self._last_ranges, ranges
         self._heard_at = now
@@ -106,7 +103,9 @@ class Lidar:
         if self._good_at > -math.inf:
             self._period += 0.2 * (min(now - self._good_at, 1.0) - self._period)
         self._good_at, self._complaint = now, SILENT
-        return self._filter.apply(replace(scan, stamp=taken), echoes, now)
+        scan = self._filter.apply(replace(scan, stamp=taken), echoes, now)
+        self._has_seen = self._has_seen or not np.isnan(scan.ranges).all()
+        return scan
 
     def check(self, now: float) -> None:
         """Raise NavigationError if there is a lidar, and it has given no good scan lately."""
@@ -116,6 +115,8 @@ class Lidar:
                 raise NavigationError(
                     *SILENT if now - self._heard_at > timeout else self._complaint
                 )
+        if self.must_see and self._view and not self._has_seen:
+            raise NavigationError(*NEVER_SEEN)
 
     def _taken_at(self, stamp: float, now: float, same_data: bool) -> float | None:
         """A stamp in our time; None if the scan is a repeat, or much later than usual.

@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import wrap
+from gridpilot.geometry import Floats, wrap
 from gridpilot.sensors.scan import Scan
-from gridpilot.sensors.track import Floats
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -22,6 +21,9 @@ Indices = NDArray[np.intp]
 SHORT_RUN = math.radians(3.5)  # runs up to this wide are counted to learn how many beams drop
 FORGET = 0.98  # weight of that count after each scan
 CHANCE = 1e-5  # that a beam begins a run of dropped ones which is taken for open space
+MOST_DROPOUT = 0.7
+ONE_SURFACE = 0.2  # share of the range by which two echoes of one surface may differ
+SHADOW_MARGIN = 0.3  # rad by which a turn must exceed the width of a run, to show it a shadow
 RELIABLE = 0.01  # a lidar that drops a smaller share of its beams is taken at its word
 FLICKER = 0.7  # s for which a surface that has stopped echoing is taken to be still there
 TOO_NEAR = 1.3  # times range_min; a surface this near may go on where the lidar cannot measure
@@ -51,7 +53,7 @@ class NoEcho:
         self._unshifted = 0.0  # beams by which the robot has turned and `_echoed_at` has not
         self._echoed_at = np.full(count, -math.inf)  # by direction in the world
         self._ever_echoed = np.zeros(count, bool)
-        self._carried = np.zeros(count)  # widths by which a silent run has turned with the robot
+        self._turned_silent = np.zeros(count)  # how far each has turned so, in widths of its run
 
     def open_beams(self, scan: Scan, heard: Mask, echoes: Floats, yaw: float) -> Mask:
         """Which beams of a raw scan show open space.
@@ -67,6 +69,7 @@ class NoEcho:
         runs = self._runs(silent, echoes)
         is_short = runs.lengths <= max(SHORT_RUN / self._step, 1)
         self._count_drops(runs, is_short, int(heard.sum()))
+        # Beams drop one by one, so n in a row have the chance of dropout to the power of n.
         longest_drop = math.log(CHANCE) / math.log(self.dropout + 1e-9)
         is_open = runs.lengths > longest_drop
         if is_open.any():
@@ -75,14 +78,14 @@ class NoEcho:
             if self.dropout > RELIABLE:
                 is_open &= runs.depths > longest_drop / 3  # dropped beams may lengthen a run
                 is_open &= np.abs(scan.stamp - self._echoed_at[runs.beams]) > FLICKER
-                is_open &= ~(
-                    self._widths(runs) < 2 * self._radius
-                )  # a dark patch, or no way through
+                # A narrow run is a dark patch, or no way through. NaN is not narrow.
+                is_open &= ~(self._widths(runs) < 2 * self._radius)
             is_open &= self._is_word_for_open(raw[runs.beams], is_open & ~is_short)
         silent[runs.beams] = is_open
         return silent
 
     def _runs(self, silent: Mask, echoes: Floats) -> Runs:
+        """Each run lies between two `others`, which get one more at each end of the scan."""
         count, beams, others = len(silent), silent.nonzero()[0], (~silent).nonzero()[0]
         wraps = self._is_circle and len(others)
         first, last = (others[-1] - count, others[0] + count) if wraps else (-1, count)
@@ -90,7 +93,7 @@ class NoEcho:
         index = others.searchsorted(beams)
         before, after = others[index - 1], others[index]
         if not wraps:
-            echoes = np.append(echoes, math.nan)
+            echoes = np.append(echoes, math.nan)  # for the indices -1 and `count`
         depths = (
             np.minimum(beams - before, after - beams)
             if others.size > 2
@@ -105,18 +108,22 @@ class NoEcho:
 
     def _count_drops(self, runs: Runs, is_short: Mask, heard: int) -> None:
         """A short run in the middle of one surface was dropped."""
-        dropped = np.count_nonzero(
-            is_short & (np.abs(runs.before - runs.after) < 0.2 * runs.before)
-        )
+        is_in_surface = np.abs(runs.before - runs.after) < ONE_SURFACE * runs.before
+        dropped = np.count_nonzero(is_short & is_in_surface)
         self._dropped = FORGET * self._dropped + dropped
         self._tried = FORGET * self._tried + dropped + heard
-        self.dropout = min(self._dropped / (self._tried + 1), 0.7)
+        self.dropout = min(self._dropped / (self._tried + 1), MOST_DROPOUT)
 
     def _is_shadow(self, runs: Runs, turned: float) -> Mask:
-        """A run that turns with the robot, and has never echoed, is hidden by the robot itself."""
-        has_ends = runs.lengths < len(self._carried)
-        self._carried[runs.beams] += has_ends * turned / (runs.lengths * self._step + 0.3)
-        return ~self._ever_echoed[runs.beams] & (np.abs(self._carried[runs.beams]) > 1)
+        """A run that turns with the robot, and has never echoed, is hidden by the robot itself.
+
+        A doorway would have passed out of those beams once the robot had turned by its width.
+        """
+        has_ends = runs.lengths < len(self._turned_silent)
+        self._turned_silent[runs.beams] += (
+            has_ends * turned / (runs.lengths * self._step + SHADOW_MARGIN)
+        )
+        return ~self._ever_echoed[runs.beams] & (np.abs(self._turned_silent[runs.beams]) > 1)
 
     def _is_word_for_open(self, readings: NDArray[np.float32], in_open_run: Mask) -> Mask:
         """0 and NaN are errors in a lidar that also says +inf, or that has never had an echo."""

@@ -14,12 +14,12 @@ from collections import deque
 
 import numpy as np
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Floats, Pose
 from gridpilot.sensors._sweep import weigh_timings
 from gridpilot.sensors.keyframe import Keyframe, Sectors
 from gridpilot.sensors.odometry_turns import OdometryTurns
 from gridpilot.sensors.scan import Scan
-from gridpilot.sensors.track import Floats, Track
+from gridpilot.sensors.track import Track
 
 # A timing is a sweep and an offset. A sweep's duration is in periods for a whole turn, and is
 # negative if the last beam comes first. Its seam, where it begins, is at the end of the ranges

@@ -5,12 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Floats, Pose, wrap
 from gridpilot.sensors.odometry import Odometry
-
-Floats = NDArray[np.float64]
 
 LENGTH = 3.0  # s
 SAMPLES = 8  # for each period of the lidar

@@ -9,12 +9,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Floats, Pose, wrap
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
 from gridpilot.sim.settings import SimSettings
 
-Floats = NDArray[np.float64]
 # From positions, as complex numbers, and headings to the distances that those rays travel.
 Cast = Callable[[NDArray[np.complex128], Floats], Floats]
 
