@@ -186,10 +186,10 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--realistic", action="store_true")
-    parser.add_argument("--runs", type=int)
-    parser.add_argument("--seed", type=int, default=0, help="the first")
+    parser.add_argument("--runs", type=int, help="by default one for each world or maze")
+    parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--every", type=int, default=1, help="make only every Nth run")
-    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--jobs", type=int, help="processes")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs) as pool:
         for part in options.parts or PARTS:

@@ -146,6 +146,19 @@ def test_a_robot_that_is_carried_to_a_strange_room_says_so_and_does_not_arrive()
     assert np.count_nonzero(after != before) < 0.02 * np.count_nonzero(before == 0)
 
 
+def test_a_rough_initial_pose_puts_a_carried_robot_back_on_its_map():
+    house = room(6, 4, (1, 2.5, 1.4, 3), (3, 0, 3.2, 1.5), (4.5, 3, 6, 4))
+    loop = loop_on(house, (1, 1, 0), sim={**DRIFT, "lidar_noise": 0.005}, driver=UNKNOWN)
+    go(loop, 5, 1)
+    loop.simulator.place(Pose(2, 2, 2))
+    for _ in range(250):
+        loop.tick()
+    loop.navigator.localization.place(Pose(2.15, 1.9, 2.1))
+    go(loop, 1, 1)
+    assert_truly_arrived(loop, 1, 1, within=0.03)
+    assert wall_error(loop) < 0.04
+
+
 def test_the_map_grows_under_a_joystick_and_no_command_is_sent():
     world = room(9, 2, (3, 0, 3.3, 0.4), (5, 1.6, 5.2, 2), (7, 0, 7.4, 0.3))
     loop = loop_on(world, (0.5, 1, 0), sim={"realistic": True}, driver=UNKNOWN)

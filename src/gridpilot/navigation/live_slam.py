@@ -102,14 +102,16 @@ class LiveSlam:
         self.has_moved |= not is_same_place(self._first_seen_from, odometry)
         before, revision, was_lost = core.map_to_odom, core.revision, core.is_searching
         core.on_scan(scan, odometry, submit)
-        if core.revision != revision and (was_lost or self._is_moving or self._has_moved_walls()):
+        if core.revision != revision:
             # The pose of a lost robot was no place on the grid, so there is none to hold on to.
             back = Pose() if was_lost else before.compose(core.map_to_odom.inverse())
-            self._to_shown = self._to_shown.compose(back)
-            self._to_drawn = self._to_drawn.compose(back)
-            self.is_behind = self._is_moving = True
-        elif core.revision != revision:
-            self._move_anchors()
+            robot = ShownAnchor(before.compose(odometry), core.here)
+            if was_lost or self._is_moving or any(map(self._is_off, (robot, *self._waypoints))):
+                self._to_shown = self._to_shown.compose(back)
+                self._to_drawn = self._to_drawn.compose(back)
+                self.is_behind = self._is_moving = True
+            else:
+                self._move_anchors()
         self._lay_waypoint()
         self._update_link()
 
@@ -137,13 +139,11 @@ class LiveSlam:
         if gap > WAYPOINTS * self._tolerance and not self.is_searching:
             waypoints.append(ShownAnchor(here.pose, here))
 
-    def _has_moved_walls(self) -> bool:
-        return any(
-            each.pose.distance(each.source.pose) / self._tolerance
-            + TO_WALLS * abs(wrap(each.pose.yaw - each.source.pose.yaw))
-            > WORTH_DRAWING
-            for each in self._waypoints
-        )
+    def _is_off(self, place: ShownAnchor) -> bool:
+        """Whether the walls round a place have moved enough to be worth drawing afresh."""
+        drawn, now = place.pose, place.source.pose
+        turn = abs(wrap(drawn.yaw - now.yaw))
+        return drawn.distance(now) / self._tolerance + TO_WALLS * turn > WORTH_DRAWING
 
     def _move_anchors(self) -> None:
         self.moves += 1
