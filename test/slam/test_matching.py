@@ -4,6 +4,7 @@ from wall_scans import box, room, scan_of
 
 from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.view import View
+from gridpilot.slam._covariance import carried, fused, turned
 from gridpilot.slam._surfels import Surfels
 from gridpilot.slam.matching import match, search
 
@@ -68,3 +69,17 @@ def test_points_that_are_not_numbers_are_ignored():
     assert len(walls) == count
     assert_near(match(walls, np.vstack((wild, points(ROOM, HERE))), HERE).pose, HERE)
     assert_near(search(walls, points(ROOM, HERE), HERE, 0.5, 0.1)[0].pose, HERE)
+
+
+def test_the_covariance_kernels_agree_with_numpy():
+    root, other = np.random.default_rng(0).normal(size=(2, 3, 3))
+    covariance, information, inverse = root @ root.T, other @ other.T, np.linalg.inv
+    assert fused(covariance, information) == pytest.approx(
+        inverse(inverse(covariance) + information)
+    )
+    quarter, lever = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]]), np.eye(3)
+    lever[:2, 2] = -3, 2
+    assert turned(covariance, np.pi / 2) == pytest.approx(quarter @ covariance @ quarter.T)
+    assert carried(covariance, Pose(1, 1), Pose(3, 4)) == pytest.approx(
+        lever @ covariance @ lever.T
+    )

@@ -90,3 +90,14 @@ def test_a_steady_bend_stays_within_its_bound():
     metres, radians = (0.001 * each[0] for each in straight.bend(19))
     x, y, turn = straight.between(0, 19).inverse().compose(bent.between(0, 19))
     assert (math.hypot(x, y), turn) == pytest.approx((metres, radians), rel=0.01)
+
+
+def test_only_a_turn_and_a_shift_that_go_together_are_put_down_to_a_bend():
+    straight, bent = PoseGraph(), PoseGraph()
+    for _ in range(20):
+        straight.extend(Pose(2), COVARIANCE / 100)
+        bent.extend(Pose(2, 0, 0.002), COVARIANCE / 100)
+    edge = Edge(0, 19, bent.between(0, 19), COVARIANCE / 100)
+    assert straight.surprise(edge, 0.001) < 1.5
+    assert straight.surprise(edge) > 5
+    assert straight.surprise(edge._replace(pose=edge.pose._replace(yaw=0)), 0.001) > 5

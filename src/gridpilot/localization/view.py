@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,6 @@ class View:
             (away from the lidar; zero for a lone echo), the variance along it, and the point's
             share of the wall in view.
         breadth: how much surface is in view, measured across the beams, m.
-        panorama: the range at each of BEARINGS directions round the lidar, or NaN.
     """
 
     def __init__(self, scan: Scan, odometry: Pose, tolerance: float) -> None:
@@ -97,7 +97,16 @@ class View:
         self._farthest = scan.range_max - 1.5 * noise
         self._fitter = self._fitter_of(self.points)
         self.breadth = float(beams[:, 6] @ beams[:, 4]) * step
-        self.panorama, self._nearest = _panoramas(beams, self.reach)
+        self._all_beams = beams
+
+    @property
+    def panorama(self) -> Matrix:
+        """The range at each of BEARINGS directions round the lidar, or NaN."""
+        return self._panoramas[0]
+
+    @cached_property
+    def _panoramas(self) -> tuple[Matrix, Matrix]:
+        return _panoramas(self._all_beams, self.reach)
 
     @property
     def has_echoes(self) -> bool:
@@ -197,7 +206,7 @@ class View:
     def _seen_through(self, other: View, step: Pose) -> float:
         pose = other.lidar.inverse().compose(step)
         tolerance = self.tolerance + 2 * (self._smear + other._smear)
-        return _evidence.seen_through(self.beams, pose, other._nearest, tolerance)
+        return _evidence.seen_through(self.beams, pose, other._panoramas[1], tolerance)
 
 
 def _beams(scan: Scan, reach: float) -> Matrix:

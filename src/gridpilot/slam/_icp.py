@@ -9,6 +9,8 @@ from cython.cimports.gridpilot.slam._surfels import Surfel, Surfels
 from cython.cimports.libc.math import atan2, cos, fabs, hypot, sin
 from cython.cimports.libc.string import memset
 
+from gridpilot.slam._covariance import inverted
+
 # Lengths in tolerances.
 ALONG = cython.declare(cython.double, 1.5)  # a wall, by which a point may miss a surfel
 ACROSS = cython.declare(cython.double, 2.0)
@@ -40,7 +42,7 @@ def icp(
     """
     if points.shape[1] != 6 or covariance.shape[0] != 3 or covariance.shape[1] != 3:
         raise ValueError("points have six columns, and a covariance three")
-    precision: cython.double[:, ::1] = np.linalg.inv(covariance)
+    precision: cython.double[:, ::1] = inverted(covariance)
     share: cython.double = 1.0
     pose = cython.declare(cython.double[3], [start[0], start[1], start[2]])
     prior = cython.declare(cython.double[3], [expected[0], expected[1], expected[2]])

@@ -10,7 +10,6 @@ from gridpilot.slam.atlas import AROUND, Atlas, spaced
 
 IN_CONFLICT = 0.25  # as Submap.conflict measures it; people and doors stay under it, or are brief
 IN_A_ROW = 3  # submaps that must be in conflict, or match poorly
-POOR_FIT = 0.5  # share of a submap's points that lay on earlier walls; about 0.85 is usual
 FEW_POINTS = 50  # too few to judge by
 MIRRORED = 10  # more scans that turn against the odometry than with it
 
@@ -30,16 +29,16 @@ class Audit:
 
     def complaint(self, unplaced: set[int]) -> str | None:
         """`unplaced` are the submaps that nothing ties to the first."""
-        seen, matched, turns = np.array([submap.record for submap in self._atlas.submaps]).T
-        if turns.sum() < -MIRRORED:
+        submaps = self._atlas.submaps
+        if sum(submap.record[2] for submap in submaps) < -MIRRORED:
             return "the scans turn against the odometry; is the lidar upside down?"
-        excess = POOR_FIT * seen - matched  # in points
+        excess = np.array([submap.misfits for submap in submaps])
         poor = set(np.flatnonzero(excess > FEW_POINTS).tolist())
         if excess.sum() > FEW_POINTS or _first_run(poor) is not None:
             return "the scans do not match each other; check the lidar and the odometry"
         # A few submaps of a tilted lidar or a crowd, after which it found its way, are no loss.
         if (
-            node := _first_run(unplaced | set(range(len(seen), len(seen) + IN_A_ROW - 1)))
+            node := _first_run(unplaced | set(range(len(submaps), len(submaps) + IN_A_ROW - 1)))
         ) is not None:
             where = self._where(node - 1)
             return f"the robot lost its way near {where}, and what it saw after that is left out"

@@ -17,7 +17,7 @@ from gridpilot.slam.submap import Submap
 # Covariances: of a step that is a mere guess, and of a pose that the user has given.
 ADRIFT, PLACED = np.diag(np.square((30.0, 30.0, 3.0))), np.diag(np.square((0.2, 0.2, 0.2)))
 # In tolerances and radians:
-WORTH_SOLVING = 0.15, 0.005  # by which a new edge is out
+WORTH_SOLVING, FAR_OUT = (0.2, 0.008), (1.0, 0.04)  # by which a new edge is out
 SAME_VISIT = 8.0, 0.8  # between two submaps that show the same
 FIRST_VISITS = 3  # to a place, which are kept; of the later ones only the latest is
 
@@ -62,7 +62,7 @@ class BackEnd:
         for node in nodes:
             nearby, far = self._closer.edges(node)
             self._graph.tie(nearby + far)
-            if far:
+            if any(self._is_out(edge, FAR_OUT) for edge in far):
                 self._graph.optimize(len(far))
         self._graph.optimize()
         self._audit.inspect(nodes)
@@ -76,13 +76,16 @@ class BackEnd:
         if any(node - edge.earlier > 2 * AROUND for edge in nearby + far):
             self._loops += node - self._last_revisit > AROUND
             self._last_revisit = node
-        if not (far or any(map(self._is_news, nearby))):
+        if any(self._is_out(edge, FAR_OUT) for edge in nearby + far):
+            self._graph.optimize(len(far))
+        elif any(self._is_out(edge, WORTH_SOLVING) for edge in nearby + far):
+            self._graph.optimize(len(far), rounds=1)
+        else:
             return False
-        self._graph.optimize(len(far))
         return True
 
-    def _is_news(self, edge: Edge) -> bool:
-        return not self._is_within(self._graph.between(*edge[:2]), edge.pose, WORTH_SOLVING)
+    def _is_out(self, edge: Edge, limits: tuple[float, float]) -> bool:
+        return not self._is_within(self._graph.between(*edge[:2]), edge.pose, limits)
 
     def _retire_repeats(self, node: int) -> None:
         """Keep memory to the area seen, however often the robot comes back."""

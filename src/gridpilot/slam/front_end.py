@@ -9,8 +9,8 @@ import numpy as np
 from gridpilot.geometry import Pose
 from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.scan import Scan
+from gridpilot.slam._covariance import carried, fused, turned
 from gridpilot.slam._surfels import Surfels
-from gridpilot.slam.covariance import carried, fused, turned
 from gridpilot.slam.matching import Match, match, search, thinned
 from gridpilot.slam.motion_model import MotionModel
 from gridpilot.slam.submap import Submap, joined
@@ -29,7 +29,7 @@ UNSHARED = 0.6
 # a WINDOW is searched.
 SUSPECT, POOR = 0.85, 0.45
 FEW, CLEAR_TURN = 4, 0.05  # points; radians
-WINDOW = 6.0, 0.5
+WINDOW, WIDEST = (6.0, 0.5), 3  # it is up to so many times wider after a gap
 SLIPPED = 1.0, 0.1  # standard deviations of a step that the scans have shown to be wrong
 CHANGED = 0.3  # share of the scene; a scan that matches poorly and has changed so much misfits
 # The pose is doubted after so many misfits in a row, and goes on by odometry: the robot may only
@@ -168,8 +168,9 @@ class FrontEnd:
         tries = [match(self._walls, few, start, expected, covariance) for start in starts]
         if max(each.inliers for each in tries) < POOR * self._usual * len(few):
             x, y, turn = (3 * np.sqrt(covariance.diagonal())).tolist()
-            metres, turn = max(WINDOW[0] * self._tolerance, x, y), max(WINDOW[1], turn)
-            tries += search(self._walls, few, expected, metres, turn)
+            wider = min(max(1, max(x, y) / self._tolerance / WINDOW[0], turn / WINDOW[1]), WIDEST)
+            metres = wider * WINDOW[0] * self._tolerance
+            tries += search(self._walls, few, expected, metres, wider * WINDOW[1])
         best = max(tries, key=lambda each: each.inliers)
         return match(self._walls, points, best.pose, expected, covariance)
 

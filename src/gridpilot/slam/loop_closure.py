@@ -13,10 +13,10 @@ from gridpilot.slam.atlas import AROUND, Atlas
 from gridpilot.slam.matching import Match, match, search
 from gridpilot.slam.pose_graph import Edge
 from gridpilot.slam.submap import lasting
-from gridpilot.slam.windows import Window, candidates
+from gridpilot.slam.windows import BEND, SIGMAS, Window, candidates
 
 # Lengths are in tolerances, and angles in radians.
-UNSURPRISING = 2.5  # standard deviations
+UNSURPRISING = 4.0  # standard deviations
 STRETCH = 64.0  # about the length of the way in a submap's stretch, to each side
 FLOOR = 0.08, 0.002  # the least standard deviations of an edge; thrice that between stretches
 NEAR_INLIERS, NEAR_OVERLAP = 25, 0.2  # the fewest points that must match, and their least share
@@ -49,7 +49,8 @@ class LoopCloser:
     def edges(self, node: int, is_suspect: bool = False) -> tuple[list[Edge], list[Edge]]:
         """Those from ICP alone, and those from a search. `is_suspect` widens the windows."""
         near, windows = candidates(self._atlas, node, is_suspect, self.pending(node) > 0)
-        return self._nearby(near, node), self._far(windows, node) if windows else []
+        is_worth_it = windows and self._atlas.submaps[node].misfits <= 0
+        return self._nearby(near, node), self._far(windows, node) if is_worth_it else []
 
     def pending(self, node: int) -> float:
         """How far a loop that awaits its second would move a submap, m."""
@@ -83,28 +84,27 @@ class LoopCloser:
         if (
             inliers < max(enough, rival / UNIQUE)
             or np.trace(edge.covariance[:2, :2]) > self._tolerance**2
-            or not self._is_borne_out(edge, window.bend)
+            or not self._is_borne_out(edge)
         ):
             return []
         return [edge] if window.metres < BELIEVED_ALONE * self._tolerance else self._confirmed(edge)
 
     def _search(self, window: Window, node: int, points: Matrix) -> list[Match]:
         """A window need be no larger than the other's stretch."""
-        other, metres, radians, _ = window
+        other, metres, radians = window
         guess = self._graph.between(other, node)
         extent = 2 * self._atlas.submaps[other].reach + STRETCH * self._tolerance
         if metres > extent + math.hypot(guess.x, guess.y):
             guess, metres = Pose(yaw=guess.yaw), extent
         return search(self._atlas.surfels_round(other), points, guess, metres, radians)
 
-    def _is_borne_out(self, edge: Edge, bend: tuple[float, float]) -> bool:
+    def _is_borne_out(self, edge: Edge) -> bool:
         """In a maze the next corridor may look just like this one. So a pose that drift does not
         readily explain must also mend a conflict."""
         guess, conflict = self._graph.between(edge.earlier, edge.later), self._conflict(edge)
         if conflict > MOST_CONFLICT or guess.distance(edge.pose) < self._tolerance:
             return conflict <= MOST_CONFLICT
-        covariance = edge.covariance + np.diag(np.square((bend[0], *bend)))
-        if self._graph.surprise(edge._replace(covariance=covariance)) < UNSURPRISING:
+        if self._graph.surprise(edge, BEND / SIGMAS) < UNSURPRISING:
             return True
         return conflict + CLEARLY_LESS < self._conflict(edge._replace(pose=guess))
 

@@ -16,6 +16,7 @@ from gridpilot.slam._votes import votes
 STEP = 1.5  # tolerances between the shifts that a search tries
 MOST_STEPS = 200  # on each side
 VOTERS, WALLS = 150, 1500  # the most points and surfels that a search uses
+LEVER = 50  # steps; the yaws are so close that a point up to so far out moves by one
 PEAKS = 6
 
 
@@ -55,7 +56,7 @@ def search(
     walls[:, :2] -= guess[:2]
     lever = float(np.percentile(np.hypot(voters[:, 0], voters[:, 1]), 75)) + size
     turn = min(turn, math.pi)
-    yaws = guess.yaw + np.linspace(-turn, turn, 2 * math.ceil(turn * lever / size) + 1)
+    yaws = guess.yaw + np.linspace(-turn, turn, 2 * math.ceil(turn * min(lever / size, LEVER)) + 1)
     tally, best_yaws = votes(voters, walls, yaws, size, 2 * steps + 1)
     least = tally.max() / 2
     matches: list[Match] = []

@@ -16,6 +16,7 @@ from gridpilot.localization.view import Matrix
 
 OUTLIER = 3.0  # standard deviations of error at which a loop's edge has a quarter of its weight
 SLIPPED = 4.0  # the same, at which a step from one node to the next has half
+LOCAL = 8  # nodes; an edge between nearer ones lies along the way, and shares its bend
 MOST_ROUNDS = 20
 SETTLED = 1e-3  # m and rad
 
@@ -70,21 +71,20 @@ class PoseGraph:
         if edges:
             self._append(edges, True)
 
-    def optimize(self, trusted: int = 0) -> None:
+    def optimize(self, trusted: int = 0, rounds: int = MOST_ROUNDS) -> None:
         """Gauss-Newton, with weights found anew each round.
 
         The newest `trusted` edges keep their full weight for the first rounds. The edge that closes
         a long loop starts far out, and would otherwise be taken for an outlier.
         """
-        for number in range(MOST_ROUNDS if len(self) > 1 else 0):
+        for number in range(rounds if len(self) > 1 else 0):
             errors, slopes = self._errors()
             weights = self._weights(errors)
             is_forced = trusted > 0 and number < 2
             if is_forced:
                 weights[-trusted:] = 1
-            pulls = np.einsum("n,nij,nik,nk->nj", weights, slopes, self._precisions, errors)
-            gradient = np.bincount(self._unknowns.ravel(), pulls.ravel())
-            step = -self._factorize(slopes, weights)(gradient[3:]).reshape(-1, 3)
+            solve = self._factorize(slopes, weights)
+            step = -solve(self._gradient(errors, slopes, weights)).reshape(-1, 3)
             self.poses[1:] += step
             if np.abs(step).max() < SETTLED and not is_forced:
                 break
@@ -115,15 +115,24 @@ class PoseGraph:
         levers = np.hypot(*(self.poses[self._ends[:, 1], :2] - self.poses[node, :2]).T) + 1e-9
         return self._cheapest(lengths * levers, node), self._cheapest(lengths, node)
 
-    def surprise(self, edge: Edge) -> float:
-        """How far an edge is from what the graph expects, in standard deviations (Mahalanobis)."""
+    def surprise(self, edge: Edge, bend: float = 0.0) -> float:
+        """How far an edge is from what the graph expects, in standard deviations (Mahalanobis).
+
+        `bend` is the standard deviation of a steady bend of the whole way, rad/m.
+        """
         errors, slopes = self._errors()
-        solve = self._factorize(slopes, self._weights(errors))
+        weights = self._weights(errors)
+        solve = self._factorize(slopes, weights)
         (error,), (slope,) = _linearize(self.poses[[[edge.earlier], [edge.later]]], [edge.pose])
         jacobian = np.zeros((3, len(self), 3))
         jacobian[:, edge.earlier], jacobian[:, edge.later] = slope[:, :3], slope[:, 3:]
         free = jacobian.reshape(3, -1)[:, 3:]
-        return math.sqrt(error @ np.linalg.solve(free @ solve(free.T) + edge.covariance, error))
+        way = np.cumsum(np.r_[0, np.hypot(*np.diff(self.poses[:, :2], axis=0).T)])
+        earlier, later = self._ends.T
+        bias = np.outer((way[later] - way[earlier]) * (abs(later - earlier) <= LOCAL), (0, 0, bend))
+        shift = free @ solve(self._gradient(bias, slopes, weights))
+        covariance = free @ solve(free.T) + np.outer(shift, shift) + edge.covariance
+        return math.sqrt(error @ np.linalg.solve(covariance, error))
 
     def _cheapest(self, costs: Matrix, node: int) -> Matrix:
         order = np.argsort(costs)  # a matrix would add up two edges between the same nodes
@@ -152,6 +161,10 @@ class PoseGraph:
     def _unknowns(self) -> NDArray[np.intp]:
         """For each edge, the indices of its two nodes' x, y and yaw."""
         return (3 * self._ends[:, :, None] + np.arange(3)).reshape(-1, 6)
+
+    def _gradient(self, errors: Matrix, slopes: Matrix, weights: Matrix) -> Matrix:
+        pulls = slopes.transpose(0, 2, 1) @ (self._precisions @ (errors.T * weights).T[:, :, None])
+        return np.bincount(self._unknowns.ravel(), pulls.ravel()).astype(float)[3:]
 
     def _factorize(self, slopes: Matrix, weights: Matrix) -> Callable[[Matrix], Matrix]:
         """A solver of the normal equations, for all nodes but the first."""

@@ -13,8 +13,8 @@ from gridpilot.localization.searcher import Submit, submitted
 from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
+from gridpilot.slam._covariance import turned
 from gridpilot.slam.back_end import BackEnd, Solution
-from gridpilot.slam.covariance import turned
 from gridpilot.slam.front_end import FrontEnd
 from gridpilot.slam.submap import Submap
 

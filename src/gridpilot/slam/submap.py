@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from gridpilot.sensors.scan import Scan
 from gridpilot.slam._surfels import Surfels
 
 PASSING = 0.17  # a surfel with no more proof that it stands still is a passer-by, or noise
+FAIR_FIT = 0.5  # share of the points that lie on earlier walls; about 0.85 is usual
 
 
 @dataclass(eq=False)
@@ -49,6 +50,11 @@ class Submap:
         distances = np.abs(lasting(self.surfels)[:, :2] @ (1, 1j) - self.centre)
         return float(np.percentile(distances, 75)) if len(distances) else 0.0
 
+    @property
+    def misfits(self) -> float:
+        """The number of points by which it falls short of a fair fit; negative if it has one."""
+        return float(FAIR_FIT * self.record[0] - self.record[1])
+
     def conflict(self, other: Submap, step: Pose) -> float:
         """The share of their first scans that lies where the other saw free space.
 
@@ -57,12 +63,17 @@ class Submap:
         tolerance, ours, theirs = self.surfels.tolerance, self.keyframes, other.keyframes
         if not (ours and theirs):
             return 0.0
-        one, two = (View(keyframes[0][0], Pose(), tolerance) for keyframes in (ours, theirs))
+        one, two = (_view(keyframes[0][0], tolerance) for keyframes in (ours, theirs))
         return two.change_since(one, ours[0][1].inverse().compose(step).compose(theirs[0][1]))
 
     def retire(self) -> None:
         """Give up its memory. It stays a node of the pose graph."""
         self.keyframes, self.surfels = [], Surfels(self.surfels.tolerance)
+
+
+@lru_cache(maxsize=32)
+def _view(scan: Scan, tolerance: float) -> View:
+    return View(scan, Pose(), tolerance)
 
 
 def lasting(surfels: Surfels) -> Matrix:

@@ -27,7 +27,6 @@ class Window(NamedTuple):
     other: int
     metres: float
     radians: float
-    bend: tuple[float, float]  # the standard deviations of the part that a bent way explains
 
 
 def candidates(
@@ -55,4 +54,4 @@ def candidates(
     others, tied = atlas.overlapping(node, metres + radians * reach), graph.neighbours(node)
     near = [n for n in spaced(others[is_near[others]], 1, MOST_NEARBY) if n not in tied]
     far = spaced(others[is_far[others]], AROUND, MOST_WHEN_LOST if is_lost else MOST_FAR)
-    return near, [Window(n, metres[n], radians[n], tuple(bend[:, n] / SIGMAS)) for n in far]
+    return near, [Window(n, metres[n], radians[n]) for n in far]
