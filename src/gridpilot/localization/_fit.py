@@ -11,6 +11,7 @@ from cython.cimports.libc.string import memcpy, memset
 
 MAX_POINTS = cython.declare(cython.int, 400)
 ROUNDS = cython.declare(cython.int, 6)
+SETTLED = cython.declare(cython.double, 3e-4)  # m plus rad in a round
 MAX_REACH = cython.declare(cython.double, 1.0)  # m from a point within which a wall is looked for
 COARSEST = cython.declare(cython.double, 0.11)  # m; larger cells are drawn, not mapped by SLAM
 # Neighbouring beams share their errors, so together they are worth fewer than their number.
@@ -178,6 +179,7 @@ class Fitter:
         pairs = cython.declare(Pair[400])
         stride: cython.int = max(self.count - 1, 0) // max(most, 1) + 1
         share, unseen = 1.0, NAN
+        vagueness = covariance[0, 0] + covariance[1, 1] + 4 * covariance[2, 2]  # at 2 m
         xx = xy = yy = matched = excess = weights = 0.0
         count: cython.int = 0
         i: cython.int
@@ -205,8 +207,13 @@ class Fitter:
                         factor = system[j][i] / system[i][i] if j != i else 0.0
                         for k in range(5):
                             system[j][k] -= factor * system[i][k]
+                moved = 0.0
                 for i in range(4):
                     state[i] += system[i][4] / system[i][i]
+                for i in range(3):
+                    moved += fabs(system[i][4] / system[i][i])
+                if moved < SETTLED and share * vagueness < 0.1 * roughness**2:
+                    break  # another round would pair the points alike
             for k in range(count):
                 matched += pairs[k].weight * stride / self.count
                 worth = pairs[k].weight * pairs[k].precision ** 2 * pairs[k].share

@@ -33,9 +33,9 @@ OF_POSE = np.eye(4, STATES)  # the Jacobian of a fit to the walls
 # a new box which is taken for a piece that has gone does not drag the pose.
 ANYWHERE = 5.0, 0.1
 IN_PLACE = (0.25, 0.02), (0.05, 0.004)  # on a rough map, and on an exact one
-# The true odds are about even. These allow for ANYWHERE's width, by which a piece that is found
-# near its place would seem ten times likelier to be in it.
-ODDS_IN_PLACE = 0.05
+# A cautious 1 to 4, so that two pieces that agree prove little; and a tenth of that for ANYWHERE's
+# width, by which a piece that is found near its place would seem so much likelier to be in it.
+ODDS_IN_PLACE = 0.025
 # Deviations that a metre of travel adds: to each offset, since a piece looks different from each
 # side; and to the pose and all offsets together, since no map is quite straight.
 WANDER, WARP = (0.2, 0.015), (0.08, 0.008)

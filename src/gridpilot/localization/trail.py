@@ -16,7 +16,7 @@ from gridpilot.localization.view import View
 LENGTH = 20  # scans, each from a place of its own
 # Starts round the tracked pose, in tolerances.
 OFFSETS = [(x, y) for x in (-4, -2, 0, 2, 4) for y in (-4, -2, 0, 2, 4) if 0 < abs(x) + abs(y) < 6]
-FITS_A_SCAN = 5
+FITS_A_SCAN = 4
 # Shares of the wall in view by which a rival must lead: on the latest scan, and on the mean.
 BETTER_NOW, BETTER_OVERALL = 0.03, 0.2  # the second is for a single scan, and falls with more
 

@@ -100,17 +100,14 @@ class View:
         self._all_beams = beams
 
     @property
-    def panorama(self) -> Matrix:
-        """The range at each of BEARINGS directions round the lidar, or NaN."""
-        return self._panoramas[0]
-
-    @cached_property
-    def _panoramas(self) -> tuple[Matrix, Matrix]:
-        return _panoramas(self._all_beams, self.reach)
-
-    @property
     def has_echoes(self) -> bool:
         return self._fitter.count >= MIN_ECHOES
+
+    @property
+    def panorama(self) -> Matrix:
+        """The range of the beam nearest to each of BEARINGS directions round the lidar, or NaN."""
+        bearings, ranges = self._polar()
+        return _binned(bearings, ranges, np.abs(bearings - np.rint(bearings)))
 
     def is_apart_from(self, other: View) -> bool:
         """Whether the two show the world from different places."""
@@ -200,13 +197,27 @@ class View:
         """The share of the scene that has changed, if the robot has made `step` since `earlier`."""
         return self._seen_through(earlier, step) + earlier._seen_through(self, step.inverse())
 
+    def _polar(self) -> tuple[Matrix, Matrix]:
+        """Each beam's direction, in steps of a panorama, and its range."""
+        beams = self._all_beams
+        bearings = np.arctan2(beams[:, 3], beams[:, 2]) * (BEARINGS / math.tau)
+        return bearings, np.minimum(beams[:, 4], self.reach)
+
+    @cached_property
+    def _nearest(self) -> Matrix:
+        """For each direction of a panorama, the least range at or next to it."""
+        bearings, ranges = self._polar()
+        least = _binned(bearings, ranges, ranges)
+        ring = np.concatenate((least[-1:], least, least[:1]))
+        return np.minimum(least, np.fmin(ring[:-2], ring[2:]))
+
     def _fitter_of(self, points: Matrix) -> Fitter:
         return Fitter(points, PATCH * self.tolerance, self._farthest)
 
     def _seen_through(self, other: View, step: Pose) -> float:
         pose = other.lidar.inverse().compose(step)
         tolerance = self.tolerance + 2 * (self._smear + other._smear)
-        return _evidence.seen_through(self.beams, pose, other._panoramas[1], tolerance)
+        return _evidence.seen_through(self.beams, pose, other._nearest, tolerance)
 
 
 def _beams(scan: Scan, reach: float) -> Matrix:
@@ -224,15 +235,8 @@ def _beams(scan: Scan, reach: float) -> Matrix:
     return beams
 
 
-def _panoramas(beams: Matrix, reach: float) -> tuple[Matrix, Matrix]:
-    """For each bearing: the range of its most central beam, and the least range near it."""
-    bearings = np.arctan2(beams[:, 3], beams[:, 2]) * (BEARINGS / math.tau)
-    rounded = np.rint(bearings)
-    bins, ranges = rounded.astype(int) % BEARINGS, np.minimum(beams[:, 4], reach)
-    central, least = np.full((2, BEARINGS), math.nan)
-    order = np.argsort(-np.abs(bearings - rounded))  # of several values for a bin, the last stays
-    central[bins[order]] = ranges[order]
-    order = np.argsort(-ranges)
-    least[bins[order]] = ranges[order]
-    ring = np.concatenate((least[-1:], least, least[:1]))
-    return central, np.minimum(least, np.fmin(ring[:-2], ring[2:]))
+def _binned(bearings: Matrix, ranges: Matrix, rank: Matrix) -> Matrix:
+    """For each whole bearing, the range of its beam with the lowest rank, or NaN."""
+    result, order = np.full(BEARINGS, math.nan), np.argsort(-rank)
+    result[np.rint(bearings[order]).astype(int) % BEARINGS] = ranges[order]  # the last one stays
+    return result
