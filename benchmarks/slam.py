@@ -133,6 +133,11 @@ def measure(folder, scratch, pictures, peer_steps):
     move = print_row(folder, "gridpilot", ours)
     if complaint := ours.facts["complaint"]:
         remarks.append(f"{name}: {complaint}")
+    for file in folder.glob("*.relations"):
+        metres = relation_errors(ours.rows, np.loadtxt(file), Pose())[:, 0].mean()
+        remarks.append(
+            f"{name}: taken as the base's moves, the relations are {100 * metres:.2f} cm out"
+        )
     if name in PUBLISHED:
         gaps = 100 * wall_gaps(walls_of(map_file), walls_of(folder / "map.yaml"), move)
         remarks.append(

@@ -9,7 +9,7 @@ import numpy as np
 from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.view import Matrix
 
-STEADY, MOST_STEADY = 0.03, 0.15  # the usual and the largest size of each steady error
+STEADY, MOST_STEADY = 0.06, 0.3  # the usual and the largest size of each steady error
 # Standard deviations after a metre of travel: m along and across it, and rad. The last is also
 # that after a radian of turning.
 ALONG, ACROSS, SPIN = 0.03, 0.01, 0.02
