@@ -4,6 +4,7 @@ from closed_loop import HOMES
 from rig import BEST_EFFORT, LATCHED, OccupancyGrid, Rig, map_of, set_pose
 
 import gridpilot
+from gridpilot.ros.adapters.messages import diagnostic_message
 
 
 def slams_map():
@@ -60,3 +61,16 @@ def test_a_map_is_replaced_only_if_that_is_asked_for(rig, tmp_path):
     assert (rig.start("save", file).wait(), file.read_text()) == (2, "kept")
     assert rig.start("save", file, "--force", "--resolution", 0.01).wait() == 0
     assert gridpilot.load_map(file).shape == (110, 210)
+
+
+def test_a_map_that_slam_distrusts_is_written_but_not_called_a_success(rig, tmp_path):
+    rig.send("map", slams_map(), LATCHED, listeners=0)
+    doubt = diagnostic_message(
+        "driver", "unsure", b"\1", reason="two visits", code="map_unreliable"
+    )
+    rig.send("pose_status", doubt, LATCHED, listeners=0)
+    saving = rig.start("save", tmp_path / "out.yaml")
+    assert saving.wait() == 1
+    assert "do not trust" in saving.output
+    assert "two visits" in saving.output
+    assert (tmp_path / "out.pgm").exists()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import click
@@ -60,7 +59,4 @@ def command(
         print_json({"mapped": not result.complaint, **facts, **counts, **remarks})
     elif not result.complaint:
         click.echo(f"{summary}; scans: {len(times):,}, loops closed: {result.loops:,}")
-    if result.complaint:
-        name = click.format_filename(map_file)
-        click.echo(f"do not trust {name}, which is only for a look: {result.complaint}", err=True)
-        sys.exit(1)
+    output.exit_if_doubted(result.complaint)

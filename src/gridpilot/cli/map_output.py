@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +45,9 @@ class MapOutput:
         facts = {"map": str(self._path), "resolution": grid.resolution}
         facts |= {"width_m": width, "height_m": height, "floor_m2": floor}
         return facts, f"wrote {names}: {size}, with {floor:,.1f} m2 of floor"
+
+    def exit_if_doubted(self, complaint: str | None) -> None:
+        if complaint:
+            name = click.format_filename(self._path)
+            click.echo(f"do not trust {name}, which is only for a look: {complaint}", err=True)
+            sys.exit(1)

@@ -31,7 +31,10 @@ def command(
     as_json: bool,
     ros_args: list[str],
 ) -> None:
-    """Save the map of a running robot, or of whatever publishes `map`, cropped."""
+    """Save the map of a running robot, or of whatever publishes `map`, cropped.
+
+    If our SLAM distrusts that map, it says so and exits with 1.
+    """
     from gridpilot.ros.tools.map_listener import MapListener
 
     output = MapOutput(map_file, resolution, force)
@@ -47,6 +50,7 @@ def command(
             raise
     facts, summary = output.save(for_saving(grid, resolution))
     if as_json:
-        print_json({"saved": True, **facts})
-    else:
+        print_json({"saved": True, **facts, "complaint": listener.complaint})
+    elif not listener.complaint:
         click.echo(summary)
+    output.exit_if_doubted(listener.complaint)

@@ -1,13 +1,15 @@
-# mypy: disable-error-code="index, operator, valid-type, attr-defined"
-"""Arithmetic on the 3 x 3 covariance of a pose's x, y and yaw, for which NumPy is too slow."""
+# mypy: disable-error-code="index, operator, valid-type, name-defined, return-value"
+# ruff: noqa: F821
+"""Arithmetic on the 3 x 3 covariance of a pose's x, y and yaw, for which NumPy is too slow.
+
+Square is declared in _covariance.pxd.
+"""
 
 from collections.abc import Sequence
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import cos, sin
-
-Square = cython.struct(at=cython.double[3][3])
 
 
 def turned(covariance: cython.double[:, ::1], yaw: cython.double) -> np.ndarray:
@@ -38,10 +40,6 @@ def fused(covariance: cython.double[:, ::1], information: cython.double[:, ::1])
     return as_array(inverse(total))
 
 
-def inverted(covariance: cython.double[:, ::1]) -> np.ndarray:
-    return as_array(inverse(read(covariance)))
-
-
 @cython.cfunc
 def propagated(covariance: Square, slopes: Square) -> Square:
     """slopes @ covariance @ slopes.T"""
@@ -59,7 +57,6 @@ def propagated(covariance: Square, slopes: Square) -> Square:
     return result
 
 
-@cython.cfunc
 def inverse(m: Square) -> Square:
     """Of a symmetric matrix, by cofactors."""
     result = cython.declare(Square)
@@ -92,15 +89,13 @@ def identity() -> Square:
     return result
 
 
-@cython.cfunc
 def read(matrix: cython.double[:, ::1]) -> Square:
     if matrix.shape[0] != 3 or matrix.shape[1] != 3:
         raise ValueError("a pose's covariance is 3 x 3")
     return cython.cast(cython.pointer(Square), cython.address(matrix[0, 0]))[0]
 
 
-@cython.cfunc
-def as_array(matrix: Square) -> np.ndarray:
+def as_array(matrix: Square) -> object:
     result = np.empty((3, 3))
     out: cython.double[:, ::1] = result
     cython.cast(cython.pointer(Square), cython.address(out[0, 0]))[0] = matrix

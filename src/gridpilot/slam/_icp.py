@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import cython
 import numpy as np
+from cython.cimports.gridpilot.slam._covariance import Square, as_array, inverse, read
 from cython.cimports.gridpilot.slam._surfels import Surfel, Surfels
 from cython.cimports.libc.math import atan2, cos, fabs, hypot, sin
 from cython.cimports.libc.string import memset
-
-from gridpilot.slam._covariance import inverted
 
 # Lengths in tolerances.
 ALONG = cython.declare(cython.double, 1.5)  # a wall, by which a point may miss a surfel
@@ -37,20 +36,19 @@ def icp(
 ) -> tuple[float, float, float, float, np.ndarray]:
     """The pose near `start` that best suits the points and the prior.
 
-    `covariance` is that of the `expected` pose. Returns x, y and yaw, the number
-    of points that lie on surfels, and what they tell of the pose, as an inverse covariance.
+    `covariance` is that of the `expected` pose. Returns x, y and yaw, the number of points that
+    lie on surfels, and what they tell of the pose, as an inverse covariance.
     """
-    if points.shape[1] != 6 or covariance.shape[0] != 3 or covariance.shape[1] != 3:
-        raise ValueError("points have six columns, and a covariance three")
-    precision: cython.double[:, ::1] = inverted(covariance)
-    share: cython.double = 1.0
+    if points.shape[1] != 6:
+        raise ValueError("points have six columns")
+    precision: Square = inverse(read(covariance))
     pose = cython.declare(cython.double[3], [start[0], start[1], start[2]])
     prior = cython.declare(cython.double[3], [expected[0], expected[1], expected[2]])
-    system = cython.declare(cython.double[4][4])  # three equations, with their right sides
-    result = np.empty((3, 3))
-    information: cython.double[:, ::1] = result
+    pull = cython.declare(cython.double[3])
+    information, total = cython.declare(Square), cython.declare(Square)
     store: cython.uchar[::1] = np.empty((len(points) + 1) * cython.sizeof(Pair), np.uint8)
     pairs = cython.cast(cython.pointer(Pair), cython.address(store[0]))
+    share: cython.double = 1.0
     inliers: cython.double = 0
     i: cython.int
     j: cython.int
@@ -60,29 +58,25 @@ def icp(
             count = pair_up(surfels, points, pose, covariance, share, pairs)
             share *= 0.25
             flatten_corridor(pairs, count)
-            inliers = 0
+            inliers = pull[0] = pull[1] = pull[2] = 0
             for k in range(count):
                 inliers += pairs[k].weight
-            memset(system, 0, cython.sizeof(system))
+            memset(information.at, 0, cython.sizeof(Square))
             for k in range(count):
                 worth = pairs[k].weight * pairs[k].precision * MOST_WORTH / (inliers + MOST_WORTH)
                 for i in range(3):
-                    system[i][3] -= worth * pairs[k].slope[i] * pairs[k].error
+                    pull[i] -= worth * pairs[k].slope[i] * pairs[k].error
                     for j in range(3):
-                        system[i][j] += worth * pairs[k].slope[i] * pairs[k].slope[j]
+                        information.at[i][j] += worth * pairs[k].slope[i] * pairs[k].slope[j]
             for i in range(3):
                 for j in range(3):
-                    information[i, j] = system[i][j]
-                    system[i][j] += precision[i, j]
-                    system[i][3] += precision[i, j] * (prior[j] - pose[j])
-            for i in range(3):  # Gauss-Jordan; the matrix is positive definite
-                for j in range(3):
-                    factor = system[j][i] / system[i][i] if j != i else 0.0
-                    for k in range(4):
-                        system[j][k] -= factor * system[i][k]
+                    total.at[i][j] = information.at[i][j] + precision.at[i][j]
+                    pull[i] += precision.at[i][j] * (prior[j] - pose[j])
+            total = inverse(total)
             for i in range(3):
-                pose[i] += system[i][3] / system[i][i]
-    return pose[0], pose[1], pose[2], inliers, result
+                for j in range(3):
+                    pose[i] += total.at[i][j] * pull[j]
+    return pose[0], pose[1], pose[2], inliers, as_array(information)
 
 
 @cython.cfunc

@@ -4,24 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import OccupancyGrid
 
 from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.failures import Failure
 from gridpilot.grid.grid import UNKNOWN, Grid
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.qos import LATCHED, SENSOR
 from gridpilot.ros.tools.session import Session
 
 MAP_TYPE = "nav_msgs/msg/OccupancyGrid"
+STATUS_WAIT = 0.5  # s; a driver that has never had a doubt sends no `pose_status`
 
 
 class MapListener(Session):
-    """Listens to `map` in `namespace`."""
+    """Listens to `map` in `namespace`.
+
+    Attributes:
+        complaint: why our SLAM distrusts the map, if it does.
+    """
 
     def __init__(self, namespace: str = "", ros_args: Sequence[str] = ()) -> None:
         super().__init__("gridpilot_save", namespace, ros_args)
         self._grid: Grid | None = None
         self._fault = ""  # of the latest map
+        self.complaint: str | None = None
+        self.node.create_subscription(DiagnosticStatus, "pose_status", self._on_status, LATCHED)
         # A publisher may be latched, only reliable, or neither.
         for qos in (LATCHED, 1, SENSOR):
             self.node.create_subscription(OccupancyGrid, "map", self._on_map, qos)
@@ -32,7 +41,14 @@ class MapListener(Session):
         if self._grid is None:
             topic = self.node.resolve_topic_name("map")
             raise GridpilotError(f"no map came on {topic} in {timeout:g} s: {self._cause(topic)}")
+        if self.node.count_publishers(self.node.resolve_topic_name("pose_status")):
+            self.wait(lambda: self.complaint, STATUS_WAIT)
         return self._grid
+
+    def _on_status(self, message: DiagnosticStatus) -> None:
+        values = messages.values_of(message)
+        is_ruined = values.get("code") == Failure.MAP_UNRELIABLE
+        self.complaint = values.get("reason") if is_ruined else None
 
     def _on_map(self, message: OccupancyGrid) -> None:
         try:
