@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that can be read off the imports."""
 
 import ast
+import re
 import graphlib
 from collections import defaultdict
 from pathlib import Path
@@ -47,3 +48,13 @@ def test_only_the_ros_package_imports_ros():
 def test_the_core_reads_no_clock():
     readers = {module.split(".")[1] for module, imported in imports() if imported == "time"}
     assert readers <= {"cli", "ros", "view"}
+
+
+def test_no_kernel_annotates_a_compiled_class_as_a_union():
+    """Cython 3.0.8 takes `Pieces | None` for a Python object, which lacks the C methods."""
+    kernels = {path: path.read_text() for path in SOURCE.rglob("_[a-z]*.py")}
+    declared = "".join(path.read_text() for path in SOURCE.rglob("*.pxd"))
+    classes = "|".join(re.findall(r"cdef class (\w+)", declared))
+    assert [
+        path.name for path, text in kernels.items() if re.search(rf": ({classes}) \|", text)
+    ] == []

@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Sequence
+from typing import Optional
 
 import cython
 import numpy as np
@@ -30,7 +31,7 @@ def costs(
     beams: cython.double[:, ::1],
     pose: Sequence[float],
     tolerance: cython.double,
-    pieces: Pieces | None,
+    pieces: Optional[Pieces],  # noqa: UP045
 ) -> np.ndarray:
     """Each beam's weight times its cost at this pose, which is 0 if the map explains it.
 

@@ -2,6 +2,7 @@
 """Fits a scan's echoes to the faces of a map's walls, by robust point-to-line least squares."""
 
 from collections.abc import Sequence
+from typing import Optional
 
 import cython
 from cython.cimports.gridpilot.localization._faces import Faces
@@ -164,7 +165,7 @@ class Fitter:
         roughness: cython.double,
         most: cython.int,
         information: cython.double[:, ::1],
-        pieces: Pieces | None,
+        pieces: Optional[Pieces],  # noqa: UP045
     ) -> Sequence[float]:
         """The state near `start` that best suits up to `most` points and the `expected` state.
 

@@ -50,7 +50,7 @@ class Surfels:
             precision = 1 / (points[i, 4] + least)
             self.insert(points[i, 0], points[i, 1], points[i, 2], points[i, 3], precision, proof)
 
-    def merge(self, other: "Surfels", pose: Sequence[float]) -> None:
+    def merge(self, other: Surfels, pose: Sequence[float]) -> None:
         """Enter all of another, whose frame stands at `pose`."""
         x, y = cython.cast(cython.double, pose[0]), cython.cast(cython.double, pose[1])
         c, s = cos(pose[2]), sin(pose[2])
