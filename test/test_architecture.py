@@ -1,8 +1,8 @@
 """The rules of docs/architecture.md that can be read off the imports."""
 
 import ast
-import re
 import graphlib
+import re
 from collections import defaultdict
 from pathlib import Path
 
