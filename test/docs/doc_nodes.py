@@ -23,6 +23,7 @@ class Nodes(ExitStack):
         name = self._namespace.strip("/") or f"docs_{os.getpid()}_{self._count}"
         self._rig = rig = self.enter_context(Rig(f"/{name}"))
         world = {"map": options["map"] or "office.yaml", "robot": options["robot"]}
+        world["unknown"] = bool(options.get("unknown"))  # which gives the robot a lidar
         rig.start("simulator_node", ros=options["ros_args"][1:], speed=SPEED, **world)
         self.callback(self._check_clean_end, rig.start("run", *words, use_sim_time=True))
         rig.ready()
