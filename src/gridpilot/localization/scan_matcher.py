@@ -27,7 +27,7 @@ OFFSETS = [
     for yaw in (0.0, -0.17, 0.17)
     for x, y in ((0, 0), (0.12, 0), (0, 0.12), (-0.12, 0), (0, -0.12))
 ]
-FEW_POINTS = 40
+FEW_POINTS, SOME_POINTS = 40, 100  # to choose among the starts, and to judge the best
 
 MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
 # Odometry's random error is learnt from the corrections, whose squares understate it so many times.
@@ -149,7 +149,7 @@ class ScanMatcher:
         Returns the match if that is clearly so. Widens the `state`, which has not been corrected.
         """
         faces = self._furniture.pieces.faces
-        fit = view.fit(faces, guess, state.covariance, state.prior(), self._roughness)
+        fit = view.fit(faces, guess, state.covariance, state.prior(), self._roughness, SOME_POINTS)
         near = Match(fit, self.misfit, self.change)
         steps = Pose(), Pose(-step.x, -step.y, step.yaw), self._step
         starts = [last.compose(each) for each in steps]
@@ -160,7 +160,7 @@ class ScanMatcher:
         return far if far.is_clearly_better(near, self._jitter[0] > ERRATIC**2) else None
 
     def _fit_widely(self, view: View, starts: list[Pose], prior: Prior) -> Fit:
-        """Fit a few of the points from each start, then all from the best."""
+        """Fit a few of the points from each start, then more from the best."""
         faces, expected = self._furniture.pieces.faces, prior.pose
 
         def attempt(start: Pose) -> tuple[float, Pose]:
@@ -169,7 +169,7 @@ class ScanMatcher:
             return fit.on_walls - 0.2 * away, fit.pose
 
         start = max(map(attempt, starts))[1]
-        return view.fit(faces, start, BETWEEN_STARTS / 4, prior, self._roughness)
+        return view.fit(faces, start, BETWEEN_STARTS / 4, prior, self._roughness, SOME_POINTS)
 
     def _correct(self, view: View, start: Pose, spread: Matrix, guess: Pose) -> None:
         """Seek the walls from `start`, which is good to `spread`, and new pieces from `guess`."""
