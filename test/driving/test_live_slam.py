@@ -227,3 +227,18 @@ def test_an_explorer_that_is_shut_in_waits_at_the_door(end):
         loop.simulator.set_map(house)
     status = loop.run(100)
     assert (status.code or status.state, loop.simulator.contacts) == (end, 0)
+
+
+def test_no_goal_arrives_on_the_mirror_image_that_an_upturned_lidar_maps():
+    loop = loop_on(room(4, 3, (3, 0, 4, 0.8)), (1.5, 1.2, 0), sim=DRIFT, driver=UNKNOWN)
+    send = loop.send_scan
+    loop.send_scan = lambda scan: send(replace(scan, ranges=scan.ranges[::-1].copy()))
+    while loop.simulator.time < 15:
+        loop.simulator.command(Velocity(turn=0.4))
+        loop.tick()
+    loop.simulator.command(Velocity())
+    for _ in range(60):
+        loop.tick()
+    status = go(loop, *loop.robot_pose()[:2], seconds=30)
+    assert (status.state, status.code) == ("failed", "map_unreliable")
+    assert "upside down" in status.reason
