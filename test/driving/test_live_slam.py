@@ -9,8 +9,10 @@ from closed_loop import commands, go, home_loop, loop_on, maze_loop, room
 import gridpilot
 from gridpilot.geometry import Goal, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
+from gridpilot.missions.explorer import Explorer, optimistic_planner
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings
+from gridpilot.planning.polyline import resample
 from gridpilot.robot.model import load_robot
 from gridpilot.search.settings import SearchSettings
 from gridpilot.sim.drive import drive
@@ -242,3 +244,20 @@ def test_no_goal_arrives_on_the_mirror_image_that_an_upturned_lidar_maps():
     status = go(loop, *loop.robot_pose()[:2], seconds=30)
     assert (status.state, status.code) == ("failed", "map_unreliable")
     assert "upside down" in status.reason
+
+
+def test_a_wall_that_is_only_glimpsed_does_not_turn_the_robot_back_for_ever():
+    """It shuts the short way while the robot is 1 to 2 m from it, and the other way is long."""
+    block = 1, 1, 11, 7
+    clear, shut = room(12, 8, block), room(12, 8, block, (9, 0, 9.1, 1))
+    robot, goal = load_robot("burger"), Goal(11.5, 0.5)
+    explorer = Explorer(optimistic_planner(clear, robot), Pose(0.5, 0.5))
+    mission, ahead = explorer.go(explorer.remember(goal)), []
+    for _ in range(400):
+        is_glimpsed = 7 < explorer.pose.x < 8 and explorer.pose.y < 1
+        explorer.planner.set_map(shut if is_glimpsed else clear)
+        explorer.path_wanted = not ahead
+        if path := next(mission):
+            ahead = resample(path.points, 0.1)[1:].tolist()
+        explorer.pose = Pose(*ahead.pop(0)) if ahead else explorer.pose
+    assert explorer.pose.distance(goal) < 0.05

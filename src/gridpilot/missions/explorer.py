@@ -20,11 +20,12 @@ from gridpilot.missions.mission import Context, Mission, MissionStep
 from gridpilot.missions.trail import Trail
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath, Shaping
-from gridpilot.planning.polyline import first_part
+from gridpilot.planning.polyline import first_part, subdivide
 from gridpilot.robot.model import Robot
 from gridpilot.search.settings import SearchSettings
 
 HORIZON = 40  # robot radii of a path that are driven before it is planned again
+DETOUR = 20  # robot radii by which a path grows when the robot has to turn back
 LOOK = 50  # updates for which the robot watches one cut in its trail
 RETRY_EVERY = 5  # updates
 SHUT = "something now stands where the robot drove before"
@@ -92,6 +93,8 @@ class Explorer(Context):
         target: Goal | None = None
         path: CellPath | None = None
         last_pose, until_replan, is_covered = self.pose, math.inf, False
+        last_length = math.inf
+        turned_back_at: list[Pose] = []
         while True:
             goal = place.goal
             self.trail.extend(self.pose)
@@ -105,7 +108,13 @@ class Explorer(Context):
                 yield None
             else:
                 whole = yield from self._plan_patiently(target)
-                points = first_part(whole.points, horizon)
+                if path and whole.length > last_length + DETOUR * robot.radius:
+                    gap = min(map(self.pose.distance, turned_back_at), default=math.inf)
+                    turned_back_at.append(self.pose)
+                    if gap < DETOUR * robot.radius / 4:
+                        yield from self._look_at_cut(path)
+                        whole = yield from self._plan_patiently(target)
+                last_length, points = whole.length, first_part(whole.points, horizon)
                 is_whole = points is whole.points
                 until_replan = math.inf if is_whole else horizon / 3
                 final = is_whole and until is None and target == goal
@@ -122,10 +131,7 @@ class Explorer(Context):
         """
         while is_blocked():
             if lookout := self.trail.lookout(self.pose):
-                with suppress(NavigationError):
-                    yield (path := replace(self.plan(lookout), final=False))
-                    while self.still_serves(path):
-                        yield None
+                yield from self._drive_to(lookout)
             for update in range(LOOK):
                 if update % RETRY_EVERY == 0 and not is_blocked():
                     return
@@ -161,6 +167,23 @@ class Explorer(Context):
         for given_up in self._given_up:
             points = points[np.abs(points - given_up.pose[:2]).max(axis=1) > self.robot.radius]
         return self.planner.nearest(self.pose, points)
+
+    def _look_at_cut(self, path: CellPath) -> Mission:
+        """Drive up to what cuts a path. A wall that was only glimpsed fades from the map, and
+        would turn the robot back at the same place for ever."""
+        robot = self.robot
+        points = subdivide(path.points, robot.radius / 2)
+        ahead = points[np.hypot(*(points - self.pose[:2]).T).argmin() :]
+        is_cut = self.planner.costmap.clearance.along(ahead, robot.roomy) < robot.tight
+        lookout = self.planner.nearest(self.pose, ahead[: is_cut.argmax()][-3:])
+        if lookout and self.pose.distance(lookout) < DETOUR * robot.radius:
+            yield from self._drive_to(lookout)
+
+    def _drive_to(self, lookout: Goal) -> Mission:
+        with suppress(NavigationError):
+            yield (path := replace(self.plan(lookout), final=False))
+            while self.still_serves(path):
+                yield None
 
     def _plan_patiently(self, goal: Goal) -> Generator[MissionStep, None, CellPath]:
         def is_blocked() -> bool:
