@@ -261,3 +261,9 @@ def test_a_wall_that_is_only_glimpsed_does_not_turn_the_robot_back_for_ever():
             ahead = resample(path.points, 0.1)[1:].tolist()
         explorer.pose = Pose(*ahead.pop(0)) if ahead else explorer.pose
     assert explorer.pose.distance(goal) < 0.05
+
+
+def test_an_explorer_that_a_mapped_wall_has_grown_into_asks_to_be_led_out():
+    explorer = Explorer(optimistic_planner(room(3, 3, (0, 0, 0.5, 3)), load_robot("burger")))
+    explorer.pose = Pose(0.61, 1.5)
+    assert next(explorer.wait_while(lambda: True)).code == "invalid_start"

@@ -61,3 +61,9 @@ def test_an_update_in_a_box_equals_a_fresh_start():
     clearance.update(new, new.changed_box(old))
     points = rng.random((500, 2)) * (150, 50)
     assert clearance.along(points, 9).tolist() == Clearance(new).along(points, 9).tolist()
+
+
+def test_with_no_wall_in_reach_the_clearance_is_exactly_the_limit():
+    clearance = Clearance(Grid.from_array(np.zeros((200, 200), bool), 0.02))
+    limits = np.linspace(0.1, 0.5, 200).tolist()
+    assert [clearance.at(2, 2, limit) for limit in limits] == limits

@@ -120,6 +120,8 @@ class Walls:
         """The nearest wall. With none in reach, its distance is `limit` and its offset 0."""
         near = cython.declare(Near)
         self.sides(x, y, 0, 0, limit, cython.address(near), cython.address(near))
+        if near.distance > limit - 1e-12:  # exactly, since callers compare with it
+            near.distance = limit
         return near
 
     @cython.cfunc

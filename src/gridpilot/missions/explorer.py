@@ -29,6 +29,7 @@ DETOUR = 20  # robot radii by which a path grows when the robot has to turn back
 LOOK = 50  # updates for which the robot watches one cut in its trail
 RETRY_EVERY = 5  # updates
 SHUT = "something now stands where the robot drove before"
+WEDGED = "the robot stands too close to a wall"
 RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
 LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
 
@@ -130,6 +131,9 @@ class Explorer(Context):
         The navigator ends the goal when its patience runs out.
         """
         while is_blocked():
+            if self.planner.costmap.clearance.at(*self.pose[:2], 1.0) < self.robot.radius:
+                # It is not shut in, but wedged: a recovery leads it out by its lidar.
+                yield NavigationError(Failure.INVALID_START, WEDGED)
             if lookout := self.trail.lookout(self.pose):
                 yield from self._drive_to(lookout)
             for update in range(LOOK):

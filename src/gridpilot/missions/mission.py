@@ -2,7 +2,8 @@
 
 A mission is a generator. The planner server resumes it after every change, and it yields a new
 path for the navigator, or None to leave the present path as it is. One that is waiting for
-something to go away yields the reason, as an error with the code OBSTACLE.
+something to go away yields the reason, as an error with the code OBSTACLE; any other code asks
+the navigator for a recovery.
 """
 
 from __future__ import annotations
