@@ -53,8 +53,10 @@ class Recovery:
         if not self._tries.get(code) or not (perception.view.has_scan or code is Failure.BUMPED):
             return False
         is_shut = code in (Failure.NO_PATH, Failure.INVALID_GOAL)
-        # On a map that is being built, someone who stands still is a wall.
-        if is_shut and not (perception.live_map and now - perception.view.moved_at < PEOPLE_ABOUT):
+        # On a map that is being built, someone who stands still is a wall; and so is the second
+        # copy of a wall that a loop has drawn twice, until SLAM has closed that loop.
+        has_people = perception.live_map and now - perception.view.moved_at < PEOPLE_ABOUT
+        if is_shut and self._localization.settle() and not has_people:
             return False
         self._tries[code] -= 1
         pose = estimate.pose if (estimate := self._localization.estimate(now)) else None
