@@ -7,6 +7,7 @@ import pytest
 from closed_loop import ROOMS, commands, go, home_loop, loop_on, room, track
 
 import gridpilot
+from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import load_robot
@@ -254,3 +255,15 @@ def test_a_tight_way_past_an_obstacle_beats_a_far_longer_one():
     go(loop, 4, 1)
     assert_there(loop, 4, 1)
     assert loop.simulator.distance < 3
+
+
+def test_a_goal_that_a_built_map_shuts_is_given_up_only_after_a_look_for_a_loop():
+    loop = loop_on(room(4, 3), (1, 1, 0), sim={"drift": 0.02}, driver={"unknown": True})
+    loop.go(Goal(3, 1))
+    loop.run(4)
+    recovery, localization = loop.navigator._goal.recovery, loop.navigator.localization
+    shut = NavigationError(Failure.NO_PATH, "shut")
+    assert recovery.begin(shut)
+    loop.run(1)
+    assert localization.settle()
+    assert not recovery.begin(shut)
