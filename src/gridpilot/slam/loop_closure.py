@@ -16,6 +16,7 @@ from gridpilot.slam.submap import lasting
 from gridpilot.slam.windows import BEND, SIGMAS, Window, candidates
 
 # Lengths are in tolerances, and angles in radians.
+NEXT_DOOR = 3.0, 13.0  # one to three cells of a contest maze
 UNSURPRISING = 4.0  # standard deviations
 STRETCH = 64.0  # about the length of the way in a submap's stretch, to each side
 FLOOR = 0.08, 0.002  # the least standard deviations of an edge; thrice that between stretches
@@ -99,12 +100,17 @@ class LoopCloser:
         return search(self._atlas.surfels_round(other), points, guess, metres, radians)
 
     def _is_borne_out(self, edge: Edge) -> bool:
-        """In a maze the next corridor may look just like this one. So a pose that drift does not
-        readily explain must also mend a conflict."""
+        """A correction must mend a conflict, unless drift explains it.
+
+        Not even that will do for one of about a corridor's width. In a maze the next corridor may
+        look just like this one, whereas a true loop would have drawn walls across the floor.
+        """
         guess, conflict = self._graph.between(edge.earlier, edge.later), self._conflict(edge)
-        if conflict > MOST_CONFLICT or guess.distance(edge.pose) < self._tolerance:
+        shift = guess.distance(edge.pose) / self._tolerance
+        if conflict > MOST_CONFLICT or shift < 1:
             return conflict <= MOST_CONFLICT
-        if self._graph.surprise(edge, BEND / SIGMAS) < UNSURPRISING:
+        is_next_door = NEXT_DOOR[0] < shift < NEXT_DOOR[1]
+        if not is_next_door and self._graph.surprise(edge, BEND / SIGMAS) < UNSURPRISING:
             return True
         return conflict + CLEARLY_LESS < self._conflict(edge._replace(pose=guess))
 
