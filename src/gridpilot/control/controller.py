@@ -15,7 +15,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion, Reference, fit
-from gridpilot.planning.smoother import Smoother, point_spacing, wanted_room
+from gridpilot.planning.smoother import Smoother, wanted_room
 
 AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is made
 NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
@@ -113,8 +113,7 @@ class Controller:
         self._seen, tracker, robot = seen, self.tracker, self._base.robot
         if seen and tracker and not tracker.driven:
             ahead = robot.braking_distance(robot.max_speed) * 2 + robot.max_speed + robot.radius
-            count = int(ahead / point_spacing(robot)) + 4
-            self._seen_to = self._first_blocked(tracker, seen, robot.radius, count)
+            self._seen_to = self._first_blocked(tracker, seen, robot.radius, ahead)
 
     def step(self, pose: Pose, standoff: float, now: float, speed_cap: float = math.inf) -> Demand:
         """What to drive next, stopping `standoff` short of an obstacle. Raises NavigationError.
@@ -284,13 +283,16 @@ class Controller:
         return bool((has_narrowed | has_widened).any())
 
     @staticmethod
-    def _first_blocked(tracker: Tracker, walls: Clearance, need: float, count: int = 0) -> float:
+    def _first_blocked(
+        tracker: Tracker, walls: Clearance, need: float, ahead: float = math.inf
+    ) -> float:
         """How far along the trajectory is clear; infinity if to its end.
 
-        With `count`, only so many points ahead are looked at, and the rest counts as blocked.
+        What is more than `ahead` metres on is not looked at, and counts as blocked.
         """
         trajectory, first = tracker.trajectory, tracker.line.index
-        points = trajectory.points[first : first + count if count else None]
+        end = int(trajectory.s.searchsorted(trajectory.s[first] + ahead)) + 4
+        points = trajectory.points[first:end]
         blocked = walls.first_blocked(points, need)
         if blocked is None and first + len(points) == len(trajectory.s):
             return math.inf
