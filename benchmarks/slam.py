@@ -25,7 +25,7 @@ from gridpilot.geometry import Pose, as_xy
 from gridpilot.recordings.files import open_recording
 
 PEER_RECORDING = "intel"
-PEER_STEPS = 0.5, 0.2  # m or rad between matched scans: its default, and the best found for it
+PEER_STEPS = 0.5, 0.2  # m or rad between matched scans: its default, and a finer one
 PUBLISHED = ("olin",)  # the others' maps were drawn from their references
 SAME_TIME = 0.002  # s
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
