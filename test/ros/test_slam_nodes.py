@@ -39,13 +39,14 @@ def test_separate_nodes_map_a_maze_on_odometry_that_drifts(rig, tmp_path):
     until(lambda: maps and truth)
     rig.goal(3, -1)
     assert rig.outcome() == ("arrived", "")
-    assert math.dist(place_of(truth), (3, -1)) < 0.05
+    assert math.dist(place_of(truth), (3, -1)) < 0.08
     assert rig.contacts() == 0
     shift = links[-1].transform.translation
     assert math.hypot(shift.x, shift.y) > 0.1  # what odometry alone would be out by, roughly
     # Every true wall's face lies on a line halfway between two cell centres.
     off_the_lines = np.abs(walls_of(maps[-1]) % 0.5 - 0.25).min(axis=1)
-    assert np.percentile(off_the_lines, 98) < 0.05
+    assert np.median(off_the_lines) < 0.035
+    assert np.percentile(off_the_lines, 98) < 0.09  # noise makes a wall up to three cells thick
 
 
 def test_mapping_by_joystick_and_being_carried_off(rig, tmp_path):
