@@ -79,6 +79,9 @@ class Pose(NamedTuple):
     def distance(self, other: Pose | Goal) -> float:
         return math.hypot(other.x - self.x, other.y - self.y)
 
+    def is_near(self, other: Pose, metres: float, radians: float) -> bool:
+        return self.distance(other) < metres and abs(wrap(self.yaw - other.yaw)) < radians
+
 
 class Goal(NamedTuple):
     """Where to go. Without a yaw, any final heading will do."""

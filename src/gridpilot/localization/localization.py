@@ -32,6 +32,10 @@ WALL_TOLERANCE = 0.12  # m from its place on the map that a wall may stand; less
 MAP_FRAME_ODOMETRY = MapFrameOdometry()
 
 
+def tolerance_of(robot: Robot) -> float:
+    return min(robot.radius, WALL_TOLERANCE)
+
+
 class Localization:
     """The first of these that applies is believed. With none, the pose is never guessed.
 
@@ -56,7 +60,7 @@ class Localization:
         self.lookup: Callable[[str, str], Pose | None] = lambda parent, child: None
         self.submit: Submit = lambda job: job()
         self.is_driving = False
-        self.tolerance = min(robot.radius, WALL_TOLERANCE)
+        self.tolerance = tolerance_of(robot)
         self._slam: SlamLocalizer | None = None
         self._external: ExternalLocalizer | None = None
         self._placed: Pose | None = None  # where the user has put the robot, unless overruled since

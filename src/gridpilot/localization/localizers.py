@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Pose
 from gridpilot.localization.searcher import Submit
 from gridpilot.localization.view import Matrix
 from gridpilot.sensors.odometry import Jump
@@ -17,7 +17,7 @@ SAME_PLACE = 0.1, 0.2  # m and rad
 
 
 def is_same_place(one: Pose, other: Pose) -> bool:
-    return one.distance(other) < SAME_PLACE[0] and abs(wrap(one.yaw - other.yaw)) < SAME_PLACE[1]
+    return one.is_near(other, *SAME_PLACE)
 
 
 class Anchor(Protocol):

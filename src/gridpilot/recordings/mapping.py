@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gridpilot.geometry import Pose, Velocity
-from gridpilot.localization.localization import WALL_TOLERANCE
+from gridpilot.localization.localization import tolerance_of
 from gridpilot.recordings.recording import Frame
 from gridpilot.recordings.replay import Replay, without_limits
 from gridpilot.robot.model import Robot
@@ -27,7 +27,7 @@ class Mapping:
 
     def __init__(self, robot: Robot, period: float) -> None:
         robot = without_limits(robot)
-        self._slam, self._odometry = Slam(min(robot.radius, WALL_TOLERANCE)), Odometry(robot)
+        self._slam, self._odometry = Slam(tolerance_of(robot)), Odometry(robot)
         self._lidar = Lidar(robot, self._odometry, lambda reach: False)
         self._replay = Replay(period, self._on_odometry)
         self._places: list[Anchor] = []

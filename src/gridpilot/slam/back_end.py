@@ -97,8 +97,7 @@ class BackEnd:
                 self._atlas.retire(other)
 
     def _is_within(self, one: Pose, other: Pose, limits: tuple[float, float]) -> bool:
-        is_near = one.distance(other) < limits[0] * self._atlas.tolerance
-        return is_near and abs(wrap(one.yaw - other.yaw)) < limits[1]
+        return one.is_near(other, limits[0] * self._atlas.tolerance, limits[1])
 
     def _solution(self, has_moved: bool, is_final: bool) -> Solution:
         unplaced = self._atlas.unplaced()

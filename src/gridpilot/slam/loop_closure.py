@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Pose
 from gridpilot.localization.view import Matrix
 from gridpilot.slam.atlas import AROUND, Atlas
 from gridpilot.slam.matching import Match, match, search
@@ -129,8 +129,7 @@ class LoopCloser:
         graph = self._graph
         first = graph[one.earlier].compose(one.pose).compose(graph.between(one.later, other.later))
         second = graph[other.earlier].compose(other.pose)
-        is_close = first.distance(second) < SAME[0] * self._tolerance
-        return is_close and abs(wrap(first.yaw - second.yaw)) < SAME[1]
+        return first.is_near(second, SAME[0] * self._tolerance, SAME[1])
 
     def _conflict(self, edge: Edge) -> float:
         """Between the submaps on the edge's later side and the nearest on the other; the worst."""
