@@ -35,6 +35,11 @@ class BaseSettings(Settings):
 
 
 @dataclass(frozen=True)
+class PlaceSettings(Settings):
+    places: str = setting("", "A YAML file of named places; the first that is saved creates it")
+
+
+@dataclass(frozen=True)
 class MapSource(Settings):
     unknown: bool = setting_of(MissionSettings, "unknown")
     map: str = setting("", "A map or maze file, or a shipped map's name")
@@ -75,7 +80,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         ReplaySettings,
         MissionSettings,
     ),
-    "driver_node": (RobotChoice, DriverSettings, BaseSettings),
+    "driver_node": (RobotChoice, DriverSettings, BaseSettings, PlaceSettings),
     "map_node": (MapSource, ScenarioSettings, MapSettings),
     "simulator_node": (
         MapSource,
