@@ -9,9 +9,9 @@ import click
 from gridpilot.cli.options import options_of, typed_options
 from gridpilot.cli.ros_options import RosCommand, namespace_option
 from gridpilot.missions.settings import MissionSettings
-from gridpilot.navigation.settings import DriverSettings
+from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings
-from gridpilot.ros.settings import MapSource
+from gridpilot.ros.settings import MapSource, PlaceSettings
 from gridpilot.sim.settings import ScenarioSettings
 
 
@@ -21,6 +21,8 @@ from gridpilot.sim.settings import ScenarioSettings
 @options_of(DrivingSearchSettings, "algorithm")
 @options_of(DriverSettings, "follow", "max_speed", "allow_unknown")
 @options_of(MissionSettings)
+@options_of(ZoneSettings)
+@options_of(PlaceSettings)
 @namespace_option
 def command(namespace: str, ros_args: list[str], **options: Any) -> None:
     """Plan and drive for whichever robot is on the ROS graph.

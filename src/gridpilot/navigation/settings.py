@@ -24,3 +24,9 @@ class DriverSettings(Settings):
     patience: float = setting(
         60.0, "How long to wait for an obstacle to clear, s", low=0, high=86_400, live=True
     )
+
+
+@dataclass(frozen=True)
+class ZoneSettings(Settings):
+    keepout: str = setting("", "A map_server file whose walls are zones to stay out of")
+    speed_zones: str = setting("", "A map_server file of speed limits, in percent of the top speed")

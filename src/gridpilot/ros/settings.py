@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gridpilot.missions.settings import MissionSettings
-from gridpilot.navigation.settings import DriverSettings
+from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.robot.model import RobotChoice
 from gridpilot.search.settings import SearchSettings
@@ -79,9 +79,10 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         PlannerSettings,
         ReplaySettings,
         MissionSettings,
+        ZoneSettings,
     ),
-    "driver_node": (RobotChoice, DriverSettings, BaseSettings, PlaceSettings),
-    "map_node": (MapSource, ScenarioSettings, MapSettings),
+    "driver_node": (RobotChoice, DriverSettings, BaseSettings, PlaceSettings, ZoneSettings),
+    "map_node": (MapSource, ScenarioSettings, MapSettings, ZoneSettings),
     "simulator_node": (
         MapSource,
         ScenarioSettings,
