@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +12,7 @@ from PIL import Image, ImageDraw
 from gridpilot.errors import BadInput
 from gridpilot.grid.grid import Grid
 from gridpilot.view.canvas import Canvas, box_around, exact_cells, known_corners
+from gridpilot.view.marks import draw_disc, draw_keys, draw_scale, image_points
 from gridpilot.view.palette import COLOURS, Ink
 from gridpilot.view.pictures import (
     TEXT,
@@ -53,11 +53,11 @@ def save_run_picture(
         box, PNG_SIDE * SUPERSAMPLING, PNG_SIDE * SUPERSAMPLING, 80 * SUPERSAMPLING
     )
     per_metre = canvas.zoom / canvas.step / grid.resolution
-    terrain, points = canvas.terrain(grid), _points(canvas, cells)
+    terrain, points = canvas.terrain(grid), image_points(canvas, cells)
     image = coloured(terrain)
     draw = ImageDraw.Draw(image)
     for point in points:
-        _disc(draw, point, radius * per_metre, SWEPT)
+        draw_disc(draw, point, radius * per_metre, SWEPT)
     draw.line(points, SWEPT, round(2 * radius * per_metre))
     if mapped:
         on_map = _walls_at_pixels(mapped, grid, canvas, terrain.shape)
@@ -73,17 +73,17 @@ def save_run_picture(
     shades = _viridis(speeds / top)
     for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
         draw.line((start, end), shade, 4 * SUPERSAMPLING)
-        _disc(draw, end, 2 * SUPERSAMPLING - 0.5, shade)
+        draw_disc(draw, end, 2 * SUPERSAMPLING - 0.5, shade)
     for ends, colour in ((points[:1], START), (points[-1:], END)):
         for point in ends:
-            _disc(draw, point, 6 * SUPERSAMPLING, colour)
+            draw_disc(draw, point, 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
     sheet = with_footer(image, 3 if mapped else 2)
     draw, y = ImageDraw.Draw(sheet), image.height + 10
     _draw_legend(draw, y, top, per_metre / SUPERSAMPLING)
     if mapped:
-        _draw_keys(draw, 18, y + 42, {ONLY_MAPPED: "only on the map"})
-        _draw_keys(draw, 210, y + 42, {UNMAPPED: "not on the map"})
+        draw_keys(draw, 18, y + 42, {ONLY_MAPPED: "only on the map"})
+        draw_keys(draw, 210, y + 42, {UNMAPPED: "not on the map"})
     save_png(file, sheet)
 
 
@@ -100,20 +100,20 @@ def save_track_picture(
     side = TRACK_SIDE * SUPERSAMPLING
     canvas = Canvas.fitting(box, side, side, 80 * SUPERSAMPLING)
     image = coloured(canvas.terrain(grid))
-    draw, points = ImageDraw.Draw(image), _points(canvas, cells.clip(-1e6, 1e6))
+    draw, points = ImageDraw.Draw(image), image_points(canvas, cells.clip(-1e6, 1e6))
     for index in np.flatnonzero(sure[:-1] & sure[1:]):
         draw.line(points[index : index + 2], SURE, 2 * SUPERSAMPLING)
     for index in np.flatnonzero(~sure):
-        _disc(draw, points[index], 2 * SUPERSAMPLING, UNSURE)
+        draw_disc(draw, points[index], 2 * SUPERSAMPLING, UNSURE)
     found = np.flatnonzero(sure)
     for index, colour in zip((*found[:1], *found[-1:]), (START, END), strict=False):
-        _disc(draw, points[index], 6 * SUPERSAMPLING, colour)
+        draw_disc(draw, points[index], 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
     sheet = with_footer(image, 2)
     draw, y = ImageDraw.Draw(sheet), image.height + 10
-    _draw_keys(draw, 18, y, keys[0])
-    _draw_keys(draw, 150, y, keys[1])
-    _draw_scale(draw, y, canvas.zoom / canvas.step / grid.resolution / SUPERSAMPLING)
+    draw_keys(draw, 18, y, keys[0])
+    draw_keys(draw, 150, y, keys[1])
+    draw_scale(draw, y, canvas.zoom / canvas.step / grid.resolution / SUPERSAMPLING)
     save_png(file, sheet)
 
 
@@ -129,11 +129,11 @@ def save_run_animation(file: File, frames: Iterable[tuple[Grid, ArrayLike]]) -> 
     for index in np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int)):
         grid, positions = frames[index]
         image = coloured(canvas.terrain(_aligned_to(grid, last)))
-        points = _points(canvas, exact_cells(last, positions))
+        points = image_points(canvas, exact_cells(last, positions))
         draw = ImageDraw.Draw(image)
         draw.line(points, COLOURS[Ink.GOAL], 3)
         for point in points[-1:]:
-            _disc(draw, point, 6, COLOURS[Ink.ROBOT])
+            draw_disc(draw, point, 6, COLOURS[Ink.ROBOT])
         images.append(as_gif_frame(image))
     save_gif(file, images, FRAME_MS)
 
@@ -160,20 +160,6 @@ def _walls_at_pixels(
     return np.asarray(walls.transform((shape[1], shape[0]), AFFINE, (*cols, *rows)))
 
 
-def _points(canvas: Canvas, cells: NDArray[np.float64]) -> list[tuple[float, float]]:
-    return [(x, y) for y, x in canvas.pixels(cells).tolist()]
-
-
-def _disc(
-    draw: ImageDraw.ImageDraw,
-    centre: tuple[float, float],
-    radius: float,
-    colour: str | tuple[int, ...],
-) -> None:
-    x, y = centre
-    draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
-
-
 def _viridis(shares: NDArray[np.float64]) -> list[tuple[int, ...]]:
     stops = np.linspace(0, 1, len(VIRIDIS))
     channels = [np.interp(shares, stops, channel).astype(int).tolist() for channel in VIRIDIS.T]
@@ -185,19 +171,5 @@ def _draw_legend(draw: ImageDraw.ImageDraw, y: int, top_speed: float, per_metre:
         draw.line((x, y, x, y + 14), shade)
     draw.text((12, y + 20), "0", TEXT, font())
     draw.text((116, y + 20), f"{top_speed:.2f} m/s", TEXT, font())
-    _draw_keys(draw, 210, y, {START: "start", END: "end"})
-    _draw_scale(draw, y, per_metre)
-
-
-def _draw_keys(draw: ImageDraw.ImageDraw, x: int, y: int, names: dict[str, str]) -> None:
-    for row, (colour, name) in enumerate(names.items()):
-        _disc(draw, (x, y + 8 + 20 * row), 6, colour)
-        draw.text((x + 12, y + 20 * row), name, TEXT, font())
-
-
-def _draw_scale(draw: ImageDraw.ImageDraw, y: int, per_metre: float) -> None:
-    most = 170 / per_metre
-    unit = 10.0 ** math.floor(math.log10(most))
-    length = max(n * unit for n in (1, 2, 5) if n * unit <= most * 1.001)
-    draw.line((290, y + 8, 290 + length * per_metre, y + 8), TEXT, 3)
-    draw.text((290, y + 20), f"{length:g} m", TEXT, font())
+    draw_keys(draw, 210, y, {START: "start", END: "end"})
+    draw_scale(draw, y, per_metre)
