@@ -17,18 +17,23 @@ SWITCHES = {"0": False, "false": False, "no": False, "off": False}
 SWITCHES |= {"1": True, "true": True, "yes": True, "on": True}
 
 
+def compose(text: str) -> Any:
+    """The tree of YAML nodes, in which every value is still text; None if there is none."""
+    try:
+        return yaml.compose(text.translate(SPACES), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise BadLine(line, f"not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise BadInput(f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
 class Keys:
     """The top-level entries of a YAML file, kept as text so that errors can quote them."""
 
     def __init__(self, text: str, required: Sequence[str]) -> None:
         self._source = text
-        try:
-            root = yaml.compose(text.translate(SPACES), yaml.BaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise BadLine(line, f"not valid YAML: {error.problem}") from None
-        except (yaml.YAMLError, RecursionError) as error:
-            raise BadInput(f"not valid YAML: {str(error).splitlines()[0]}") from None
+        root = compose(text)
         if not isinstance(root, yaml.MappingNode):
             raise BadInput(f"the file needs lines such as '{required[0]}: ...'")
         self.nodes: dict[str, Any] = {}
