@@ -23,6 +23,10 @@ class Failure(TextEnum):
     EMPTY_PATH = "empty_path"
     SHUT_DOWN = "shut_down"
 
+    # A person outranks the goal, which is kept.
+    PAUSED = "paused"
+    TELEOP = "teleop"
+
     # There is no path to drive.
     INVALID_GOAL = "invalid_goal"
     INVALID_START = "invalid_start"
@@ -42,6 +46,7 @@ class Failure(TextEnum):
     OFF_PATH = "off_path"
     GOAL_MISSED = "goal_missed"
     NOT_MOVING = "not_moving"
+    TIMED_OUT = "timed_out"
 
     # An input cannot be trusted.
     NO_BASE = "no_base"

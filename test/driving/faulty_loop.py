@@ -148,9 +148,9 @@ class FaultyLoop(Loop):
             scan, real = replace(scan, **{field: math.nan}), -math.inf
         channel.put(arrival, real, scan)
 
-    def send_accepted(self, goal_id):
+    def send_accepted(self, goal_id, goal):
         self.accepted.append(goal_id)
-        self.results.put(self.simulator.time + self.latency, Loop.send_accepted, goal_id)
+        self.results.put(self.simulator.time + self.latency, Loop.send_accepted, goal_id, goal)
 
     def send_result(self, result):
         self.results.put(self.simulator.time + self.latency, Loop.send_result, result)

@@ -42,7 +42,7 @@ class BaseModel:
         self.last = self.velocity = STILL
         self.period = 0.02
         self.gain, self._lag = (1.0, 1.0), 0.0
-        self.still_from = self._sent_at = self._measured_at = -math.inf
+        self.still_from = self._sent_at = self._measured_at = self._learns_from = -math.inf
         self.smoother = PoseSmoother(robot.radius)
         self._lesson = -math.inf, Pose()  # when and where the present one began
         self._lessons = 0
@@ -128,6 +128,8 @@ class BaseModel:
             robot, last = self._robot, self.velocity
             braking = max(last.speed / robot.max_accel, abs(last.turn) / robot.max_turn_accel)
             self.still_from = now + braking + self.latency + 2 * self._lag
+            if braking > LONGEST_STEP:  # braking from speed on a zero would pass for motor lag
+                self._learns_from = self.still_from
         if 0 < (dt := now - self._sent_at) <= LONGEST_STEP:
             self.period += 0.1 * (dt - self.period)
         self.last, self._sent_at = command, now
@@ -138,7 +140,8 @@ class BaseModel:
         """Compare the motion since the last lesson with the commands."""
         (start, before), end, response = self._lesson, odometry.time, self._response
         self._lesson = end, odometry.pose
-        if odometry.unbroken_since <= start < end <= start + odometry.timeout + LESSON[1]:
+        since = max(odometry.unbroken_since, self._learns_from)
+        if since <= start < end <= start + odometry.timeout + LESSON[1]:
             self._lessons += 1
             moved = motion_between(before, odometry.pose)
             expected = Velocity(*response.history.expected(start, end))

@@ -24,6 +24,20 @@ DIRECTIONS = np.linspace(-math.pi, math.pi, 36, endpoint=False).tolist()
 LONGEST_HOLD_UP = 1.0  # s, after which a move ends short
 
 
+def spin_command(base: BaseModel, left: float) -> Velocity:
+    """A turn on the spot that can end after the angle that is `left`."""
+    rate = approach(abs(left), base.robot.max_turn_accel / 2, base.latency)
+    return base.effective(
+        Velocity(turn=math.copysign(min(rate, SPIN, spin_rate(base.robot)), left))
+    )
+
+
+def move_command(base: BaseModel, left: float, speed: float) -> Velocity:
+    """A straight move that can end after the distance that is `left`; negative is backwards."""
+    pace = min(approach(abs(left), base.robot.max_accel / 2, base.latency), speed)
+    return base.effective(Velocity(math.copysign(pace, left)))
+
+
 class Behaviors:
     """Keep `pose`, in odometry's frame, and `now` up to date while one runs."""
 
@@ -39,11 +53,9 @@ class Behaviors:
 
     def spin(self, angle: float) -> Behavior:
         """Turn on the spot, to within a few degrees."""
-        base, target = self._base, self.pose.yaw + angle
+        target = self.pose.yaw + angle
         while (left := wrap(target - self.pose.yaw)) * angle > 0.05 * abs(angle):
-            rate = approach(abs(left), base.robot.max_turn_accel / 2, base.latency)
-            rate = min(rate, SPIN, spin_rate(base.robot))
-            yield base.effective(Velocity(turn=math.copysign(rate, angle)))
+            yield spin_command(self._base, left)
         yield from self.stand()
 
     def move(self, distance: float, speed: float) -> Behavior:
@@ -55,8 +67,7 @@ class Behaviors:
             free = self._view.free_travel(self.pose, direction, 0.0, robot.tight, 1.0)
             if (left := min(left, free - robot.radius / 2)) < 0.01:
                 break
-            pace = min(approach(left, robot.max_accel / 2, base.latency), speed)
-            yield base.effective(Velocity(math.copysign(pace, distance)))
+            yield move_command(base, math.copysign(left, distance), speed)
             moving_at = self.now if base.last.speed else moving_at
         yield from self.stand()
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 
+from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.control.progress_checker import ProgressChecker
 from gridpilot.control.tracker import Tracker
 from gridpilot.failures import Failure, NavigationError
+from gridpilot.navigation.messages import PlanRequest
 from gridpilot.navigation.patience import REMINDER_PERIOD, REPLAN_PERIOD, wait_for_input
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
@@ -25,10 +27,19 @@ ENDS = {
 
 @dataclass
 class ActiveGoal:
-    """A goal of the planner's; or, with the id 0, another planner's path."""
+    """A goal of the planner's; or, with the id 0, another planner's path or a manoeuvre.
+
+    Whoever has begun it may keep it, and watch for its `outcome`.
+    """
 
     id: int
     recovery: Recovery
+    outcome: Snapshot | None = None  # set when it ends
+    recoveries: int = 0  # how many it has had
+    manoeuvre: Manoeuvre | None = None
+    given_path: CellPath | None = None  # another planner's, as it came
+    unanswered: PlanRequest | None = None  # with which the navigator told the planner of it
+    is_suspended: bool = False  # by a pause or a joystick
     path: CellPath | None = None  # the one being driven
     next_path: CellPath | None = None  # one that the next step takes up
     obstacle: NavigationError | None = None  # why the planner has no path, or no new one
@@ -40,6 +51,11 @@ class ActiveGoal:
     held_since: float = math.inf  # from when the safety monitor has not let it move
     gave_way_at: float = -math.inf  # when it last stood for something that moves
     progress: ProgressChecker = field(default_factory=ProgressChecker)
+
+    @property
+    def needs_pose(self) -> bool:
+        """Whether the robot's place on the map must be known now; odometry does for the rest."""
+        return not (self.manoeuvre or self.recovery.cause)
 
     def report(self, tracker: Tracker | None, cause: NavigationError | None) -> Snapshot:
         """The snapshot of a goal that is driving, or is blocked for this cause."""
@@ -90,9 +106,12 @@ class ActiveGoal:
         self.next_path = self.next_path or self.path
         return False
 
-    def drop_path(self) -> None:
-        """For a recovery. Another planner's path is taken up again after it."""
-        self.next_path = None if self.id else self.next_path or self.path
+    def drop_path(self, tracker: Tracker | None) -> None:
+        """For a recovery or a pause. The rest of another planner's path is taken up after it."""
+        rest = self.path
+        if rest and tracker:
+            rest = replace(rest, points=tracker.rest(), yaw=tracker.trajectory.yaw, frame="")
+        self.next_path = None if self.id else self.next_path or rest
         self.path = self.obstacle = self.waiting_since = None
         self.held_since = math.inf
         self.progress.interrupt()

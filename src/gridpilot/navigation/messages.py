@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gridpilot.failures import NavigationError, TextEnum
+from gridpilot.geometry import Goal
 from gridpilot.planning.path import CellPath
 
 
@@ -17,6 +18,7 @@ class PlanResult(NamedTuple):
 
 
 class Request(TextEnum):
+    GOAL = "goal"  # plan for this new goal, which has come to the navigator first
     REPLAN = "replan"  # this path cannot be driven any further
     RESUME = "resume"  # after a recovery or a silence: plan afresh, whatever was said before
     RELEASE = "release"  # this goal has ended
@@ -29,3 +31,4 @@ class PlanRequest(NamedTuple):
     request: Request
     goal: int
     path: int = 0
+    target: Goal | None = None  # of a new goal, on the map

@@ -1,10 +1,11 @@
 """The one owner of a goal: every goal begins, waits, drives and ends here.
 
-    accept --> PLANNING --path--> WAITING --inputs--> DRIVING <--> BLOCKED
-    follow ------------------------^                     |
-    any of these --> CANCELLED, FAILED                   +--> ARRIVED
+    accept, go --> PLANNING --path--> WAITING --inputs--> DRIVING <--> BLOCKED
+    follow, manoeuvre -----------------^                     |
+    any of these --> CANCELLED, FAILED                       +--> ARRIVED
 
-A goal that is stuck or lost is BLOCKED while a recovery has the wheels, and then planned afresh.
+A goal is also BLOCKED during a pause, and while a recovery or a joystick has the wheels. It is then
+planned afresh. `goal_owner.py` has what happens at events; this file, what happens at each step.
 
 The driver node and the fast simulator both run it. It knows no ROS and reads no clock.
 """
@@ -12,22 +13,25 @@ The driver node and the fast simulator both run it. It knows no ROS and reads no
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections.abc import Callable
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.behaviors import Behaviors
 from gridpilot.control.controller import Phase
+from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import STILL, Pose, Velocity
+from gridpilot.geometry import STILL, Goal, Pose, Velocity
 from gridpilot.grid.grid import Box
 from gridpilot.localization.localization import MAP_FRAME
 from gridpilot.navigation.follower import PathFollower
-from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
-from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
-from gridpilot.navigation.patience import BUMP_MEMORY, OLD_PATH_TIME, PLANNER_WAIT, no_map
+from gridpilot.navigation.goal import ActiveGoal
+from gridpilot.navigation.goal_owner import GoalOwner
+from gridpilot.navigation.manual import ManualControl
+from gridpilot.navigation.messages import PlanRequest, Request
+from gridpilot.navigation.off_path import OffPathDriver
+from gridpilot.navigation.patience import no_map
 from gridpilot.navigation.perception import Perception
-from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.navigation.supervisor import Supervisor
@@ -39,84 +43,29 @@ from gridpilot.sensors.scan import Scan
 SLOWEST = 0.01  # m/s; the lowest top speed
 
 
-class Navigator:
-    """Feed `perception` and the methods below, and send what `step` returns to the wheels.
+class Navigator(GoalOwner):
+    """Feed `perception`, `manual` and the methods, and send what `step` returns to the wheels.
 
     Attributes:
-        snapshot: what it is doing, or how the last goal ended.
-        outcomes: gains one snapshot for each goal that ends. The caller takes them.
-        requests: gains what the planner server should be told. The caller takes them.
         settings: may be replaced at any time by ones that differ in their `live` fields.
         missing: an input that only the caller can know is missing, such as the base.
         expects_map: whether a map is on its way. If not, a path is driven unchecked.
     """
 
-    def __init__(self, robot: Robot, settings: DriverSettings) -> None:
-        self.robot, self.settings = robot, settings
-        self.perception = Perception(robot, settings)
-        self.localization = self.perception.localization
-        self.base = BaseModel(robot)
-        self._follower = PathFollower(self.base, self.perception)
-        self.controller = self._follower.controller
-        self.snapshot = Snapshot()
-        self.outcomes: deque[Snapshot] = deque()
-        self.requests: deque[PlanRequest] = deque()
+    def __init__(
+        self, robot: Robot, settings: DriverSettings, next_goal_id: Callable[[], int]
+    ) -> None:
+        perception, self.base = Perception(robot, settings), BaseModel(robot)
+        self._follower = follower = PathFollower(self.base, perception)
+        view = perception.view
+        super().__init__(perception, follower.controller, Behaviors(self.base, view), next_goal_id)
+        self.settings, self.manual = settings, ManualControl()
         self.missing: NavigationError | None = None
         self.expects_map = False
-        view = self.perception.view
-        self._monitor = SafetyMonitor(self.base, self.localization, self.perception.lidar, view)
-        self._supervisor = Supervisor(self._follower, self._monitor, self.perception)
-        self._behaviors = Behaviors(self.base, view)
-        self._goal: ActiveGoal | None = None
-        self._known_ids: deque[int] = deque([0], maxlen=100)
+        self._monitor = SafetyMonitor(self.base, self.localization, perception.lidar, view)
+        self._supervisor = Supervisor(follower, self._monitor, perception)
+        self._off_path = OffPathDriver(follower, self._monitor, perception)
         self._clock_has_stopped = False
-
-    def accept(self, goal_id: int) -> None:
-        """Begin a goal that the planner server has been given, in place of the last."""
-        if goal_id not in self._known_ids:
-            self._known_ids.append(goal_id)
-            self._begin(goal_id, State.PLANNING)
-
-    def on_plan(self, result: PlanResult) -> None:
-        """Take the planner's answer. One for a goal that has ended moves nothing."""
-        goal, error = self._goal, result.error
-        if not goal or goal.id != result.goal:
-            self.requests.append(PlanRequest(Request.RELEASE, result.goal))
-        elif goal.recovery.cause or self.localization.is_searching:
-            return  # it starts from a place that the robot is leaving, or where it never was
-        elif result.path:
-            self._queue(goal, result.path)
-        elif error and error.code is not Failure.OBSTACLE:
-            self._on_trouble(error)
-        else:
-            goal.obstacle = error
-            if not goal.path:  # with a path, the robot drives up to the obstacle and waits there
-                self.brake()
-
-    def follow(self, path: CellPath) -> None:
-        """Drive another planner's path, in place of the last goal. An empty one is a stop."""
-        goal = self._goal
-        latest = goal and not goal.id and (goal.next_path or goal.path)
-        if not len(path.points):
-            self.end(NavigationError(Failure.EMPTY_PATH, ""))
-        elif not (latest and path.is_like(latest)):
-            self._queue(self._begin(0, State.WAITING), path)
-
-    def brake(self) -> None:
-        """Give up the path but not the goal, whose end or next path is about to come."""
-        self.controller.stop()
-        if self._goal:
-            self._goal.next_path = None
-
-    def cancel(self) -> None:
-        self.requests.append(PlanRequest(Request.CANCEL, self._goal.id if self._goal else 0))
-        self._finish(NavigationError(Failure.CANCEL_REQUESTED, "the cancel service was called"))
-
-    def end(self, error: NavigationError | None) -> None:
-        """End the goal, if there is one: for this cause, or with None because it has arrived."""
-        if self._goal and self._goal.id:
-            self.requests.append(PlanRequest(Request.RELEASE, self._goal.id))
-        self._finish(error)
 
     def abort(self, error: NavigationError, now: float) -> Velocity | None:
         """End the goal without braking along the path. Returns the zero to send, if any."""
@@ -149,29 +98,26 @@ class Navigator:
             return self._hold_for_clock(now, wall_time)
         top_speed = min(self.robot.max_speed, self.settings.max_speed or math.inf)
         monitor.limit_speed(max(top_speed, SLOWEST))
-        if goal and not goal.recovery.cause and self.localization.is_searching:
+        if hold := self.manual.hold(wall_time):
+            return self._stand_by(hold, now, wall_time)
+        if goal and goal.is_suspended:
+            self._start_afresh(goal)
+        if goal and goal.needs_pose and self.localization.is_searching:
             self._on_lost(now)
         if self._goal and not self._goal.is_under_way:
             self._time_the_wait(self._goal, wall_time)
-        goal = self._goal
-        has_work = goal and (goal.next_path or goal.obstacle or goal.recovery.cause)
-        if self.controller.phase is Phase.IDLE and not has_work:
+        goal, is_idle = self._goal, self.controller.phase is Phase.IDLE
+        if is_idle and not (goal and (goal.next_path or goal.obstacle or not goal.needs_pose)):
             return monitor.stop(now)
         try:
             pose = self._check_inputs(now, wall_time)
             if goal and goal.recovery.cause:
-                return self._recover(goal, pose, now)
+                return self._recover(goal, now)
+            if goal and goal.manoeuvre and is_idle:
+                return self._make(goal, goal.manoeuvre, now)
         except NavigationError as error:
             return self._on_bad_input(error, now, wall_time)
-        if self._clock_has_stopped:
-            self._clock_has_stopped = False
-            monitor.resume(now)
-        return self._control(pose, now)
-
-    @property
-    def path(self) -> CellPath | None:
-        """The cell path that is being driven."""
-        return self._goal.path if self._goal else None
+        return self._control(goal, pose, now)
 
     @property
     def trajectory(self) -> Trajectory | None:
@@ -179,51 +125,28 @@ class Navigator:
         tracker = self.controller.tracker
         return tracker.trajectory if tracker and self._goal else None
 
-    def _begin(self, goal_id: int, state: State) -> ActiveGoal:
-        """The controller keeps to the old path meanwhile, so that the new one blends in."""
-        old, goal = self._goal, ActiveGoal(goal_id, Recovery(self._behaviors, self.perception))
-        if old:
-            if old.id and not goal.id:
-                self.requests.append(PlanRequest(Request.RELEASE, old.id))
-            self._report_outcome(NavigationError(Failure.REPLACED, REPLACED))
-        self.perception.forget_bumps(BUMP_MEMORY)
-        self._goal, self.snapshot = goal, Snapshot(state, goal=goal.id)
-        return goal
-
-    def _finish(self, error: NavigationError | None) -> None:
-        if self._goal:
-            self._report_outcome(error)
-            self._goal, self.localization.is_driving = None, False
-            self.controller.stop()
-            if self.snapshot.state is State.FAILED:
-                self.perception.forget_bumps(0.0)  # it may have been a foot, which is gone by now
-
-    def _report_outcome(self, error: NavigationError | None) -> None:
-        self.snapshot = outcome(self.snapshot, error)
-        self.outcomes.append(self.snapshot)
-
-    def _queue(self, goal: ActiveGoal, path: CellPath) -> None:
-        if not (goal.path or goal.next_path):
-            self.snapshot = Snapshot(State.WAITING, goal=goal.id, path=path.id)
-            goal.wait_afresh()
+    def _stand_by(self, hold: NavigationError, now: float, wall_time: float) -> Velocity | None:
+        """The goal waits, whatever becomes of the inputs. The joystick needs good ones."""
+        goal, controller, monitor = self._goal, self.controller, self._monitor
+        wish, off_path = self.manual.wish(wall_time), self._off_path
+        if goal:
+            self._suspend(goal, hold)
+        if goal and goal.manoeuvre:
+            goal.manoeuvre.suspend(self.localization.odometry, is_moved=wish != STILL)
+        self.localization.is_driving = False
+        controller.stop()
         try:
-            path.check(self.robot.radius)
+            if wish != STILL and off_path.speed_cap(self.base.last, now) >= self.base.last.speed:
+                controller.reset()  # there is room to leave the path without braking on it first
+            if controller.phase is not Phase.IDLE:
+                return self._control(None, monitor.check_inputs(now), now)
+            if wish != STILL and not monitor.is_braking(now):
+                monitor.check_inputs(now, on_map=False)
+                return off_path.drive(off_path.limited(wish, now), now)
         except NavigationError as error:
-            self.end(error)
-        else:
-            goal.next_path, goal.obstacle = path, None
-
-    def _time_the_wait(self, goal: ActiveGoal, wall_time: float) -> None:
-        """For a goal that is not under way: give the old path up, and at last the planner."""
-        waited = goal.waited(wall_time)
-        if waited > OLD_PATH_TIME and not goal.path:
-            self.controller.stop()
-        if self.snapshot.state is not State.PLANNING:
-            return
-        if waited > PLANNER_WAIT:
-            self.end(NavigationError(Failure.PLANNER_SILENT, "the planner has not answered"))
-        elif goal.wants_reminder(wall_time):
-            self.requests.append(PlanRequest(Request.RESUME, goal.id))
+            controller.reset()
+            self.manual.on_bad_input(error)
+        return monitor.stop(now)
 
     def _hold_for_clock(self, now: float, wall_time: float) -> Velocity | None:
         """A paused simulation keeps its goal. A clock that has never run is a missing input."""
@@ -243,7 +166,7 @@ class Navigator:
     def _check_inputs(self, now: float, wall_time: float) -> Pose:
         """The robot's pose, if nothing that a drive needs is missing. Raises NavigationError."""
         goal = self._goal
-        on_map = not (goal and goal.recovery.cause)
+        on_map = not goal or goal.needs_pose or self.controller.phase is not Phase.IDLE
         path = goal.next_path if goal and on_map else None
         if goal and path and not self.perception.costmap:
             self._do_without_map(goal, path, wall_time)
@@ -274,8 +197,12 @@ class Navigator:
             self.controller.reset()
         return self._monitor.stop(now)
 
-    def _control(self, measured: Pose, now: float) -> Velocity | None:
-        controller, monitor, goal = self.controller, self._monitor, self._goal
+    def _control(self, goal: ActiveGoal | None, measured: Pose, now: float) -> Velocity | None:
+        """One step along the goal's path; with no goal, of braking along the last one."""
+        controller, monitor = self.controller, self._monitor
+        if self._clock_has_stopped:
+            self._clock_has_stopped = False
+            monitor.resume(now)
         pose = self.base.predict(measured, self.localization.odometry, now)
         if monitor.is_braking(now):
             demand = Demand(abort=True)
@@ -283,9 +210,9 @@ class Navigator:
             if goal and goal.next_path:
                 self._take_up(goal, goal.next_path, pose, now)
             demand = self._drive(pose, now)
-        if self._goal and (self._goal.path or self._goal.obstacle):
-            self._judge(self._goal, measured, now)
-            if not self._goal:
+        if goal and not goal.outcome and (goal.path or goal.obstacle):
+            self._judge(goal, measured, now)
+            if goal.outcome:
                 demand = controller.step(pose, 0.0, now)
         if controller.phase is Phase.IDLE:
             return monitor.stop(now)
@@ -299,6 +226,9 @@ class Navigator:
         self.localization.is_driving = True
         if path.frame:
             path = path.on_map(self.localization.frame_pose(path.frame, now))
+        if path.final and not self.target:
+            x, y = path.points[-1].tolist()
+            self.target = Goal(x, y, path.yaw)
         self._follower.take_up(path, bool(goal.id), self.settings.follow == "smooth", pose)
 
     def _drive(self, pose: Pose, now: float) -> Demand:
@@ -330,10 +260,6 @@ class Navigator:
             if supervisor.is_out_of_patience(goal, self.settings.patience, now):
                 self.end(cause)
 
-    def _on_trouble(self, error: NavigationError) -> None:
-        if not (self._goal and self._begin_recovery(self._goal, error)):
-            self.end(error)
-
     def _on_lost(self, now: float) -> None:
         try:
             self.localization.pose(now)
@@ -341,26 +267,23 @@ class Navigator:
             is_about_place = error.code in (Failure.LOST, Failure.NOT_LOCALIZED)
             self._on_trouble(error if is_about_place else NavigationError(Failure.LOST, str(error)))
 
-    def _begin_recovery(self, goal: ActiveGoal, error: NavigationError) -> bool:
-        never_obeyed = error.code is Failure.NOT_MOVING and not goal.progress.has_moved
-        if never_obeyed or goal.recovery.cause or not goal.recovery.begin(error):
-            return False
-        self.controller.reset()
-        goal.drop_path()
-        self.snapshot = goal.report(None, error)
-        return True
-
-    def _recover(self, goal: ActiveGoal, measured: Pose, now: float) -> Velocity | None:
+    def _recover(self, goal: ActiveGoal, now: float) -> Velocity | None:
         """One step of a recovery. After its last, the goal starts again from where the robot is."""
-        monitor, goal.is_under_way = self._monitor, True
-        pose = self.base.predict(measured, self.localization.odometry, now)
-        velocity = goal.recovery.step(pose, self.settings.patience, now)
+        goal.is_under_way = True
+        velocity = goal.recovery.step(self._off_path.pose(now), self.settings.patience, now)
         if velocity is None:
-            goal.wait_afresh()
-            self.snapshot = Snapshot(State.PLANNING if goal.id else State.WAITING, goal=goal.id)
-            if goal.id:
-                self.requests.append(PlanRequest(Request.RESUME, goal.id))
-            return monitor.stop(now)
-        if self._follower.must_give_way(velocity, now) or velocity == STILL:
-            return monitor.halt(now)
-        return monitor.command(Demand(velocity), pose, self._follower.walls, now)
+            self._start_afresh(goal)
+            return self._monitor.stop(now)
+        return self._off_path.drive_politely(velocity, now)
+
+    def _make(self, goal: ActiveGoal, manoeuvre: Manoeuvre, now: float) -> Velocity | None:
+        """One step of a manoeuvre. Raises NavigationError."""
+        goal.is_under_way, off_path = True, self._off_path
+        wish = manoeuvre.step(self.base, self.localization.odometry, off_path.pose(now), now)
+        if wish is None:
+            self.end(None)
+            return self._monitor.stop(now)
+        self.snapshot = Snapshot(State.DRIVING, remaining_m=manoeuvre.metres_left)
+        command = off_path.drive_politely(off_path.limited(wish, now), now)
+        self._supervisor.check_manoeuvre(goal, wish, command, now)
+        return command

@@ -112,9 +112,12 @@ class PlannerServer:
         """Work on this goal, in place of the last. No name for the frame means the map's."""
         self._job, self.is_due = Job(goal_id, goal, frame, wall_time), True
 
-    def on_request(self, message: PlanRequest) -> PlanResult | None:
+    def on_request(self, message: PlanRequest, wall_time: float) -> PlanResult | None:
         """Take the navigator's request. A result is for a goal that a cancel has overtaken."""
-        request, goal_id, path_id = message
+        request, goal_id, path_id, target = message
+        if request is Request.GOAL and target:
+            self.submit(goal_id, target, "", wall_time)
+            return None
         if request is Request.RESUME and self._given_up and self._given_up.goal_id == goal_id:
             self._job = self._job or replace(self._given_up, mission=None)
         job = self._job

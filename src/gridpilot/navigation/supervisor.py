@@ -7,7 +7,7 @@ import math
 from gridpilot.control.controller import Phase
 from gridpilot.control.safety_monitor import SafetyMonitor
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose
+from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.goal import ActiveGoal
 from gridpilot.navigation.patience import LONGEST_HOLD, LONGEST_SETTLING, NEW_PATH_WAIT
@@ -61,6 +61,22 @@ class Supervisor:
             goal.progress.waiting(pose, now)
         else:
             goal.progress.driving(pose, self._base.robot.max_speed, now)
+
+    def check_manoeuvre(
+        self, goal: ActiveGoal, wish: Velocity, command: Velocity, now: float
+    ) -> None:
+        """Raise NavigationError if it is in the way of something, or is getting nowhere."""
+        pose, give_way = self._perception.localization.odometry.pose, self._follower.give_way
+        is_held = wish != STILL and command == STILL and not give_way.is_waiting
+        goal.held_since = min(goal.held_since, now) if is_held else math.inf
+        if self._perception.view.is_bumped and wish.forward > 0:
+            raise NavigationError(Failure.BUMPED, "the bumper is pressed")
+        if now - goal.held_since > LONGEST_HOLD:
+            raise NavigationError(Failure.OBSTACLE, "something is in the way")
+        if command == STILL:
+            goal.progress.waiting(pose, now)
+        else:
+            goal.progress.driving(pose, wish.speed or self._base.robot.max_speed, now)
 
     def is_out_of_patience(self, goal: ActiveGoal, patience: float, now: float) -> bool:
         """Only an obstacle can clear by itself. Anything else needs a new path, and soon."""

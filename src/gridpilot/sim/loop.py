@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -50,7 +51,8 @@ class Loop:
         self.simulator = Simulator(
             scenario.world or grid, robot, start, sim, driver.allow_unknown, scenario.glass
         )
-        self.navigator = Navigator(robot, driver)
+        self._next_goal_id = itertools.count(1).__next__
+        self.navigator = Navigator(robot, driver, self._next_goal_id)
         self.planner = PlannerServer(robot, search, planner or PlannerSettings(), mission, self)
         self.planner.may_leave_map = scenario.world is not None  # else the map's edge is a wall
         self.log: list[tuple[float, ...]] = []
@@ -58,7 +60,6 @@ class Loop:
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
         self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
-        self._goals = 0
         self._is_silent = False
         self.navigator.localization.odom_frame = "odom" if self.simulator.drifts else "map"
         if scenario.initial_pose:
@@ -88,10 +89,10 @@ class Loop:
     def go(self, goal: Goal) -> int:
         """Give a goal, which the planner takes up at the next tick. Returns its id."""
         self._pass_requests()
-        self._goals += 1
-        self.planner.submit(self._goals, goal, "", self.simulator.time)
-        self.send_accepted(self._goals)
-        return self._goals
+        goal_id = self._next_goal_id()
+        self.planner.submit(goal_id, goal, "", self.simulator.time)
+        self.send_accepted(goal_id, goal)
+        return goal_id
 
     def place(self, pose: Pose) -> None:
         """Move the robot and tell the navigator so, as `initialpose` does."""
@@ -144,14 +145,14 @@ class Loop:
             self.planner.set_map(built, changed)
         self.planner.on_motion()
 
-    def send_accepted(self, goal_id: int) -> None:
-        self.navigator.accept(goal_id)
+    def send_accepted(self, goal_id: int, goal: Goal) -> None:
+        self.navigator.accept(goal_id, goal)
 
     def send_result(self, result: PlanResult) -> None:
         self.navigator.on_plan(result)
 
     def send_request(self, request: PlanRequest) -> None:
-        if result := self.planner.on_request(request):
+        if result := self.planner.on_request(request, self.simulator.time):
             self.send_result(result)
 
     def _pass_requests(self) -> None:

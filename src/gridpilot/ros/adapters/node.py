@@ -11,6 +11,7 @@ from typing import Any
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 
 from gridpilot.errors import BadInput, GridpilotError
@@ -80,8 +81,8 @@ class HostedNode(Node):
         self.process.spin(node, self.attempt)
         return node
 
-    def subscribe(self, kind: type, topic: str, callback: Callable, qos: Any) -> None:
-        self.create_subscription(kind, topic, self._receiver(topic, callback), qos)
+    def subscribe(self, kind: type, topic: str, callback: Callable, qos: Any) -> Subscription:
+        return self.create_subscription(kind, topic, self._receiver(topic, callback), qos)
 
     def subscribe_sensor(
         self, kind: type, topic: str, callback: Callable, qos: Any = SENSOR

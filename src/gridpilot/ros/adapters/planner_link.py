@@ -21,7 +21,7 @@ from std_msgs.msg import Header
 
 from gridpilot.errors import BadInput
 from gridpilot.failures import Failure, NavigationError, TextEnum
-from gridpilot.geometry import FARTHEST, Pose
+from gridpilot.geometry import FARTHEST, Goal, Pose
 from gridpilot.localization.localizers import Anchor
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.navigator import Navigator
@@ -62,10 +62,25 @@ def _read_pose(text: str) -> Pose:
     return Pose(x, y, yaw)
 
 
+def _target_values(target: Goal | None) -> dict[str, str]:
+    """The entry that holds a goal: x, y and, if it has one, its heading."""
+    numbers = (repr(float(value)) for value in target or () if value is not None)
+    return {"target": " ".join(numbers)} if target else {}
+
+
+def _read_target(values: dict[str, str]) -> Goal | None:
+    """Raises ValueError."""
+    if "target" not in values:
+        return None
+    x, y, *yaw = map(float, values["target"].split())
+    return Goal(x, y, *yaw[:1])
+
+
 def read_request(message: DiagnosticStatus) -> PlanRequest:
     values = values_of(message)
     try:
-        return PlanRequest(Request(message.message), int(values["goal"]), int(values["path"]))
+        ids = int(values["goal"]), int(values["path"])
+        return PlanRequest(Request(message.message), *ids, _read_target(values))
     except (KeyError, ValueError) as error:
         raise BadInput(f"it is not a request: {error}") from None
 
@@ -99,8 +114,8 @@ class PlannerEnd:
         except ValueError as error:
             raise BadInput(f"it does not hold poses: {error}") from None
 
-    def send_accepted(self, goal_id: int) -> None:
-        self._send(Info.ACCEPTED, goal=goal_id)
+    def send_accepted(self, goal_id: int, target: Goal | None) -> None:
+        self._send(Info.ACCEPTED, goal=goal_id, **_target_values(target))
 
     def send_path(self, goal_id: int, path: CellPath, header: Header) -> None:
         about = {"shaping": path.shaping, "final": int(path.final), "note": path.note}
@@ -137,7 +152,7 @@ class DriverEnd:
                 return
             goal_id = int(values["goal"])
             if info is Info.ACCEPTED:
-                self._navigator.accept(goal_id)
+                self._navigator.accept(goal_id, _read_target(values))
                 return
             if info is Info.NO_PATH:
                 error = NavigationError(Failure(values["code"]), values["reason"])
@@ -180,10 +195,10 @@ class DriverEnd:
                 diagnostic_message("driver", MAP_MOVED, DiagnosticStatus.OK, **poses)
             )
         while self._navigator.requests:
-            request, goal, path = self._navigator.requests.popleft()
-            level = DiagnosticStatus.OK
+            request, goal, path, target = self._navigator.requests.popleft()
+            values = {"goal": goal, "path": path, **_target_values(target)}
             self._requests.publish(
-                diagnostic_message("driver", request, level, goal=goal, path=path)
+                diagnostic_message("driver", request, DiagnosticStatus.OK, **values)
             )
 
     def _keep_anchor(self, name: str, place: Pose) -> None:

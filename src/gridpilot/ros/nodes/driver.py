@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -23,6 +24,7 @@ from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import CmdVel
 from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.joystick import Joystick
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
 from gridpilot.ros.adapters.planner_link import QUEUE, DriverEnd
@@ -40,7 +42,7 @@ class DriverNode(HostedNode):
     def __init__(self, process: Process) -> None:
         super().__init__(process, "driver_node")
         robot, base = load_robot(self.settings[RobotChoice].robot), self.settings[BaseSettings]
-        self.navigator = navigator = Navigator(robot, self.settings[DriverSettings])
+        self.navigator = navigator = Navigator(robot, self.settings[DriverSettings], time.time_ns)
         self.inputs = inputs = Inputs(self, navigator.localization)
         self._cmd_vel = CmdVel(self, base.cmd_vel_type)
         self._status = StatusPublisher(self, "driver")
@@ -64,6 +66,9 @@ class DriverNode(HostedNode):
         self.subscribe(DiagnosticStatus, "plan_info", self._event(self._planner.on_info), QUEUE)
         self.subscribe(Path, "cell_path", self._event(self._on_path), 10)
         self.serve(Trigger, "cancel", self._event(self._on_cancel))
+        self.serve(Trigger, "pause", self._event(partial(self._on_pause, True)))
+        self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
+        self._joystick = Joystick(self, self._on_joystick)
         self.start()
 
     def on_tick(self) -> None:
@@ -72,6 +77,7 @@ class DriverNode(HostedNode):
             self._step()
         self._outputs.send_footprint()
         self._look_for_outside_slam()
+        self._joystick.tick()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]
@@ -164,6 +170,17 @@ class DriverNode(HostedNode):
 
     def _on_bumper(self, message: Bool) -> None:
         self.navigator.on_bumper(message.data)
+
+    def _on_joystick(self, wish: Velocity) -> None:
+        try:
+            self.navigator.manual.on_joystick(wish, time.monotonic())
+        finally:
+            if not self._is_commanding or wish == STILL:  # else the next odometry is soon enough
+                self._step()
+
+    def _on_pause(self, is_paused: bool, response: Trigger.Response) -> None:
+        self.navigator.manual.is_paused = is_paused
+        response.success, response.message = True, "paused" if is_paused else "resumed"
 
     def _on_cancel(self, response: Trigger.Response) -> None:
         was_active = self.navigator.snapshot.active

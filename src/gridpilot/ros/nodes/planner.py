@@ -55,6 +55,7 @@ class PlannerNode(HostedNode):
         self._display = SearchDisplay(self, self._inputs)
         self._goal_ids: deque[int] = deque([0], maxlen=1000)
         self._goal_at = 0.0
+        self._target: Goal | None = None  # the latest `goal_pose`, if it is in the map's frame
         self._is_announced = True
         self._path_id = self._goal_with_path = 0
 
@@ -82,7 +83,7 @@ class PlannerNode(HostedNode):
         self._display.tick()
         if self._goal_is_young and not self._is_announced and self._driver.has_driver:
             self._is_announced = True  # DDS has found the driver since the goal came
-            self._driver.send_accepted(self._goal_ids[-1])
+            self._driver.send_accepted(self._goal_ids[-1], self._target)
             self._tell(self._server.resend)
         if self._server.is_due or self._server.mission.unknown:
             self._tell(self._server.on_motion, key="motion")
@@ -113,13 +114,18 @@ class PlannerNode(HostedNode):
 
     def _on_goal(self, message: PoseStamped) -> None:
         """A goal is known by its stamp, or by its time of arrival if that is not unique."""
-        goal_id, now = messages.nanoseconds(message.header.stamp), time.monotonic()
+        goal_id = messages.nanoseconds(message.header.stamp)
         if goal_id <= 0 or goal_id in self._goal_ids:
             goal_id = time.time_ns()
-        self._goal_ids.append(goal_id)
-        self._goal_at, self._is_announced = now, self._driver.has_driver
-        self._driver.send_accepted(goal_id)
         goal, frame = messages.read_goal(message.pose), messages.frame_of(message)
+        self._target = goal if frame in ("", self._inputs.localization.map_frame) else None
+        self._is_announced = self._driver.has_driver
+        self._driver.send_accepted(goal_id, self._target)
+        self._take_goal(goal_id, goal, frame)
+
+    def _take_goal(self, goal_id: int, goal: Goal, frame: str) -> None:
+        self._goal_ids.append(goal_id)
+        self._goal_at = now = time.monotonic()
         self._tell(lambda: self._server.submit(goal_id, goal, frame, now))
 
     def _on_request(self, message: DiagnosticStatus) -> None:
@@ -127,7 +133,11 @@ class PlannerNode(HostedNode):
             self._driver.on_map_moved(message)
             return
         request = read_request(message)
-        self._tell(lambda: self._server.on_request(request))
+        if request.target:  # the driver was given it, as a Nav2 action
+            self._is_announced = True
+            self._take_goal(request.goal, request.target, "")
+        else:
+            self._tell(lambda: self._server.on_request(request, time.monotonic()))
 
     def _on_obstacles(self, message: GridCells) -> None:
         points = messages.read_obstacles(message)
