@@ -22,6 +22,10 @@ class BadInput(GridpilotError, ValueError):
     """A file, message, setting or argument that cannot be used. Exit status 2."""
 
 
+class NoAnswer(GridpilotError):
+    """The node that a tool wants is not running, or is silent. Exit status 1."""
+
+
 class SearchFailed(GridpilotError):
     """A search ended without a route. Exit status 1.
 

@@ -98,3 +98,8 @@ class Goal(NamedTuple):
         """Where this goal, given in the frame that stands at `frame`, lies in the outer frame."""
         x, y, _ = frame.compose(Pose(self.x, self.y))
         return Goal(x, y, frame.turned(self.yaw))
+
+
+def pose_text(pose: Pose | Goal) -> str:
+    """X,Y or X,Y,YAW to a millimetre, as the commands take it."""
+    return ",".join(f"{round(value, 3) + 0.0:.11g}" for value in pose if value is not None)

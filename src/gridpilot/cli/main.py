@@ -17,6 +17,11 @@ COMMANDS = (
     "demo",
     "run",
     "goto",
+    "pause",
+    "resume",
+    "cancel",
+    "places",
+    "pose",
     "save",
     "doctor",
     "solve",
@@ -28,6 +33,7 @@ COMMANDS = (
     "convert",
     "generate",
 )
+ON_THE_DRIVE = "pause", "resume", "cancel"  # these share a module
 
 
 class LazyGroup(click.Group):
@@ -39,6 +45,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name in ON_THE_DRIVE:
+            return importlib.import_module("gridpilot.cli.interrupt").command_for(cmd_name)
         return importlib.import_module(f"gridpilot.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -7,7 +7,8 @@ import click
 from gridpilot.cli.map_output import MapOutput, force_option
 from gridpilot.cli.printing import print_json
 from gridpilot.cli.ros_options import RosCommand, namespace_option
-from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.cli.targets import json_option, reporting_failure
+from gridpilot.errors import BadInput
 from gridpilot.grid.resample import USUAL_SIZE, for_saving
 
 
@@ -21,7 +22,7 @@ from gridpilot.grid.resample import USUAL_SIZE, for_saving
 @click.option("--timeout", default=10.0, show_default=True, help="Seconds to wait for a map.")
 @force_option
 @namespace_option
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(
     map_file: str,
     resolution: float | None,
@@ -41,13 +42,8 @@ def command(
     output.check()
     if not timeout > 0:
         raise BadInput(f"the timeout must be a positive number of seconds, not {timeout:g}")
-    with MapListener(namespace, ros_args) as listener:
-        try:
-            grid = listener.receive(timeout)
-        except GridpilotError as error:
-            if as_json:
-                print_json({"saved": False, "reason": str(error)})
-            raise
+    with MapListener(namespace, ros_args) as listener, reporting_failure(as_json, "saved"):
+        grid = listener.receive(timeout)
     facts, summary = output.save(for_saving(grid, resolution))
     if as_json:
         print_json({"saved": True, **facts, "complaint": listener.complaint})

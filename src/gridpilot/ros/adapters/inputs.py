@@ -61,6 +61,7 @@ class Inputs:
     Attributes:
         on_map: called with each new map and the box that changed, on the worker.
         on_odometry: called after each odometry message.
+        placings: how many `initialpose` messages have been taken.
     """
 
     def __init__(self, node: HostedNode, localization: Localization) -> None:
@@ -70,7 +71,7 @@ class Inputs:
         self.grid: Grid | None = None
         self.on_map: list[Callable[[Grid, Box | None], None]] = []
         self.on_odometry: Callable[[], None] = lambda: None
-        self._link_stamp = 0
+        self.placings = self._link_stamp = 0
         localization.lookup = lambda *frames: (link := self.tf.find(*frames)) and link.pose
         self.clock.on_reset += [self.tf.forget, localization.odometry.clock.forget]
         if node.uses_sim_time:
@@ -124,6 +125,7 @@ class Inputs:
     def _place(self, message: PoseWithCovarianceStamped) -> None:
         pose = messages.read_pose(message.pose.pose)
         self.localization.place(self.frame_pose(messages.frame_of(message)).compose(pose))
+        self.placings += 1
 
     def _mark_start(self, message: PoseStamped) -> None:
         self.localization.mark_start(messages.read_pose(message.pose))

@@ -70,8 +70,12 @@ class HostedNode(Node):
         At every message, an rclpy executor spends time on everything that its node listens to.
         With only these, the control loop is cheap, and no other callback can hold it up.
         """
+        return self.companion("sensors")
+
+    def companion(self, job: str) -> Node:
+        """A new hidden node with a thread of its own. Remappings do not apply to it."""
         node = Node(
-            f"_{self.get_name()}_sensors",
+            f"_{self.get_name()}_{job}",
             namespace=self.get_namespace(),
             use_global_arguments=False,
             enable_rosout=False,

@@ -27,11 +27,13 @@ from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.joystick import Joystick
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
+from gridpilot.ros.adapters.places_server import PlacesServer
 from gridpilot.ros.adapters.planner_link import QUEUE, DriverEnd
+from gridpilot.ros.adapters.pose_report import serve_pose
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
 from gridpilot.ros.adapters.status import StatusPublisher
-from gridpilot.ros.settings import BaseSettings
+from gridpilot.ros.settings import BaseSettings, PlaceSettings
 
 LONGEST_GAP = 0.04  # s of wall time without odometry after which a command is sent all the same
 
@@ -69,6 +71,8 @@ class DriverNode(HostedNode):
         self.serve(Trigger, "pause", self._event(partial(self._on_pause, True)))
         self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
         self._joystick = Joystick(self, self._on_joystick)
+        serve_pose(self, inputs)
+        PlacesServer(self, inputs, self.settings[PlaceSettings].places)
         self.start()
 
     def on_tick(self) -> None:

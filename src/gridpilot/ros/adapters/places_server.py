@@ -1,0 +1,125 @@
+"""A robot's named places on ROS: the services `get_places` and `set_places`, and the markers."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from rcl_interfaces.msg import Parameter, ParameterType, SetParametersResult
+from rcl_interfaces.srv import SetParameters
+from rclpy.clock import Clock, ClockType
+from std_srvs.srv import Trigger
+
+from gridpilot.errors import BadInput
+from gridpilot.formats.places_file import PlacesFile
+from gridpilot.geometry import Goal
+from gridpilot.grid.grid import Layout
+from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.qos import LATCHED
+from gridpilot.view.canvas import known_corners
+
+LOOK_PERIOD = 0.5  # s between two looks for an edit by hand
+LABELS_ACROSS = 40  # a label's height goes this many times into the map's longer side
+USUAL_LABEL = 0.25  # m, while there is no map
+NO_FILE = "the nodes have no places file; start them with --places FILE"
+
+
+class PlacesServer:
+    """The file is the only store. It is used on a thread of its own, since a disk may be slow.
+
+    A robot with no file has no such thread, and no markers until somebody subscribes.
+    """
+
+    def __init__(self, node: HostedNode, inputs: Inputs, file: str) -> None:
+        self._node, self._inputs, self._logger = node, inputs, node.get_logger()
+        self._file = PlacesFile(file, must_exist=False) if file else None
+        self._places = self._file.read() if self._file else {}
+        if self._file:
+            path = self._file.path
+            state = f"holds {len(self._places)}" if path.exists() else "does not exist yet"
+            self._logger.info(f"the file of places, {path}, {state}")
+        self._host = host = node.companion("places") if self._file else node
+        self._topic = node.resolve_topic_name("places")
+        self._markers: Any = None
+        self._version: tuple | None = None  # of the file when it was last read
+        self._shown: tuple | None = None
+        self._label: tuple[Layout | None, float] = None, USUAL_LABEL
+        host.create_service(Trigger, node.resolve_service_name("get_places"), self._get)
+        host.create_service(SetParameters, node.resolve_service_name("set_places"), self._set)
+        host.create_timer(LOOK_PERIOD, self._look, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def _require_file(self) -> PlacesFile:
+        if not self._file:
+            raise BadInput(NO_FILE)
+        return self._file
+
+    def _get(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        try:
+            reply.message = json.dumps(self._require_file().read(), ensure_ascii=False)
+            reply.success = True
+        except BadInput as error:
+            reply.message = str(error)
+        return reply
+
+    def _set(
+        self, request: SetParameters.Request, reply: SetParameters.Response
+    ) -> SetParameters.Response:
+        reply.results = [self._change(each) for each in request.parameters]
+        self._look()
+        return reply
+
+    def _change(self, place: Parameter) -> SetParametersResult:
+        """Like a parameter, a place is removed by giving it no value."""
+        numbers = place.value.double_array_value
+        try:
+            if len(numbers) in (2, 3):
+                self._require_file().save(place.name, Goal(*numbers))
+            elif not numbers and place.value.type == ParameterType.PARAMETER_NOT_SET:
+                self._require_file().remove(place.name)
+            else:
+                raise BadInput("a place's value is a double array of x, y and perhaps yaw")
+        except BadInput as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _look(self) -> None:
+        if self._file:
+            self._read_if_changed(self._file)
+        if self._file or self._markers or self._node.count_subscribers(self._topic):
+            self._show()
+
+    def _read_if_changed(self, file: PlacesFile) -> None:
+        """While the file cannot be read, the markers stay as they were."""
+        version = None
+        with suppress(OSError):
+            status = file.path.stat()
+            version = status.st_ino, status.st_size, status.st_ctime_ns
+        if version != self._version:
+            self._version = version
+            try:
+                self._places = file.read()
+            except BadInput as error:
+                self._logger.warning(str(error))
+
+    def _show(self) -> None:
+        from gridpilot.ros.adapters.place_markers import MarkerArray, place_markers
+
+        self._markers = self._markers or self._host.create_publisher(
+            MarkerArray, self._topic, LATCHED
+        )
+        shown = self._places, self._inputs.localization.map_frame, self._label_height()
+        if shown != self._shown:
+            self._shown = shown
+            self._markers.publish(place_markers(*shown))
+
+    def _label_height(self) -> float:
+        """By the known part of the map, which is measured once for each layout."""
+        grid = self._inputs.grid
+        if self._places and grid and grid.layout != self._label[0]:
+            corners = known_corners(grid)
+            cells = np.ptp(corners, axis=0).max() + 1 if len(corners) else max(grid.shape)
+            self._label = grid.layout, float(cells * grid.resolution / LABELS_ACROSS)
+        return self._label[1]

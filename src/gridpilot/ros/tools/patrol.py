@@ -1,0 +1,90 @@
+"""Goals one after another: once as a tour, or round after round as a patrol."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticStatus
+
+from gridpilot.geometry import Goal
+from gridpilot.navigation.messages import Request
+from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.ros.adapters.planner_link import QUEUE, read_request
+from gridpilot.ros.tools.client import CALLED_OFF, Client, Outcome
+
+SHORTEST_ROUND = 2.0  # s, so that a patrol with nowhere to drive does not spin
+LISTENING = 0.05  # s between two goals, to hear whether somebody has stepped in
+
+
+class Stop(NamedTuple):
+    goal: Goal
+    frame: str
+    name: str
+
+
+class Patrol:
+    """`rounds` may be infinite; with None it is a plain tour.
+
+    A tour ends at a goal that is missed. A patrol goes on to the next, unless it has missed every
+    goal in a row. Both end when somebody cancels, or sends another goal.
+
+    Attributes:
+        outcome: of the whole. It is an arrival only if every goal was reached.
+        reached, missed, finished_rounds: the counts so far.
+    """
+
+    def __init__(self, client: Client, stops: Sequence[Stop], rounds: float | None) -> None:
+        self._client, self._stops, self._rounds = client, stops, rounds
+        self.outcome = Outcome(State.CANCELLED, "interrupted")
+        self.reached = self.missed = self.finished_rounds = 0
+        self._is_cancelled = False
+        client.node.create_subscription(DiagnosticStatus, "plan_request", self._on_request, QUEUE)
+
+    def run(
+        self, timeout: float, progress: Callable[[str, Snapshot], object]
+    ) -> Iterator[tuple[str, Outcome]]:
+        """Drive, and yield a label and an outcome for each goal."""
+        missed_in_a_row, last_miss = 0, ""
+        for label, stop in self._legs():
+            outcome, is_missed = self._client.attempt(
+                stop.goal, stop.frame, timeout, partial(progress, label), lambda: self._is_cancelled
+            )
+            self.reached += outcome.arrived
+            self.missed += is_missed
+            missed_in_a_row = missed_in_a_row + 1 if is_missed else 0
+            last_miss = f"{stop.name}: {outcome.reason}" if is_missed else last_miss
+            yield label, outcome
+            may_skip = self._rounds and 0 < missed_in_a_row < len(self._stops)
+            if not (outcome.arrived or may_skip):
+                self.outcome = outcome
+                return
+        if self.finished_rounds == (self._rounds or 1):
+            count = f"{self.missed} of {self.missed + self.reached} goals were missed"
+            missed = Outcome(State.FAILED, f"{count}; the last was {last_miss}")
+            self.outcome = missed if self.missed else outcome
+
+    def _legs(self) -> Iterator[tuple[str, Stop]]:
+        began = None
+        while self.finished_rounds < (self._rounds or 1):
+            prefix = f"round {self.finished_rounds + 1}, " if self._rounds else ""
+            for number, stop in enumerate(self._stops, 1):
+                if began is not None:
+                    left = began + SHORTEST_ROUND - time.monotonic() if number == 1 else 0.0
+                    self._client.wait(self._interruption, max(left, LISTENING))
+                    if interruption := self._interruption():
+                        self.outcome = interruption
+                        return
+                began = time.monotonic() if number == 1 else began
+                yield f"{prefix}goal {number} of {len(self._stops)} ({stop.name})", stop
+            self.finished_rounds += 1
+
+    def _interruption(self) -> Outcome | None:
+        return CALLED_OFF if self._is_cancelled else self._client.interruption()
+
+    def _on_request(self, message: DiagnosticStatus) -> None:
+        """A cancel between two goals ends neither, so `status` does not show it."""
+        if message.message == Request.CANCEL and not read_request(message).goal:
+            self._is_cancelled = True
