@@ -49,6 +49,7 @@ def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
         PlannerSettings.from_values(options),
         MissionSettings.from_values(options).for_simulation(scenario.grid, scenario.goal),
     )
+    loop.send_masks(output.masks)
     with _viewer(speed if animate else 0, options["as_json"]) as show:
 
         def watch(loop: Loop) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gridpilot.cli.options import options_of
 from gridpilot.missions.settings import MissionSettings
-from gridpilot.navigation.settings import DriverSettings
+from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 
@@ -16,6 +16,7 @@ def drive_options(command: Any) -> Any:
         options_of(SimSettings),
         options_of(WorldSettings, "world", "glass", "disturb", "initial_pose"),
         options_of(MissionSettings, "race", "explore"),
+        options_of(ZoneSettings),
         options_of(DriverSettings),
         options_of(PlannerSettings),
         options_of(DrivingSearchSettings, "algorithm", "moves", "order"),

@@ -18,6 +18,7 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import YAML, files_written, save_map
+from gridpilot.formats.masks import load_masks
 from gridpilot.formats.signal_guard import restore_default_handlers
 from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
@@ -25,6 +26,7 @@ from gridpilot.grid.resample import for_saving, known_part
 from gridpilot.input_files import input_files
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
+from gridpilot.sim.zone_judge import ZoneJudge
 
 FILE = click.Path(readable=False, path_type=Path)
 MAX_FRAMES = 120
@@ -45,6 +47,7 @@ class Output:
     """Takes the options of `output_options`, and refuses a bad output before the run.
 
     `maps` names each map that the command reads, so that no output can replace it.
+    The run is judged by the `masks` that the options name, and they are drawn with it.
     """
 
     def __init__(self, options: Mapping[str, Any], scenario: Scenario, *maps: str) -> None:
@@ -65,9 +68,10 @@ class Output:
         if not self._map_file and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
-        worlds = filter(None, map(options.get, ("world", "glass")))
+        self.masks = load_masks(options["keepout"], options["speed_zones"])
+        worlds = filter(None, map(options.get, ("world", "glass", "keepout", "speed_zones")))
         self._check_files(input_files(options["robot"], *maps, *worlds))
-        for note in scenario.grid.notes:
+        for note in (*scenario.grid.notes, *self.masks.notes):
             click.echo(note, err=True)
 
     def _check_files(self, inputs: list[Path]) -> None:
@@ -97,6 +101,10 @@ class Output:
         """Write the files, print the report and exit. Any nodes must have been shut down."""
         restore_default_handlers()  # the nodes' handlers would ignore Ctrl-C from here on
         built = built and known_part(built)
+        judge = ZoneJudge(self.masks, self._scenario.robot)
+        for _, x, y, _, speed, *_ in report.log:
+            judge.observe(x, y, speed)
+        report = replace(report, extra={**report.extra, **judge.findings()})
         if built and self._map_file:
             save_map(for_saving(built), self._map_file)
             report = replace(report, extra={**report.extra, "map": str(self._map_file)})
@@ -106,7 +114,7 @@ class Output:
             self._draw(self._picture, np.array(report.log), built or self._truth)
         summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
         click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
-        sys.exit(0 if report.arrived and not report.contacts else 1)
+        sys.exit(0 if report.arrived and not (report.contacts or judge.entries) else 1)
 
     @property
     def _is_animated(self) -> bool:
@@ -117,8 +125,10 @@ class Output:
 
         if self._is_animated:
             frames = [*self._frames, (grid, len(log))]
-            save_run_animation(file, [(then, log[: max(steps, 1), 1:3]) for then, steps in frames])
+            so_far = [(then, log[: max(steps, 1), 1:3]) for then, steps in frames]
+            save_run_animation(file, so_far, self.masks)
         else:
             scenario = self._scenario
             mapped = scenario.grid if grid is scenario.world else None
-            save_run_picture(file, grid, log[:, 1:3], log[:, 4], scenario.robot.radius, mapped)
+            radius = scenario.robot.radius
+            save_run_picture(file, grid, log[:, 1:3], log[:, 4], radius, mapped, self.masks)

@@ -100,6 +100,11 @@ class BaseModel:
         """Whether commands are under way to a base that has yet to be seen moving."""
         return self._response.is_unanswered
 
+    @property
+    def least_creep(self) -> float:
+        """Unlike `least_command` it is not trusted to move the base, only not known to fail."""
+        return self._deadbands.least_creep
+
     def has_caught_up(self) -> bool:
         """Whether driving may follow a turn on the spot, or the reverse, without the two mixing."""
         distance, angle = self._response.history.backlog(self._sent_at)

@@ -10,6 +10,7 @@ from gridpilot.robot.model import Robot
 
 USUAL = 0.06, 0.5  # m/s and rad/s that move nearly every base
 USUAL_STEERING = 0.16  # rad/s; rolling wheels turn more readily than standing ones
+CREEP = 0.002  # m/s; the slowest that a speed zone is taken to ask for
 ON_THE_SPOT = 0.005  # m/s; the fastest driving that still counts as turning on the spot
 WIDEST = 0.15, 2.0  # m/s and rad/s; a base that ignores these is stuck
 STALLED = 0.2  # share of the expected motion under which the base counts as standing
@@ -60,11 +61,15 @@ class Deadband:
 
 
 class Deadbands:
-    """For `driving`, for `turning` on the spot, and for `steering`: turning while it drives."""
+    """For `driving`, for `turning` on the spot, and for `steering`: turning while it drives.
+
+    `creeping` is for driving slower than `driving` allows, which only a speed zone asks for.
+    """
 
     def __init__(self, robot: Robot) -> None:
         most_turn = min(WIDEST[1], 0.7 * spin_rate(robot))
         self.driving = Deadband(USUAL[0], min(WIDEST[0], 0.7 * robot.max_speed))
+        self.creeping = Deadband(CREEP, WIDEST[0], patience=0.4)
         self.turning = Deadband(USUAL[1], most_turn)
         self.steering = Deadband(USUAL_STEERING, most_turn, patience=0.3)
 
@@ -78,13 +83,20 @@ class Deadbands:
         # Dot products with the expected motion: `distance` squared if the base obeyed in full.
         drove = moved.forward * forward + moved.left * left
         drove = max(drove, (twist.forward * forward + twist.left * left) * dt)
-        self.driving.observe(distance / dt, drove < STALLED * distance * distance, dt)
+        speed, has_stalled = distance / dt, drove < STALLED * distance * distance
+        self.driving.observe(speed, has_stalled, dt)
+        self.creeping.observe(speed if speed < 0.9 * USUAL[0] else 0.0, has_stalled, dt)
         if distance < ON_THE_SPOT * dt:
             turned = max(moved.turn * turn, twist.turn * dt * turn)
             self.turning.observe(rate, turned < STALLED * turn * turn, dt)
         elif drove > STALLED * distance * distance:
             # Steering against a slipping wheel also turns the robot little, but not for so long.
             self.steering.observe(rate, abs(moved.turn) < 0.05 * abs(turn), dt)
+
+    @property
+    def least_creep(self) -> float:
+        """The lowest speed that the base has not been seen to ignore."""
+        return min(max(self.creeping.least, MARGIN * self.driving.ignored), self.driving.least)
 
     def obeyed(self, command: Velocity) -> Velocity:
         """What is left of a command after the deadbands for driving and for turning."""

@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridpilot.control.base_model import BaseModel
+from gridpilot.control.zone_guard import Course, ZoneGuard
 from gridpilot.costmap.local_view import LocalView
+from gridpilot.costmap.zones import Zones
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
@@ -29,26 +31,35 @@ class Demand(NamedTuple):
         clear_ahead: how far the path is free, m.
         standoff: how far short of the end of that the robot should stop, m.
         abort: stop at once if that is safe; `velocity` is for braking along the path if not.
+        course: what the command is part of, which decides how zones bind it.
     """
 
     velocity: Velocity = STILL
     clear_ahead: float = math.inf
     standoff: float = 0.0
     abort: bool = False
+    course: Course = Course.MANOEUVRE
 
 
 class SafetyMonitor:
     """Each control step calls `check_inputs`, and then one of `command` and `stop`.
 
     Attributes:
-        is_held: whether an echo in the way made the last command zero.
+        is_held: whether an echo or a keep-out zone in the way made the last command zero.
+        zone_limit: the speed that the zones allowed the last command, m/s.
     """
 
     def __init__(
-        self, base: BaseModel, localization: Localization, lidar: Lidar, view: LocalView
+        self,
+        base: BaseModel,
+        localization: Localization,
+        lidar: Lidar,
+        view: LocalView,
+        zones: Zones | None = None,
     ) -> None:
         self.is_held = False
-        self._view = view
+        self.zone_limit = math.inf
+        self._view, self._guard = view, ZoneGuard(base, zones or Zones())
         self._base, self._localization, self._lidar = base, localization, lidar
         self._odometry = localization.odometry
         self._clock = self._clock_moved_at = 0.0
@@ -97,12 +108,15 @@ class SafetyMonitor:
         velocity = within_limits(base.robot, base.last, demand.velocity, dt)
         if spare < 0 or not math.isfinite(sum(velocity) + sum(demand.velocity)):
             return self.halt(now)
-        safe_speed = self._speed_for_echoes(velocity, now) / max(base.gain[0], 1)
+        stay_out, self.zone_limit = self._speeds_for_zones(velocity, demand.course, pose, now)
+        safe_speed = min(self._speed_for_echoes(velocity, now), stay_out) / max(base.gain[0], 1)
         self.is_held = safe_speed < min(velocity.speed, base.least_command[0])
         if self.is_held or (self._view.is_bumped and velocity.forward > 0):
             return self.halt(now)
         if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):
             return self.halt(now)
+        # A speed limit never stops the robot: a base that ignores it gets the least that moves it.
+        safe_speed = min(safe_speed, max(self.zone_limit / max(base.gain[0], 1), base.least_creep))
         if safe_speed < velocity.speed:
             slower = Velocity(*(part * safe_speed / velocity.speed for part in velocity))
             velocity = within_limits(base.robot, base.last, slower, dt)
@@ -135,6 +149,22 @@ class SafetyMonitor:
         body = robot.safe + self._view.margin
         free = self._view.free_travel(pose, direction, curvature, body, robot.radius)
         return approach(free, robot.max_accel, base.latency) if free < robot.radius else math.inf
+
+    def _speeds_for_zones(
+        self, command: Velocity, course: Course, pose: Pose, now: float
+    ) -> tuple[float, float]:
+        """What the keep-out zones and the speed zones allow. With no pose, they cannot bind."""
+        guard = self._guard
+        if not (command.speed and guard.has_zones):
+            return math.inf, math.inf
+        if course is Course.MANOEUVRE:  # its pose may be odometry's
+            try:
+                to_map = self._localization.pose(now).compose(self._odometry.pose.inverse())
+            except NavigationError:
+                return math.inf, math.inf
+            pose = to_map.compose(self._base.predict(self._odometry.pose, self._odometry, now))
+        stay_out = guard.speed_to_stay_out(command, pose, course)
+        return stay_out, guard.speed_limit(command, pose, course)
 
     def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
         """Keep `_brisk_since`: from when the base has had commands that must move it."""

@@ -1,4 +1,4 @@
-"""The map with its obstacle layer. It answers every question about clearance."""
+"""The map with its keep-out zones and obstacles. It answers every question about clearance."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.geometry import Points, Pose, as_xy
+from gridpilot.costmap.zones import Keepout
+from gridpilot.geometry import Goal, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
-from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid
+from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid, Layout, grow_box
 from gridpilot.robot.model import Robot
 
 MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
@@ -31,13 +32,14 @@ def split_factor(grid: Grid, robot: Robot) -> int:
 
 
 class Costmap:
-    """`set_map`, `set_obstacles` and `cover` return the box of `grid` that changed, if any.
+    """The `set_` methods and `cover` return the box of `grid` that changed, if any.
 
     Attributes:
         map: the map as given.
         obstacles: the centres of the cells that hold what the map lacks.
-        grid, clearance: the map and the obstacles together. A change of the grid's size, cell
-            size or origin makes a new `clearance`; any other is entered in the old one.
+        keepout: the keep-out zones, if there are any.
+        grid, clearance: the map, the zones and the obstacles together. A change of the grid's size,
+            cell size or origin makes a new `clearance`; any other is entered in the old one.
         version: counts the changes.
     """
 
@@ -47,16 +49,26 @@ class Costmap:
         self.obstacles: Points = np.empty((0, 2))
         self.version = 0
         self._robot, self._allow_unknown = robot, allow_unknown
-        self._floor = grid  # the map, extended to cover `_wanted`
+        self.keepout: Keepout | None = None
+        self._ground = grid  # the map, extended to cover `_wanted`
+        self._floor = grid  # that, with the zones as walls
+        self._zone_cells: tuple[Layout, NDArray[np.bool_]] | None = None  # of the floor
         self._wanted: Points = np.empty((0, 2))
 
     def set_map(self, grid: Grid, box: Box | None = None) -> Box | None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
-        is_overlaid = len(self.obstacles) and self._floor is self.map
+        is_overlaid = (len(self.obstacles) or self.keepout) and self._ground is self.map
         if box and is_overlaid and grid is self.map and grid.same_layout(self.grid):
             return self._copy_in(box)
-        self.map, self._floor = grid, _extended(grid, self._wanted)
+        self.map, self._ground = grid, _extended(grid, self._wanted)
+        self._floor = self._with_zones(self._ground)
         return self._rebuild(box if self._floor is grid and not len(self.obstacles) else None)
+
+    def set_keepout(self, keepout: Keepout | None) -> Box | None:
+        if (keepout or None) is self.keepout:
+            return None
+        self.keepout, self._zone_cells = keepout or None, None
+        return self.set_map(self.map)
 
     def cover(self, points: Points) -> Box | None:
         """If unknown space is allowed, let it go on past the map's edge and round these points."""
@@ -99,9 +111,34 @@ class Costmap:
         walls[on_map] = grid.occupancy[tuple(cells[on_map].T)] >= BLOCKED_FROM
         return bool(walls.reshape(samples.shape).any(axis=1).mean() >= 0.1)
 
+    def overlaps_zone(self, place: Pose | Goal, radius: float = 0.0) -> bool:
+        """Whether a zone is nearer than `radius`, by default the robot's, and than any wall."""
+        radius = radius or self._robot.radius
+        if not self.keepout or (room := self.clearance.at(place.x, place.y, radius)) == radius:
+            return False
+        solid = Clearance(self.near(place, 2 * radius, zones=False))
+        return solid.at(place.x, place.y, radius) > room + 1e-6
+
+    def near(self, place: Pose | Goal, reach: float, zones: bool) -> Grid:
+        """The part of `grid` within `reach` of a place, as free and blocked cells."""
+        grid, size = self.grid, self.grid.resolution
+        row, col = grid.world_to_cells([place[:2]])[0].clip(0, np.subtract(grid.shape, 1)).tolist()
+        cell = slice(row, row + 1), slice(col, col + 1)
+        rows, cols = box = grow_box(cell, math.ceil(reach / size), grid.shape)
+        corner = Pose(cols.start * size, (grid.shape[0] - rows.stop) * size)
+        part = Grid(grid.occupancy[box].copy(), size, grid.origin.compose(corner))
+        if not zones:
+            parts = grid.shape[0] // self._ground.shape[0]
+            part.occupancy[:] = self._ground.occupancy[tuple(at // parts for at in np.ogrid[box])]
+            part.occupancy[tuple(self._cells(part, self.obstacles))] = OCCUPIED
+        return Grid.from_array(part.blocked(self._allow_unknown), size, part.origin)
+
     def _copy_in(self, box: Box) -> Box:
         """For a map that is changed in place at every scan, and too large to copy so often."""
-        self.grid.occupancy[box] = self.map.occupancy[box]
+        if self._zone_cells:
+            is_zone = self._zone_cells[1][box]
+            self._floor.occupancy[box] = np.where(is_zone, OCCUPIED, self.map.occupancy[box])
+        self.grid.occupancy[box] = self._floor.occupancy[box]
         self.grid.occupancy[tuple(self._cells(self.grid, self.obstacles))] = OCCUPIED
         self.clearance.update(self.grid, box)
         self.version += 1
@@ -118,14 +155,26 @@ class Costmap:
         return box
 
     def _overlaid(self) -> Grid:
-        floor = self._floor
         if not len(self.obstacles):
-            return floor
-        parts, cells = split_factor(floor, self._robot), floor.occupancy
-        cells = cells.repeat(parts, axis=1).repeat(parts, axis=0) if parts > 1 else cells.copy()
-        grid = replace(floor, occupancy=cells, resolution=floor.resolution / parts)
-        cells[tuple(self._cells(grid, self.obstacles))] = OCCUPIED
+            return self._floor
+        grid = self._split(self._floor)
+        grid.occupancy[tuple(self._cells(grid, self.obstacles))] = OCCUPIED
         return grid
+
+    def _with_zones(self, ground: Grid) -> Grid:
+        if not self.keepout:
+            return ground
+        grid = self._split(ground)
+        if not (self._zone_cells and self._zone_cells[0] == grid.layout):
+            self._zone_cells = grid.layout, self.keepout.cells_on(grid)
+        np.putmask(grid.occupancy, self._zone_cells[1], OCCUPIED)
+        return grid
+
+    def _split(self, grid: Grid) -> Grid:
+        """A copy to draw on, in smaller cells if the grid's are large."""
+        parts, cells = split_factor(grid, self._robot), grid.occupancy
+        cells = cells.repeat(parts, axis=1).repeat(parts, axis=0) if parts > 1 else cells.copy()
+        return replace(grid, occupancy=cells, resolution=grid.resolution / parts)
 
     @staticmethod
     def _cells(grid: Grid, points: Points) -> NDArray[np.int64]:

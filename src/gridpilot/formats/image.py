@@ -64,8 +64,13 @@ def opened(path: Path) -> Iterator[Image.Image]:
         Image.MAX_IMAGE_PIXELS = pillow_limit
 
 
-def occupancy_of(image: Image.Image, shading: Shading) -> tuple[NDArray[np.int8], list[str]]:
-    """The cells of an image, and notes for the user."""
+def occupancy_of(
+    image: Image.Image, shading: Shading, keeps_unknown: bool = True
+) -> tuple[NDArray[np.int8], list[str]]:
+    """The cells of an image, and notes for the user.
+
+    With `keeps_unknown`, the grey of a saved map is unknown whatever the thresholds say.
+    """
     alpha = None
     if image.mode.startswith("I"):  # 16 bits, which Pillow would clip and not scale
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -75,7 +80,8 @@ def occupancy_of(image: Image.Image, shading: Shading) -> tuple[NDArray[np.int8]
     grey = image if image.mode == "L" else image.convert("L")
     table, notes = shading.table(), []
     unknown_shade = SAVED_SHADES[UNKNOWN]
-    if shading.mode == "trinary" and not shading.negate and table[unknown_shade] != UNKNOWN:
+    may_be_saved = shading.mode == "trinary" and not shading.negate
+    if keeps_unknown and may_be_saved and table[unknown_shade] != UNKNOWN:
         used = set(np.flatnonzero(grey.histogram()).tolist())
         if unknown_shade in used and used <= set(SAVED_SHADES.values()):
             table[unknown_shade] = UNKNOWN

@@ -22,7 +22,8 @@ MODES = ("trinary", "scale", "raw")
 REQUIRED = ("image", "resolution", "origin")
 
 
-def read_map_server(path: Path) -> Grid:
+def read_map_server(path: Path, is_mask: bool = False) -> Grid:
+    """A mask is read by map_server's rules alone, with no regard for how maps are saved."""
     text = read_text(path, MAX_YAML_BYTES)
     keys = Keys(text, REQUIRED)
     notes: list[str] = []
@@ -32,7 +33,7 @@ def read_map_server(path: Path) -> Grid:
     origin, shading = _origin(keys, notes), _shading(keys, notes)
     picture = _find_image(path, keys, notes)
     with naming(picture), opened(picture) as image:
-        cells, remarks = occupancy_of(image, shading)
+        cells, remarks = occupancy_of(image, shading, keeps_unknown=not is_mask)
     grid = Grid(cells, resolution, origin, notes=(*notes, *remarks))
     return with_metadata(grid, keys.text(KEY)) if KEY in keys.nodes else grid
 

@@ -98,6 +98,7 @@ class Explorer(Context):
         turned_back_at: list[Pose] = []
         while True:
             goal = place.goal
+            self._refuse_keepout(goal)
             self.trail.extend(self.pose)
             until_replan -= self.pose.distance(last_pose)
             last_pose, last_target, target = self.pose, target, self._on_map(goal)
@@ -202,6 +203,13 @@ class Explorer(Context):
             return self.plan(goal)
         yield from self.wait_while(is_blocked)
         return self.plan(goal)
+
+    def _refuse_keepout(self, goal: Goal) -> None:
+        """The planner would not notice until the map has grown as far as the goal."""
+        keepout, least = self.planner.costmap.keepout, self.robot.radius - self.tolerance
+        if keepout and least > 0 and keepout.distances(np.array([goal[:2]]), least) < 0.99 * least:
+            reason = f"the goal ({goal.x:.2f}, {goal.y:.2f}) is in or too near a keep-out zone"
+            raise NavigationError(Failure.INVALID_GOAL, reason)
 
     def _on_map(self, goal: Goal) -> Goal:
         """The goal, or the nearest place to it in the open ground at the map's rim."""

@@ -62,7 +62,8 @@ class Navigator(GoalOwner):
         self.settings, self.manual = settings, ManualControl()
         self.missing: NavigationError | None = None
         self.expects_map = False
-        self._monitor = SafetyMonitor(self.base, self.localization, perception.lidar, view)
+        lidar, zones = perception.lidar, perception.zones
+        self._monitor = SafetyMonitor(self.base, self.localization, lidar, view, zones)
         self._supervisor = Supervisor(follower, self._monitor, perception)
         self._off_path = OffPathDriver(follower, self._monitor, perception)
         self._clock_has_stopped = False

@@ -10,6 +10,7 @@ from gridpilot.control.behaviors import REVERSE
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity, as_xy
+from gridpilot.grid.clearance import Clearance
 from gridpilot.navigation.follower import PathFollower
 from gridpilot.navigation.perception import Perception
 from gridpilot.robot.limits import approach, within_limits
@@ -96,7 +97,10 @@ class OffPathDriver:
         arc = np.concatenate(([0], np.cumsum(step * np.exp(1j * headings))))
         # A lidar keeps the robot off real walls, wherever the map has them.
         need = robot.tight if self._perception.view.has_scan else robot.comfortable
-        blocked = costmap.clearance.first_blocked(as_xy(start.compose(pose).place(arc)), need)
+        here, walls = start.compose(pose), costmap.clearance
+        if costmap.overlaps_zone(here):  # it must be able to leave; the monitor sees to the rest
+            walls = Clearance(costmap.near(here, reach + need, zones=False))
+        blocked = walls.first_blocked(as_xy(here.place(arc)), need)
         return reach if blocked is None else blocked * step
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from gridpilot.costmap.costmap import Costmap
 from gridpilot.costmap.local_view import LocalView
 from gridpilot.costmap.obstacle_layer import ObstacleLayer
+from gridpilot.costmap.zones import Keepout, Zones
 from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
@@ -30,6 +31,7 @@ class Perception:
 
     Attributes:
         view: the latest scan, which needs neither a map nor a pose.
+        zones: those in force. Scans are compared with the map alone, never with zones.
         costmap: None until there is a map.
         live_map: builds the map when none is given.
     """
@@ -41,6 +43,7 @@ class Perception:
         self.view = LocalView(robot)
         self._allow_unknown = settings.allow_unknown or settings.unknown
         self.obstacles = ObstacleLayer(robot, self._allow_unknown)
+        self.zones = Zones()
         self.costmap: Costmap | None = None
         self.live_map: LiveMap | None = None
         self.robot, self._settings = robot, settings
@@ -75,6 +78,11 @@ class Perception:
         """Take a given map. A robot that builds its own has no use for one."""
         if not self.live_map:
             self._set_costmap(grid, box)
+
+    def set_keepout(self, keepout: Keepout | None) -> None:
+        self.zones.keepout = keepout
+        if self.costmap:
+            self.costmap.set_keepout(keepout)
 
     def stop_mapping(self) -> None:
         """For an outside SLAM, whose map comes through `set_map` from now on."""
@@ -147,6 +155,7 @@ class Perception:
             self.costmap.set_map(grid, box)
         else:
             self.costmap = Costmap(grid, self.robot, self._allow_unknown)
+            self.costmap.set_keepout(self.zones.keepout)
 
     def _has_walls_in_view(self, reach: float) -> bool:
         odometry = self.localization.odometry

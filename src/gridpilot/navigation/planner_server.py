@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
@@ -74,6 +75,7 @@ class PlannerServer:
         self._next_path_id = next_path_id or itertools.count(1).__next__
         self._context: Context | None = None  # made with the first map
         self._obstacles: Points | None = None
+        self._keepout: Keepout | None = None
         self._job: Job | None = None
         self._given_up: Job | None = None  # the navigator may yet resume it
 
@@ -93,8 +95,15 @@ class PlannerServer:
             self._context.planner.set_map(grid, box)
         else:
             self._context = self._first_context(grid)
+            self._context.planner.set_keepout(self._keepout)
             if self._obstacles is not None:
                 self._context.planner.set_obstacles(self._obstacles)
+        self.is_due = self._job is not None
+
+    def set_keepout(self, keepout: Keepout | None) -> None:
+        self._keepout = keepout
+        if self._context:
+            self._context.planner.set_keepout(keepout)
         self.is_due = self._job is not None
 
     def set_obstacles(self, points: Points) -> None:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from gridpilot.control.behaviors import Behavior, Behaviors
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.navigation.perception import Perception
+from gridpilot.planning.polyline import subdivide
 
 FIRST_LOOK = 5.0  # s of waiting before obstacles that are out of sight are doubted; then it doubles
 BACK_OFF = 0.25  # m, or one and a half radii if that is less
@@ -122,7 +125,7 @@ class Recovery:
     def _leave_wall(self) -> Behavior:
         """The robot stands where the map has furniture that has since been moved."""
         behaviors, walls = self._behaviors, self._perception.costmap
-        for velocity in behaviors.wander(lambda start, end: True, []):
+        for velocity in behaviors.wander(self._stays_out, []):
             x, y, _ = self._localization.pose(behaviors.now)
             if not walls or walls.clearance.at(x, y, self._back_off) >= self._back_off:
                 return
@@ -132,7 +135,18 @@ class Recovery:
         """A map may forbid what no lidar sees, such as stairs. That counts if the pose is known."""
         localization, costmap = self._localization, self._perception.costmap
         if localization.is_searching or not costmap:
-            return True
+            return self._stays_out(start, end)
         to_map = localization.frame_pose(localization.odom_frame, self._behaviors.now)
         line = to_map.compose(start)[:2], to_map.compose(end)[:2]
         return costmap.clearance.first_blocked(line, self._back_off) is None
+
+    def _stays_out(self, start: Pose, end: Pose) -> bool:
+        """Whether a move enters no keep-out zone, going by the best guess at the pose."""
+        keepout, need = self._perception.zones.keepout, self._perception.robot.comfortable
+        estimate = self._localization.estimate(self._behaviors.now)
+        if not (keepout and estimate):
+            return True
+        to_map = estimate.pose.compose(self._localization.odometry.pose.inverse())
+        line = to_map.place_xy(np.array([start[:2], end[:2]]))
+        gaps = keepout.distances(subdivide(line, need / 2), need)
+        return bool((np.diff(gaps) > -1e-6).all())

@@ -60,7 +60,8 @@ class Supervisor:
         if (is_blocked or self._is_at_end(goal)) and not self._base.last.speed:
             goal.progress.waiting(pose, now)
         else:
-            goal.progress.driving(pose, self._base.robot.max_speed, now)
+            top_speed = min(self._base.robot.max_speed, self._monitor.zone_limit)
+            goal.progress.driving(pose, top_speed, now)
 
     def check_manoeuvre(
         self, goal: ActiveGoal, wish: Velocity, command: Velocity, now: float
@@ -76,7 +77,8 @@ class Supervisor:
         if command == STILL:
             goal.progress.waiting(pose, now)
         else:
-            goal.progress.driving(pose, wish.speed or self._base.robot.max_speed, now)
+            top_speed = min(wish.speed or self._base.robot.max_speed, self._monitor.zone_limit)
+            goal.progress.driving(pose, top_speed, now)
 
     def is_out_of_patience(self, goal: ActiveGoal, patience: float, now: float) -> bool:
         """Only an obstacle can clear by itself. Anything else needs a new path, and soon."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.costmap.costmap import Costmap
+from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
@@ -13,6 +14,7 @@ from gridpilot.planning.lazy_planner import LazyPlanner
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.polyline import project
 from gridpilot.planning.robot_search import RobotSearch
+from gridpilot.planning.way_out import beyond_zone, ways_out
 from gridpilot.robot.model import Robot
 from gridpilot.search.planner import Planner
 from gridpilot.search.settings import SearchSettings
@@ -41,6 +43,10 @@ class GlobalPlanner:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
         self._open_on_map, before = None, self.costmap.grid
         self._update(before, self.costmap.set_map(grid, box))
+
+    def set_keepout(self, keepout: Keepout | None) -> None:
+        self._open_on_map, before = None, self.costmap.grid
+        self._update(before, self.costmap.set_keepout(keepout))
 
     def set_obstacles(self, points: Points) -> None:
         """Take the centres of the cells that the lidar found occupied, in place of the last."""
@@ -76,6 +82,8 @@ class GlobalPlanner:
             feet, off = project(line, pose[:2])
             nearest = off.argmin()
             points = np.vstack((feet[nearest], line[nearest + 1 :]))
+            if self.costmap.overlaps_zone(pose):
+                points = beyond_zone(self.costmap, self.robot, points)
         return self.costmap.clearance.first_blocked(points, self.robot.safe) is None
 
     def nearest(self, start: Pose, places: Points) -> Goal | None:
@@ -90,6 +98,8 @@ class GlobalPlanner:
         cells = cells[search.passable(cells)]
         if not len(cells):
             return None
+        if ways := ways_out(self.costmap, self.robot, start):
+            start = Pose(*ways[0][-1])
         try:
             route = search.plan(grid.world_to_cell(start.x, start.y), cells)
         except GridpilotError:
@@ -108,6 +118,7 @@ class GlobalPlanner:
         """The answer is kept, since a waiting robot asks again whenever an obstacle moves."""
         if goal != self._open_on_map:
             bare = Costmap(self.costmap.map, self.robot, self._settings.allow_unknown)
+            bare.set_keepout(self.costmap.keepout)
             bare.cover(np.array([start[:2], goal[:2]]))
             search = RobotSearch(bare, self.robot, self._settings, self._clearance)
             try:

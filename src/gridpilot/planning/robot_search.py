@@ -18,6 +18,7 @@ from gridpilot.grid.inflation import inflate
 from gridpilot.planning.lazy_planner import LazyPlanner
 from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import subdivide
+from gridpilot.planning.way_out import ways_out
 from gridpilot.robot.model import Robot
 from gridpilot.search.planner import Planner
 from gridpilot.search.settings import SearchSettings
@@ -63,20 +64,32 @@ class RobotSearch:
         if not tolerance >= 0:
             reason = f"the tolerance must be 0 or more, not {tolerance:g}"
             raise NavigationError(Failure.INVALID_GOAL, reason)
-        if self._clearance.at(start.x, start.y, self._robot.radius) == 0:
+        ways = ways_out(self._costmap, self._robot, start)
+        if not ways and self._clearance.at(start.x, start.y, self._robot.radius) == 0:
             raise NavigationError(Failure.INVALID_START, f"the robot at {self._describe(start)}")
         goal, note = self._usable(goal, tolerance)
+        for way in ways:  # the nearest may end on the wrong side of the zone
+            try:
+                path = self._find(Pose(*way[-1]), goal, trace)
+                return replace(path, points=np.vstack((way, path.points)), note=note)
+            except NavigationError:
+                if way is ways[-1]:
+                    raise
+        return replace(self._find(start, goal, trace), note=note)
+
+    def _find(self, start: Pose, goal: Goal, trace: bool) -> CellPath:
         first_failure = None
         for planner in self._searches():
             try:
                 if path := self._path(planner, start, goal, trace):
                     path = self._without_long_detour(path, planner, start, goal, trace)
-                    return replace(self._roomier(path, start, goal, trace) or path, note=note)
+                    return self._roomier(path, start, goal, trace) or path
             except NoPath as error:
                 first_failure = first_failure or error
             except SearchFailed as error:  # out of tries
                 raise NavigationError(Failure.NO_PATH, str(error)) from error
         reason = f"no path to the goal for a robot {2 * self._robot.radius:.3g} m across"
+        reason += " that stays out of the keep-out zones" if self._costmap.keepout else ""
         raise NavigationError(Failure.NO_PATH, reason) from first_failure
 
     def _path(self, planner: Planner, start: Pose, goal: Goal, trace: bool) -> CellPath | None:
@@ -195,12 +208,14 @@ class RobotSearch:
         where = f"({round(place.x, 2):g}, {round(place.y, 2):g})"
         if not self._grid.contains(*cell):
             return f"{where} is off the map"
+        is_zone = self._costmap.overlaps_zone(place, self._robot.tight)
+        what = "a keep-out zone" if is_zone else "a wall"
         if room := self._clearance.at(place.x, place.y, self._robot.tight):
             size = 2 * self._robot.radius
-            return f"{where} is {room:.3f} m from a wall, too near for a robot {size:.3g} m across"
+            return f"{where} is {room:.3f} m from {what}, too near for a robot {size:.3g} m across"
         if self._grid.occupancy[cell] == UNKNOWN:
             return f"{where} is in unknown space"
-        return f"{where} is in a wall"
+        return f"{where} is in {what}"
 
 
 def _around(grid: Grid, place: Pose | Goal, reach: float) -> tuple[np.ndarray, Points]:

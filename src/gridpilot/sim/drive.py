@@ -50,10 +50,12 @@ def _with_map(mapless: Loop, goal: Goal) -> dict[str, Any]:
     world = mapless.simulator  # a robot that drifts needs its lidar with a map too
     flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)
     loop = Loop(scenario, flaws, settings, search)
+    loop.send_masks(mapless.masks)
     if mission.race:
         grid = scenario.grid
         walls = Grid.from_array(grid.blocked(), grid.resolution, grid.origin)
         explorer = Explorer(optimistic_planner(walls, scenario.robot))
+        explorer.planner.set_keepout(loop.navigator.perception.zones.keepout)
         try:
             loop.navigator.follow(quickest(explorer, scenario.start, goal, mission.pitch))
         except NavigationError:

@@ -6,6 +6,8 @@ import itertools
 import math
 from dataclasses import replace
 
+from gridpilot.costmap.zones import Keepout, SpeedZones
+from gridpilot.formats.masks import Masks
 from gridpilot.geometry import STILL, Goal, Pose, Velocity
 from gridpilot.grid.grid import Grid
 from gridpilot.localization.localizers import Anchor
@@ -60,6 +62,7 @@ class Loop:
         self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
         self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
+        self.masks = Masks()
         self._is_silent = False
         self.navigator.localization.odom_frame = "odom" if self.simulator.drifts else "map"
         if scenario.initial_pose:
@@ -135,6 +138,12 @@ class Loop:
     def send_map(self, grid: Grid) -> None:
         self.navigator.perception.set_map(grid)
         self.planner.set_map(grid)
+
+    def send_masks(self, masks: Masks) -> None:
+        self.masks, keepout = masks, Keepout(masks.keepout) if masks.keepout else None
+        self.navigator.perception.zones.speed = SpeedZones(masks.speed) if masks.speed else None
+        self.navigator.perception.set_keepout(keepout)
+        self.planner.set_keepout(keepout)
 
     def send_odometry(self, stamp: float, pose: Pose, twist: Velocity) -> None:
         self.navigator.localization.on_odometry(stamp, pose, twist, self.simulator.time)

@@ -54,6 +54,10 @@ class Report:
         text += f"{facts['distance_m']:.2f} m in {facts['time_s']:.1f} s, "
         text += f"{self.contacts} contact{'' if self.contacts == 1 else 's'}, "
         text += f"nearest wall {100 * self.min_clearance:.1f} cm"
+        if (entries := facts.get("keepout_entries")) is not None:
+            text += f", {entries} {'entry' if entries == 1 else 'entries'} into a keep-out zone"
+        if facts.get("overspeed_mps"):
+            text += f", up to {facts['overspeed_mps']:.3f} m/s over a zone's limit"
         if self.goal:
             text += f", {100 * facts['goal_error_m']:.1f} cm from the goal"
         if "race_time_s" in facts:

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from gridpilot.errors import BadInput
-from gridpilot.grid.grid import Grid
+from gridpilot.formats.masks import Masks
+from gridpilot.grid.grid import OCCUPIED, Grid
 from gridpilot.view.canvas import Canvas, box_around, exact_cells, known_corners
 from gridpilot.view.marks import draw_disc, draw_keys, draw_scale, image_points
 from gridpilot.view.palette import COLOURS, Ink
@@ -30,6 +31,8 @@ SUPERSAMPLING = 2  # a PNG is drawn at this multiple of its size, then reduced
 AFFINE: Any = 0  # Image.Transform.AFFINE, which Pillow 9.0 lacks
 MAX_FRAMES, FRAME_MS = 150, 80
 SWEPT, ONLY_MAPPED, UNMAPPED = "#dcebf5", "#f0d9e6", "#8c5a2b"
+KEEP_OUT, SLOW = "#e0452b", "#e6b800"
+NO_MASKS = Masks()
 START, END, SURE, UNSURE = (COLOURS[ink] for ink in (Ink.START, Ink.ROBOT, Ink.GOAL, Ink.PATH))
 VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
@@ -41,6 +44,7 @@ def save_run_picture(
     speeds: ArrayLike,
     radius: float,
     mapped: Grid | None = None,
+    masks: Masks = NO_MASKS,
 ) -> None:
     """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept.
 
@@ -59,8 +63,9 @@ def save_run_picture(
     for point in points:
         draw_disc(draw, point, radius * per_metre, SWEPT)
     draw.line(points, SWEPT, round(2 * radius * per_metre))
+    tint_zones(image, masks, grid, canvas)
     if mapped:
-        on_map = _walls_at_pixels(mapped, grid, canvas, terrain.shape)
+        on_map = _at_pixels(mapped.blocked(allow_unknown=True), mapped, grid, canvas, image.size)
         image.paste(ONLY_MAPPED, mask=Image.fromarray(on_map))
     # Redraw the walls over the swept area, so that it cannot hide a wall that was touched.
     image.paste(coloured(terrain), mask=Image.fromarray(terrain > Ink.UNKNOWN))
@@ -78,12 +83,15 @@ def save_run_picture(
         for point in ends:
             draw_disc(draw, point, 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
-    sheet = with_footer(image, 3 if mapped else 2)
+    pairs = [{ONLY_MAPPED: "only on the map", UNMAPPED: "not on the map"}] if mapped else []
+    if any(masks):
+        pairs.append({KEEP_OUT: "keep out", SLOW: "slow; darker is slower"})
+    sheet = with_footer(image, 2 + len(pairs))
     draw, y = ImageDraw.Draw(sheet), image.height + 10
     _draw_legend(draw, y, top, per_metre / SUPERSAMPLING)
-    if mapped:
-        draw_keys(draw, 18, y + 42, {ONLY_MAPPED: "only on the map"})
-        draw_keys(draw, 210, y + 42, {UNMAPPED: "not on the map"})
+    for row, pair in enumerate(pairs):
+        for x, (colour, name) in zip((18, 210), pair.items(), strict=True):
+            draw_keys(draw, x, y + 42 + 20 * row, {colour: name})
     save_png(file, sheet)
 
 
@@ -117,7 +125,9 @@ def save_track_picture(
     save_png(file, sheet)
 
 
-def save_run_animation(file: File, frames: Iterable[tuple[Grid, ArrayLike]]) -> None:
+def save_run_animation(
+    file: File, frames: Iterable[tuple[Grid, ArrayLike]], masks: Masks = NO_MASKS
+) -> None:
     """A GIF of a map that grows. Each frame is the map and the positions up to that time."""
     frames = list(frames)
     if not frames:
@@ -129,6 +139,7 @@ def save_run_animation(file: File, frames: Iterable[tuple[Grid, ArrayLike]]) -> 
     for index in np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int)):
         grid, positions = frames[index]
         image = coloured(canvas.terrain(_aligned_to(grid, last)))
+        tint_zones(image, masks, last, canvas)
         points = image_points(canvas, exact_cells(last, positions))
         draw = ImageDraw.Draw(image)
         draw.line(points, COLOURS[Ink.GOAL], 3)
@@ -148,16 +159,29 @@ def _aligned_to(grid: Grid, final: Grid) -> Grid:
     return Grid(np.asarray(page).view(np.int8), final.resolution, final.origin)
 
 
-def _walls_at_pixels(
-    other: Grid, grid: Grid, canvas: Canvas, shape: tuple[int, ...]
-) -> NDArray[np.bool_]:
-    """Which pixels of a canvas of `grid` lie on a wall of `other`, whatever its layout."""
+def tint_zones(image: Image.Image, masks: Masks, grid: Grid, canvas: Canvas) -> None:
+    """Shade the zones on an image of a canvas of `grid`, in KEEP_OUT and SLOW."""
+
+    def tint(colour: str, mask: Grid, opacity: NDArray) -> None:
+        pixels = _at_pixels(opacity.astype(np.uint8), mask, grid, canvas, image.size)
+        image.paste(colour, mask=Image.fromarray(pixels))
+
+    if masks.speed:
+        percent = masks.speed.occupancy.astype(np.int16)
+        tint(SLOW, masks.speed, (150 - percent) * ((percent > 0) & (percent < OCCUPIED)))
+    if masks.keepout:
+        tint(KEEP_OUT, masks.keepout, masks.keepout.blocked(allow_unknown=True) * np.uint8(130))
+
+
+def _at_pixels(
+    values: NDArray, other: Grid, grid: Grid, canvas: Canvas, size: tuple[int, int]
+) -> NDArray:
+    """For each pixel of a canvas of `grid`, the value of the cell of `other` that it lies on."""
     corner = np.array([side.start for side in canvas.box]) - 0.5
     pixels = np.array([(0, 0), (1, 0), (0, 1)]) * canvas.step / canvas.zoom
     origin, down, across = exact_cells(other, [grid.cell_to_world(*at) for at in corner + pixels])
     rows, cols = np.column_stack((across - origin, down - origin, origin)).tolist()
-    walls = Image.fromarray(other.blocked(allow_unknown=True))
-    return np.asarray(walls.transform((shape[1], shape[0]), AFFINE, (*cols, *rows)))
+    return np.asarray(Image.fromarray(values).transform(size, AFFINE, (*cols, *rows)))
 
 
 def _viridis(shares: NDArray[np.float64]) -> list[tuple[int, ...]]:

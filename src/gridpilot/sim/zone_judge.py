@@ -1,0 +1,58 @@
+"""Judges a robot's true motion by the masks. It shares no geometry with the robot's own code."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gridpilot.formats.masks import Masks
+from gridpilot.geometry import Pose
+from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, Grid
+from gridpilot.robot.model import Robot
+
+
+class ZoneJudge:
+    """Tell it every true position and speed.
+
+    Attributes:
+        entries: how often the body has gone into a keep-out zone. Starting in one does not count.
+        overspeed: the most by which the robot has been too fast for the zone at its centre, m/s.
+    """
+
+    def __init__(self, masks: Masks, robot: Robot) -> None:
+        self.entries, self.overspeed = 0, 0.0
+        self._masks, self._robot = masks, robot
+        self._was_inside = True
+
+    def observe(self, x: float, y: float, speed: float) -> None:
+        keepout, limits = self._masks
+        if keepout:
+            is_inside = bool((_under(keepout, x, y, self._robot.radius) >= BLOCKED_FROM).any())
+            self.entries += is_inside and not self._was_inside
+            self._was_inside = is_inside
+        for percent in _under(limits, x, y, 1e-9).tolist() if limits else ():
+            if 0 < percent < OCCUPIED:
+                self.overspeed = max(self.overspeed, speed - self._robot.max_speed * percent / 100)
+
+    def findings(self) -> dict[str, Any]:
+        """The keys of `--json`, for the masks that there are."""
+        keepout, limits = self._masks
+        found = {"keepout_entries": self.entries} if keepout else {}
+        return {**found, "overspeed_mps": round(self.overspeed, 4)} if limits else found
+
+
+def _under(mask: Grid, x: float, y: float, radius: float) -> np.ndarray:
+    """The values of the cells that a disc overlaps."""
+    cells, size = mask.occupancy[::-1], mask.resolution
+    right, up, _ = mask.origin.inverse().compose(Pose(x, y))
+    rows, cols = (
+        np.arange(
+            max(math.floor((at - radius) / size), 0), min(math.ceil((at + radius) / size), count)
+        )
+        for at, count in zip((up, right), cells.shape, strict=True)
+    )
+    dy = (np.abs((rows + 0.5) * size - up) - size / 2).clip(min=0)
+    dx = (np.abs((cols + 0.5) * size - right) - size / 2).clip(min=0)
+    return cells[np.ix_(rows, cols)][np.hypot(dy[:, None], dx) < radius]
