@@ -45,6 +45,7 @@ class Perception:
         self.obstacles = ObstacleLayer(robot, self._allow_unknown)
         self.zones = Zones()
         self.costmap: Costmap | None = None
+        self.last_scan: tuple[Scan, Pose] | None = None  # cleaned, and with its odometry pose
         self.live_map: LiveMap | None = None
         self.robot, self._settings = robot, settings
         self._walls: Clearance | None = None  # of the map alone, made when a scan needs it
@@ -97,6 +98,7 @@ class Perception:
         if not (usable and odometry.has_arrived):
             return None
         seen_from = odometry.pose_at(usable.stamp)
+        self.last_scan = usable, seen_from
         self.view.update(usable, seen_from, odometry.unbroken_since)
         matches = self._settings.localise and not self._settings.unknown
         grid = self.costmap.map if self.costmap and matches else None

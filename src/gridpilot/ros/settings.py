@@ -11,6 +11,7 @@ from gridpilot.robot.model import RobotChoice
 from gridpilot.search.settings import SearchSettings
 from gridpilot.settings import Setting, Settings, setting, setting_of
 from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
+from gridpilot.view.incident import MOST_PICTURES
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class BaseSettings(Settings):
 @dataclass(frozen=True)
 class PlaceSettings(Settings):
     places: str = setting("", "A YAML file of named places; the first that is saved creates it")
+
+
+@dataclass(frozen=True)
+class LogSettings(Settings):
+    failure_pictures: int = setting(
+        20,
+        "How many pictures of this robot's failed goals to keep in ROS's log folder",
+        low=0,
+        high=MOST_PICTURES,
+    )
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,14 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         MissionSettings,
         ZoneSettings,
     ),
-    "driver_node": (RobotChoice, DriverSettings, BaseSettings, PlaceSettings, ZoneSettings),
+    "driver_node": (
+        RobotChoice,
+        DriverSettings,
+        BaseSettings,
+        PlaceSettings,
+        LogSettings,
+        ZoneSettings,
+    ),
     "map_node": (MapSource, ScenarioSettings, MapSettings, ZoneSettings),
     "simulator_node": (
         MapSource,

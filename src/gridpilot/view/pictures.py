@@ -37,9 +37,9 @@ def coloured(inks: Inks) -> Image.Image:
     return image.convert("RGB")
 
 
-def with_footer(image: Image.Image, lines: int) -> Image.Image:
+def with_footer(image: Image.Image, lines: int, least_width: int = MIN_WIDTH) -> Image.Image:
     """The picture, centred above an empty footer for some lines of text."""
-    size = max(image.width, MIN_WIDTH), image.height + lines * LINE_HEIGHT + 8
+    size = max(image.width, least_width), image.height + lines * LINE_HEIGHT + 8
     sheet = Image.new("RGB", size, "white")
     sheet.paste(image, ((sheet.width - image.width) // 2, 0))
     return sheet

@@ -42,8 +42,8 @@ class StatusPublisher:
     replaced is no message of its own, but an entry in `replaced` of the next.
     """
 
-    def __init__(self, node: Node, name: str) -> None:
-        self._name, self._logger = name, node.get_logger()
+    def __init__(self, node: Node, name: str, logs_failures: bool = True) -> None:
+        self._name, self._logger, self._logs_failures = name, node.get_logger(), logs_failures
         self._publisher = node.create_publisher(DiagnosticStatus, "status", LATCHED)
         self._said: Snapshot | None = None
         self._said_at = -math.inf
@@ -87,7 +87,8 @@ class StatusPublisher:
         )
         self._replaced.clear()
         self._publisher.publish(message)
-        if not last or (snapshot.state, snapshot.code) != (last.state, last.code):
+        is_new = not last or (snapshot.state, snapshot.code) != (last.state, last.code)
+        if is_new and (self._logs_failures or snapshot.state is not State.FAILED):
             self._logger.info(": ".join(filter(None, (snapshot.state, snapshot.reason))))
 
 

@@ -23,6 +23,7 @@ from gridpilot.navigation.settings import DriverSettings
 from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import CmdVel
+from gridpilot.ros.adapters.failure_log import FailureLog
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.joystick import Joystick
 from gridpilot.ros.adapters.node import HostedNode
@@ -33,7 +34,7 @@ from gridpilot.ros.adapters.pose_report import serve_pose
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
 from gridpilot.ros.adapters.status import StatusPublisher
-from gridpilot.ros.settings import BaseSettings, PlaceSettings
+from gridpilot.ros.settings import BaseSettings, LogSettings, PlaceSettings
 
 LONGEST_GAP = 0.04  # s of wall time without odometry after which a command is sent all the same
 
@@ -47,7 +48,8 @@ class DriverNode(HostedNode):
         self.navigator = navigator = Navigator(robot, self.settings[DriverSettings], time.time_ns)
         self.inputs = inputs = Inputs(self, navigator.localization)
         self._cmd_vel = CmdVel(self, base.cmd_vel_type)
-        self._status = StatusPublisher(self, "driver")
+        self._status = StatusPublisher(self, "driver", logs_failures=False)
+        self._failures = FailureLog(self, navigator, self.settings[LogSettings].failure_pictures)
         self._planner = DriverEnd(self, navigator)
         self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
         self._is_commanding = False
@@ -82,6 +84,7 @@ class DriverNode(HostedNode):
         self._outputs.send_footprint()
         self._look_for_outside_slam()
         self._joystick.tick()
+        self._failures.tick()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]
@@ -95,6 +98,7 @@ class DriverNode(HostedNode):
     def on_close(self) -> None:
         self.on_fault(NavigationError(Failure.SHUT_DOWN, "the driver was shut down"))
         self._cmd_vel.flush()
+        self._failures.close()
 
     def _event(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
         def handle(message: Any) -> None:
@@ -120,6 +124,7 @@ class DriverNode(HostedNode):
         elif was_commanding:
             self._gap_timer.cancel()
         self._report()
+        self._failures.recorder.update(now)
         self._outputs.update(now)
 
     def _send(self, command: Velocity) -> None:
@@ -130,7 +135,9 @@ class DriverNode(HostedNode):
     def _report(self) -> None:
         self._planner.send_requests()
         while self.navigator.outcomes:
-            self._status.on_outcome(self.navigator.outcomes.popleft())
+            outcome = self.navigator.outcomes.popleft()
+            self._status.on_outcome(outcome)
+            self._failures.on_outcome(outcome, self.inputs.clock.now())
         self._status.update(self.navigator.snapshot)
 
     def _look_for_base(self, reconnect: bool) -> None:
