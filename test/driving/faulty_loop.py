@@ -166,5 +166,5 @@ class FaultyLoop(Loop):
         for real, scan in self.scans.due(now):
             self.scan_from = max(self.scan_from, real)
             super().send_scan(scan)
-        for send, message in (*self.requests.due(now), *self.results.due(now)):
-            send(self, message)
+        for send, *message in (*self.requests.due(now), *self.results.due(now)):
+            send(self, *message)

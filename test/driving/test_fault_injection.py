@@ -42,6 +42,7 @@ class Run:
         self.goals, self.ended, self.arrivals = {}, Counter(), 0
         self.last, self.standing_at = STILL, 0.0
         self.story = []
+        self.hand = random.Random(f"pauses {seed}")
 
     def act(self):
         """One thing that a user or a fault might do."""
@@ -52,6 +53,7 @@ class Run:
             (2 if loop.status.active else 12, 0.7, 1, 0.5, 0.2, 0.5, 6 * quiet, 3 * quiet),
         )[0]
         self.story.append(f"{world.time:.2f} s: {what} while {loop.status.state}")
+        loop.navigator.manual.is_paused = self.hand.random() < 0.06
         if what == "goal":
             x = rng.choice((*[0.8, 2.4, 4.1] * 3, 1.65, math.nan, 1e300))
             y = rng.choice((0.8, 1.3, 3.1))
@@ -145,6 +147,7 @@ def test_the_promises_hold_whatever_happens(seed):
         run.settle(run.rng.choice((0, 0.05, 0.3, 1, 2)))
 
     # With the faults over and the robot placed, it must be as good as new.
+    loop.navigator.manual.is_paused = False
     run.settle(7)
     loop.navigator.cancel()
     run.settle(2)

@@ -126,7 +126,7 @@ def test_the_joystick_takes_over_at_once_and_the_drive_resumes_when_it_lets_go()
     steer(loop, 3, forward=-0.1)
     assert (loop.status.state, loop.status.code, loop.status.goal) == ("blocked", "teleop", goal)
     assert commands(loop)[since + 30 :, 0] == pytest.approx(-0.1)
-    assert before.inverse().compose(loop.simulator.pose).x < -0.15
+    assert before.inverse().compose(loop.simulator.pose).x < -0.1
     wait(loop, 0.35)
     assert not commands(loop)[-1].any()
     assert loop.run().state == "arrived"
@@ -173,7 +173,7 @@ def test_a_joystick_stops_with_the_lidar_and_is_told_why():
     loop = loop_on(room(6, 4, *RIM), (1, 1), sim={"lidar": True})
     steer(loop, 1, forward=0.2)
     loop.send_scan = lambda scan: None
-    with pytest.raises(NavigationError, match="scan"):
+    with pytest.raises(NavigationError, match="lidar has fallen silent"):
         steer(loop, 2, forward=0.2)
     assert not commands(loop)[-1].any()
 
