@@ -11,13 +11,14 @@ from closed_loop import loop_on, room, track
 from PIL import ImageColor
 
 from gridpilot import Grid
+from gridpilot.formats.masks import Masks
 from gridpilot.geometry import Goal, Pose
 from gridpilot.navigation.recorder import Recorder
 from gridpilot.view import incident_files, incident_picture
 from gridpilot.view.incident import MOST_CELLS_ACROSS, Incident
 
 NONE = np.empty((0, 2))
-PLAIN = Incident("no_path", "why", 0.1, None, Pose(), True, NONE, NONE, NONE, NONE, 0.05, None)
+PLAIN = Incident("no_path", "why", 0.1, None, Pose(), True, *[NONE] * 4, 0.05, None, Masks())
 
 
 def middle_of(image, colour):
@@ -49,11 +50,17 @@ def test_each_thing_is_drawn_where_it_is():
 
     things = {"track": at(1, 2), "path": at(2, 2), "scan": at(3, 2), "obstacles": at(2, 0.5)}
     incident = replace(PLAIN, pose=Pose(1, 1), goal=Goal(3, 1), grid=room(4, 3), **things)
-    image = incident_picture.draw_incident(incident.cropped(), "")
+    zone = np.zeros((4000, 4000), np.int8)  # fine, and turned: round (3, 0.3) on the map
+    zone[1000:1200, 1200:1400] = 100
+    masks = Masks(Grid(zone, 0.001, Pose(5.9, -1, math.pi / 2)))
+    image = incident_picture.draw_incident(replace(incident, masks=masks).cropped(), "")
+    untinted = incident_picture.draw_incident(incident.cropped(), "")
     names = "TRACK", "PATH", "SCAN", "GOAL", "OBSTACLE"
     found = np.array([middle_of(image, getattr(incident_picture, name)) for name in names])
+    tinted = (np.asarray(image) != np.asarray(untinted))[: -5 * 24 - 8].any(axis=2)
+    found = np.vstack((found, np.argwhere(tinted).mean(axis=0)[::-1]))
     per_metre = found[1, 0] - found[0, 0]
-    expected = [(0, 0), (1, 0), (2, 0), (2, 1), (1, 1.5)]
+    expected = [(0, 0), (1, 0), (2, 0), (2, 1), (1, 1.5), (2, 1.7)]
     assert (found - found[0]) / per_metre == pytest.approx(np.array(expected), abs=0.03)
 
 

@@ -7,6 +7,7 @@ from collections import deque
 
 import numpy as np
 
+from gridpilot.formats.masks import Masks
 from gridpilot.geometry import Goal, Points, Pose, as_xy
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.snapshot import Snapshot
@@ -49,6 +50,7 @@ class Recorder:
         track = np.array(self._track).reshape(-1, 3)
         track = track[(track[:, 0] >= now - MEMORY) & np.isfinite(track).all(axis=1), 1:]
         trajectory = self._trajectory if outcome.goal == self._goal else None
+        zones = perception.zones
         return Incident(
             str(outcome.code),
             outcome.reason,
@@ -62,6 +64,7 @@ class Recorder:
             perception.obstacles.points,
             perception.obstacles.size,
             perception.costmap.map if perception.costmap else None,
+            Masks(*(each.grid if each else None for each in (zones.keepout, zones.speed))),
         )
 
     def _echoes(self, pose: Pose) -> Points:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gridpilot.formats.masks import Masks
 from gridpilot.geometry import Goal, Points, Pose, pose_text
 from gridpilot.grid.grid import UNKNOWN, Grid
-from gridpilot.view.canvas import known_corners
+from gridpilot.view.canvas import box_around, exact_cells, known_corners
 
 Cells = NDArray[np.int64]
 
@@ -43,6 +44,7 @@ class Incident:
     obstacles: Points
     obstacle_size: float
     grid: Grid | None
+    masks: Masks
 
     @property
     def summary(self) -> str:
@@ -57,7 +59,9 @@ class Incident:
         cells = grid.world_to_cells(self._worth_showing(grid))
         margin = math.ceil(MARGIN * self.radius / grid.resolution)
         low, high = cells.min(axis=0) - margin, cells.max(axis=0) + margin + 1
-        return replace(self, grid=window(grid, low, high, cells[0]))
+        view = _window(grid, low, high, cells[0])
+        masks = Masks(*(mask and _part_in_view(mask, view) for mask in self.masks))
+        return replace(self, grid=view, masks=masks)
 
     def _worth_showing(self, grid: Grid) -> Points:
         """The middle of the view, and then what else should be in it."""
@@ -78,7 +82,7 @@ class Incident:
         return np.vstack((here, others[is_near], round_about))
 
 
-def window(grid: Grid, low: Cells, high: Cells, centre: Cells) -> Grid:
+def _window(grid: Grid, low: Cells, high: Cells, centre: Cells) -> Grid:
     """A copy of the cells from `low` up to `high`. Of too many, those nearest `centre` are kept."""
     size = np.minimum(high - low, MOST_CELLS_ACROSS)
     low = np.clip(centre - size // 2, low, high - size)
@@ -87,5 +91,19 @@ def window(grid: Grid, low: Cells, high: Cells, centre: Cells) -> Grid:
     if (first < last).all():
         inside = tuple(map(slice, first - low, last - low))
         cells[inside] = grid.occupancy[tuple(map(slice, first, last))]
-    x, y = grid.cell_to_world(low[0] + size[0] - 0.5, low[1] - 0.5)
-    return Grid(cells, grid.resolution, Pose(x, y, grid.origin.yaw))
+    return _placed(cells, grid, low[0], low[1])
+
+
+def _part_in_view(mask: Grid, view: Grid) -> Grid:
+    """A mask may have any layout. One with too many cells is thinned out."""
+    corners = view.cells_to_world(np.multiply([(0, 0), (0, 1), (1, 0), (1, 1)], view.shape) - 0.5)
+    rows, cols = box = box_around(mask, exact_cells(mask, corners))
+    cells = mask.occupancy[box]
+    step = math.ceil(max(cells.shape) / MOST_CELLS_ACROSS)
+    return _placed(cells[::step, ::step].copy(), mask, rows.start, cols.start, step)
+
+
+def _placed(cells: NDArray[np.int8], grid: Grid, top: int, left: int, step: int = 1) -> Grid:
+    """Cells that were taken from `grid`, every `step`th from (top, left), as a map of their own."""
+    x, y = grid.cell_to_world(top + step * len(cells) - 0.5, left - 0.5)
+    return Grid(cells, step * grid.resolution, Pose(x, y, grid.origin.yaw))

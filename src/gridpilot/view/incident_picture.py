@@ -15,7 +15,7 @@ from gridpilot.view.incident import Incident
 from gridpilot.view.marks import draw_disc, draw_keys, draw_scale, image_points
 from gridpilot.view.palette import COLOURS, Ink
 from gridpilot.view.pictures import LINE_HEIGHT, TEXT, coloured, font, with_footer
-from gridpilot.view.run_picture import PNG_SIDE, SUPERSAMPLING
+from gridpilot.view.run_picture import KEEP_OUT, PNG_SIDE, SLOW, SUPERSAMPLING, tint_zones
 
 TRACK, PATH, GOAL, ROBOT, SCAN, OBSTACLE = (
     COLOURS[ink] for ink in (Ink.TRAIL, Ink.PATH, Ink.GOAL, Ink.ROBOT, Ink.START, Ink.PERSON)
@@ -25,6 +25,7 @@ KEYS = (
     {TRACK: "last minute", PATH: "path"},
     {SCAN: "last scan", OBSTACLE: "obstacle"},
 )
+ZONE_KEYS = {KEEP_OUT: "keep out", SLOW: "slow"}
 LEAST_WIDTH, KEY_WIDTH, LETTER_WIDTH = 680, 115, 7.2  # pixels
 MOST_LINES = 5  # of the reason
 FAR_OUTSIDE = 1e4  # pixels; Pillow would walk all the way along a longer line
@@ -34,6 +35,7 @@ def draw_incident(incident: Incident, title: str) -> Image.Image:
     """The whole of the incident's map, above a legend and the cause in words."""
     assert incident.grid, "the incident has not been cropped"
     sketch = _Sketch(incident.grid)
+    tint_zones(sketch.image, incident.masks, sketch.grid, sketch.canvas)
     for point in sketch.points(incident.obstacles):
         half = max(incident.obstacle_size / 2 * sketch.per_metre, 2 * SUPERSAMPLING)
         sketch.draw.rectangle([*np.subtract(point, half), *np.add(point, half)], OBSTACLE)
@@ -59,7 +61,7 @@ def draw_incident(incident: Incident, title: str) -> Image.Image:
     for row, line in enumerate(lines):
         draw.text((12, y + row * LINE_HEIGHT), line, TEXT, font())
     y += len(lines) * LINE_HEIGHT
-    for column, keys in enumerate(KEYS):
+    for column, keys in enumerate([*KEYS, ZONE_KEYS] if any(incident.masks) else KEYS):
         draw_keys(draw, 18 + column * KEY_WIDTH, y, keys)
     draw_scale(draw, y, sketch.per_metre / SUPERSAMPLING, sheet.width - 190)
     return sheet
