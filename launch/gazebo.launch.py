@@ -64,6 +64,7 @@ def processes(context):
     navigation = {
         **launching.given(context),
         **launching.maze_pitch(values),
+        **launching.view(context, namespace, simulated=True),
         "map": values["map"] or "demo",
         "start": ",".join(map(str, scenario.start)),
         "initial_pose": truth.initial_pose,
@@ -77,7 +78,7 @@ def processes(context):
         node("ros_gz_bridge", "parameter_bridge", [], [{"config_file": table}]),
         node("tf2_ros", "static_transform_publisher", mount, []),
         node("gridpilot", "gridpilot", ["run"], launching.parameters(context, navigation)),
-        *launching.rviz(context, namespace, REMAPPINGS, sim_time=True),
+        *launching.rviz(context, namespace, REMAPPINGS, sim_time=True, simulated=True),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())),
     ]
 

@@ -23,7 +23,8 @@ def option(name, value):
 def nodes(context):
     namespace = context.launch_configurations["namespace"]
     # As options of the command, the arguments outrank every section of the parameter file.
-    options = [option(name, value) for name, value in launching.given(context).items()]
+    values = {**launching.given(context), **launching.view(context, namespace, simulated=False)}
+    options = [option(name, value) for name, value in values.items()]
     sim_time = context.launch_configurations["use_sim_time"].lower() in ("true", "1")
     navigation = Node(
         package="gridpilot",

@@ -13,6 +13,7 @@ from gridpilot.sim.settings import SimSettings
 from launch import LaunchDescription
 
 SETTINGS = (*launching.PASSED_ON, *launching.OF_THE_WORLD, "speed", "realistic", "lidar", "people")
+DEFAULTS = "map:=demo", "replay:=2.0", "lidar:=true"  # the parameter file outranks these
 
 
 def nodes(context):
@@ -23,6 +24,7 @@ def nodes(context):
     values = {
         **SimSettings.implied(launching.given(context, SETTINGS)),
         **launching.maze_pitch(chosen),
+        **launching.view(context, namespace, simulated=True),
     }
     values.update(use_sim_time=sim_time, alone=True)
     return [
@@ -32,7 +34,7 @@ def nodes(context):
                 executable=name,
                 name=name,  # with a name, the arguments outrank every section of the file
                 namespace=namespace,
-                ros_arguments=["-p", "map:=demo", "-p", "replay:=2.0"],  # the file outranks these
+                ros_arguments=[word for each in DEFAULTS for word in ("-p", each)],
                 parameters=launching.parameters(context, values),
                 remappings=list(REMAPPINGS),
                 output="screen",
@@ -40,7 +42,7 @@ def nodes(context):
             )
             for name in ("map_node", "simulator_node", "planner_node", "driver_node")
         ),
-        *launching.rviz(context, namespace, REMAPPINGS, sim_time),
+        *launching.rviz(context, namespace, REMAPPINGS, sim_time, simulated=True),
     ]
 
 

@@ -131,6 +131,7 @@ def test_the_search_is_replayed_as_a_growing_picture(rig):
     frames = rig.record(OccupancyGrid, "search", LATCHED)
     _, paths = planner(rig, room(WALL), algorithm="bfs", replay=0.5)
     until(lambda: rig.node.count_publishers(f"{rig.namespace}/search"))
+    assert not any(until(lambda: frames).pop().data)  # RViz warns until it has had a picture
     path_to(rig, paths, 1.5, 0)
     until(lambda: len(frames) == 5)
     pictures = [np.array(frame.data).reshape(60, 80) for frame in frames]

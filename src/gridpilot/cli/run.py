@@ -11,7 +11,7 @@ from gridpilot.cli.ros_options import RosCommand, namespace_option
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings
-from gridpilot.ros.settings import MapSource, PlaceSettings
+from gridpilot.ros.settings import MapSource, PlaceSettings, ViewSettings
 from gridpilot.sim.settings import ScenarioSettings
 
 
@@ -23,6 +23,7 @@ from gridpilot.sim.settings import ScenarioSettings
 @options_of(MissionSettings)
 @options_of(ZoneSettings)
 @options_of(PlaceSettings)
+@options_of(ViewSettings)
 @namespace_option
 def command(namespace: str, ros_args: list[str], **options: Any) -> None:
     """Plan and drive for whichever robot is on the ROS graph.

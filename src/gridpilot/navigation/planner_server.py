@@ -79,6 +79,10 @@ class PlannerServer:
         self._job: Job | None = None
         self._given_up: Job | None = None  # the navigator may yet resume it
 
+    @property
+    def has_goal(self) -> bool:
+        return self._job is not None
+
     def configure(self, search: SearchSettings, settings: PlannerSettings) -> None:
         """Use other settings from the next search on."""
         if self._context and search != self.search and not self.mission.unknown:

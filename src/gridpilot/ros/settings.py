@@ -26,6 +26,13 @@ class ReplaySettings(Settings):
 
 
 @dataclass(frozen=True)
+class ViewSettings(Settings):
+    view: str = setting(
+        "", "X0,Y0,X1,Y1: the corners of what RViz shows; by default the known part of the map"
+    )
+
+
+@dataclass(frozen=True)
 class BaseSettings(Settings):
     cmd_vel_type: str = setting(
         "auto",
@@ -89,6 +96,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         DrivingSearchSettings,
         PlannerSettings,
         ReplaySettings,
+        ViewSettings,
         MissionSettings,
         ZoneSettings,
     ),
@@ -99,8 +107,9 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         PlaceSettings,
         LogSettings,
         ZoneSettings,
+        ViewSettings,
     ),
-    "map_node": (MapSource, ScenarioSettings, MapSettings, ZoneSettings),
+    "map_node": (MapSource, ScenarioSettings, MapSettings, ZoneSettings, ViewSettings),
     "simulator_node": (
         MapSource,
         ScenarioSettings,

@@ -21,6 +21,7 @@ from gridpilot.planning.trajectory import Trajectory
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.overlay import Overlay
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.tf import TransformBroadcaster, transform_message
 
@@ -49,6 +50,7 @@ class Outputs:
         is_mapping = navigator.settings.unknown
         self._maps = node.create_publisher(OccupancyGrid, "map", LATCHED) if is_mapping else None
         self._tf = inputs.tf.own = TransformBroadcaster(node) if publish_tf else None
+        self.overlay = Overlay(node, inputs, navigator.robot.radius)
         # What was last published, and when.
         self._trajectory: Trajectory | None = None
         self._obstacle_points: Points | None = None
@@ -90,7 +92,27 @@ class Outputs:
         maps, self._maps = self._maps, None
         self._node.post(lambda: self._node.destroy_publisher(maps))
 
-    def send_footprint(self) -> None:
+    def update_rviz(self) -> None:
+        """Call at every tick."""
+        navigator, overlay, snapshot = self._navigator, self.overlay, self._navigator.snapshot
+        hold = navigator.manual.hold(time.monotonic())
+        if not snapshot.active and (note := hold.reason if hold else self._doubt):
+            # The last goal's outcome stays on show, so this is added to its reason.
+            reasons = dict.fromkeys(filter(None, (snapshot.reason, note)))
+            snapshot = snapshot._replace(reason="; ".join(reasons))
+        overlay.show_goal(snapshot, navigator.target, navigator.path)
+        if self._obstacle_points is not None:
+            overlay.show_obstacles(self._obstacle_points, navigator.perception.obstacles.size)
+        if overlay.wants_robot:
+            overlay.show_robot(self._pose())
+        self._send_footprint()
+
+    def close(self) -> None:
+        """RViz may outlive the node, and must not go on showing a drive."""
+        self._plans.publish(Path(header=self._inputs.header()))
+        self.overlay.show_shut_down()
+
+    def _send_footprint(self) -> None:
         if not self._footprints.get_subscription_count() or not (pose := self._pose()):
             return
         message, radius = PolygonStamped(header=self._inputs.header()), self._navigator.robot.radius

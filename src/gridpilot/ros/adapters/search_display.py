@@ -1,65 +1,78 @@
-"""Shows a search on the `search` topic, for RViz's costmap palette."""
+"""Shows the search for the goal in hand on the `search` topic."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
-from numpy.typing import NDArray
 
+from gridpilot.errors import SearchFailed
 from gridpilot.grid.grid import Grid
+from gridpilot.navigation.messages import PlanResult
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.messages import map_message
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.process import TICK_PERIOD
 from gridpilot.ros.adapters.qos import LATCHED
-from gridpilot.search.trace import State, Trace
+from gridpilot.search.trace import Trace
+from gridpilot.view.search_shades import search_shades
 
-# The palette draws 0 clear, 1 to 98 from blue to red, 99 cyan and 100 purple.
-SHADES = {
-    State.UNSEEN: 0,
-    State.EXPLORED: 1,
-    State.BACKTRACKED: 50,
-    State.PATH: 98,
-    State.FRONTIER: 99,
-}
-SHADE_OF_STATE = np.array([SHADES[state] for state in State], np.int8)
+FAILURE_TIME = 2.0  # s for which a search that found no path stays, to show what is within reach
 
 
 class SearchDisplay:
-    """Publishes one frame at a time on the worker, so a new goal waits for one at most."""
+    """Publishes one frame at a time on the worker, so a new goal waits for one at most.
 
-    def __init__(self, node: HostedNode, inputs: Inputs) -> None:
-        self._node, self._inputs = node, inputs
+    With no search to show, the picture is blank: RViz warns of a Map display that has had none.
+    """
+
+    def __init__(self, node: HostedNode, inputs: Inputs, has_goal: Callable[[], bool]) -> None:
+        self._node, self._inputs, self._has_goal = node, inputs, has_goal
         self._publisher = node.create_publisher(OccupancyGrid, "search", LATCHED)
-        self._frames: Iterator[Grid] | None = None
+        self._frames: Iterator[Grid] | None = None  # None while there is no search to show
+        self._kept_until = -math.inf  # even if the goal has ended
+        self._is_blank = False
 
     @property
     def is_watched(self) -> bool:
         return self._publisher.get_subscription_count() > 0
 
-    def play(self, trace: Trace, grid: Grid, seconds: float) -> None:
-        """Show a search of `grid`. One that was made on a finer grid is left out."""
-        if trace.shape == grid.shape:
-            shades = (SHADE_OF_STATE[states] for states in _states(trace, seconds))
+    def play(self, result: PlanResult, seconds: float) -> None:
+        """Show the search behind a result, in place of the last. Call it on the worker."""
+        self._frames = None
+        if search := self._search_of(result):
+            trace, grid = search
+            shades = search_shades(trace, grid, round(seconds / TICK_PERIOD))
             self._frames = (replace(grid, occupancy=each) for each in shades)
+            self._kept_until = time.monotonic() + seconds + FAILURE_TIME if result.error else 0.0
             self.tick()
 
     def tick(self) -> None:
-        if self._frames:
+        if (self._frames or not self._is_blank) and self.is_watched:
             self._node.post(self._show_frame, key="search")
 
+    def _search_of(self, result: PlanResult) -> tuple[Trace, Grid] | None:
+        """A failure does not name its grid, so one on a finer grid than the map is left out."""
+        route, grid = result.path and result.path.route, self._inputs.grid
+        failure = result.error and result.error.__cause__
+        if route and route.trace:
+            return route.trace, route.grid
+        if isinstance(failure, SearchFailed) and failure.trace and grid:
+            return (failure.trace, grid) if failure.trace.shape == grid.shape else None
+        return None
+
     def _show_frame(self) -> None:
-        if frame := self._frames and next(self._frames, None):
-            self._publisher.publish(map_message(self._inputs.header(), frame))
-        else:
+        if not self._has_goal() and time.monotonic() > self._kept_until:
             self._frames = None
+        if frame := self._frames and next(self._frames, None):
+            self._publish(frame, is_blank=False)
+        elif not (self._frames or self._is_blank) and (grid := self._inputs.grid):
+            self._publish(replace(grid, occupancy=np.zeros_like(grid.occupancy)), is_blank=True)
 
-
-def _states(trace: Trace, seconds: float) -> Iterator[NDArray[np.uint8]]:
-    if frames := round(seconds / TICK_PERIOD):
-        yield from (frame.states for frame in trace.replay(frames))
-    else:
-        yield trace.final_states()
+    def _publish(self, picture: Grid, is_blank: bool) -> None:
+        self._is_blank = is_blank
+        self._publisher.publish(map_message(self._inputs.header(), picture))

@@ -81,7 +81,7 @@ class DriverNode(HostedNode):
         self._look_for_base(reconnect=self.navigator.missing is not None)
         if not self._is_commanding:
             self._step()
-        self._outputs.send_footprint()
+        self._outputs.update_rviz()
         self._look_for_outside_slam()
         self._joystick.tick()
         self._failures.tick()
@@ -99,6 +99,7 @@ class DriverNode(HostedNode):
         self.on_fault(NavigationError(Failure.SHUT_DOWN, "the driver was shut down"))
         self._cmd_vel.flush()
         self._failures.close()
+        self._outputs.close()
 
     def _event(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
         def handle(message: Any) -> None:

@@ -20,7 +20,9 @@ from gridpilot.grid.resample import for_saving
 from gridpilot.input_files import input_files
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import listen_to_maps
+from gridpilot.ros.adapters.marker_layer import MarkerLayer
 from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.overlay import goal_mark
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.settings import MapSettings, MapSource
@@ -38,12 +40,14 @@ class MapNode(HostedNode):
         super().__init__(process, "map_node")
         source, chosen = self.settings[MapSource], self.settings[ScenarioSettings]
         self._grid: Grid | None = None
+        self._goal_mark: MarkerLayer | None = None
         if source.map:
             scenario = load_scenario(source.map, chosen)
             for note in scenario.grid.notes:
                 self.get_logger().info(note)
             if scenario.goal:
                 self.get_logger().info("the goal mark is at {:g},{:g}".format(*scenario.goal))
+                self._goal_mark = goal_mark(self, scenario)
             told = WorldSettings(initial_pose=self.settings[MapSettings].initial_pose)
             start = with_world(scenario, told, chosen).initial_pose
             if start and (scenario.grid.start is not None or chosen.start or told.initial_pose):
@@ -62,6 +66,10 @@ class MapNode(HostedNode):
             self.subscribe(PointStamped, "clicked_point", self._toggle, 100)
         self.serve(Trigger, "save_map", self._save)
         self.start()
+
+    def on_tick(self) -> None:
+        if self._goal_mark:
+            self._goal_mark.show()
 
     def _header(self) -> Header:
         stamp = self.get_clock().now().to_msg()

@@ -15,7 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from gridpilot.errors import GridpilotError, SearchFailed
+from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Box, Grid
@@ -31,6 +31,7 @@ from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.overlay import Overlay
 from gridpilot.ros.adapters.planner_link import MAP_MOVED, QUEUE, PlannerEnd, read_request
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
@@ -52,7 +53,9 @@ class PlannerNode(HostedNode):
         self._driver = PlannerEnd(self)
         self._server = PlannerServer(robot, *how, self, self._next_path_id)
         self._status = StatusPublisher(self, "planner")
-        self._display = SearchDisplay(self, self._inputs)
+        self._display = SearchDisplay(self, self._inputs, lambda: self._server.has_goal)
+        self._overlay = Overlay(self, self._inputs, robot.radius)
+        self._result: PlanResult | None = None  # the latest
         self._goal_ids: deque[int] = deque([0], maxlen=1000)
         self._goal_at = 0.0
         self._target: Goal | None = None  # the latest `goal_pose`, if it is in the map's frame
@@ -81,6 +84,11 @@ class PlannerNode(HostedNode):
 
     def on_tick(self) -> None:
         self._display.tick()
+        if self._driver.has_driver:
+            self._result = None
+            self._overlay.withdraw()
+        elif self._result:
+            self._overlay.show_plan(self._result, self._target)
         if self._goal_is_young and not self._is_announced and self._driver.has_driver:
             self._is_announced = True  # DDS has found the driver since the goal came
             self._driver.send_accepted(self._goal_ids[-1], self._target)
@@ -165,19 +173,15 @@ class PlannerNode(HostedNode):
         if result is None:
             return
         goal_id, path, error = result
-        seconds = self.settings[ReplaySettings].replay
         if path:
             self._goal_with_path = goal_id
             self._driver.send_path(goal_id, path, self._header(path.id))
-            if path.route and path.route.trace:
-                self._display.play(path.route.trace, path.route.grid, seconds)
         elif error:
             keeps_path = error.code is Failure.OBSTACLE and goal_id == self._goal_with_path
             header = None if keeps_path else self._header(self._next_path_id())
             self._driver.send_no_path(goal_id, error, header)
-            search, grid = error.__cause__, self._inputs.grid
-            if isinstance(search, SearchFailed) and search.trace and grid:
-                self._display.play(search.trace, grid, seconds)
+        self._result = result
+        self._display.play(result, self.settings[ReplaySettings].replay)
         self._report_if_alone(result)
 
     def _report_if_alone(self, result: PlanResult) -> None:

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
+import tempfile
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 import yaml
-from launch.actions import DeclareLaunchArgument
+from launch.actions import DeclareLaunchArgument, RegisterEventHandler
+from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from gridpilot.missions.settings import with_unknown_implied
-from gridpilot.ros.settings import known_settings
+from gridpilot.ros.settings import MapSettings, known_settings
+from gridpilot.ros.tools.rviz_config import MASK_TOPICS, framing_of, write_config
 from gridpilot.share import share_dir
 from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings
-from launch import LaunchContext
+from gridpilot.view.framing import Framing
+from launch import Action, LaunchContext
 
 PASSED_ON = (
     "map",
@@ -30,6 +37,10 @@ PASSED_ON = (
     "cell_size",
     "start",
     "allow_unknown",
+    "keepout",
+    "speed_zones",
+    "places",
+    "view",
 )
 OF_THE_WORLD = "world", "disturb", "seed", "initial_pose"
 
@@ -57,6 +68,9 @@ def arguments(
             default_value=rviz,
             description="Start RViz: true, false, or auto (if it is installed and has a screen)",
         ),
+        DeclareLaunchArgument(
+            "rviz_config", default_value="", description="An RViz config to use as it is"
+        ),
     ]
 
 
@@ -72,18 +86,14 @@ def given(context: LaunchContext, names: Sequence[str] = PASSED_ON) -> dict[str,
 
 def parameters(context: LaunchContext, values: Mapping[str, Any]) -> list[Any]:
     """The parameter file, then `values`. Text stays text, whatever it looks like."""
-    file = os.path.expanduser(context.launch_configurations["params_file"])
-    if not os.path.isfile(file):
-        raise FileNotFoundError(f"params_file {file} does not exist")
+    file = str(_file_argument(context, "params_file"))
     typed = {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
     return [file, typed] if typed else [file]
 
 
 def chosen(context: LaunchContext, names: Sequence[str]) -> dict[str, Any]:
     """A simulation's launch arguments, over what the parameter file says to all nodes."""
-    with open(parameters(context, {})[0], "rb") as file:
-        shared = (yaml.safe_load(file) or {}).get("/**", {}).get("ros__parameters") or {}
-    return {"map": "demo", **shared, **given(context, names)}
+    return {"map": "demo", **_from_file(context, ""), **given(context, names)}
 
 
 def maze_pitch(values: Mapping[str, Any]) -> dict[str, float]:
@@ -94,20 +104,77 @@ def maze_pitch(values: Mapping[str, Any]) -> dict[str, float]:
     return {"pitch": scenario.grid.pitch}
 
 
+def view(context: LaunchContext, namespace: str, simulated: bool) -> dict[str, str]:
+    """The `view` parameter. A robot that makes its own map cannot tell what RViz shows."""
+    values = _of_map_node(context, namespace, simulated)
+    is_needed = values.get("view") or with_unknown_implied(values).get("unknown")
+    return {"view": str(framing_of(values))} if is_needed else {}
+
+
 def rviz(
-    context: LaunchContext, namespace: str, remappings: Sequence[tuple[str, str]], sim_time: bool
-) -> list[Node]:
-    """RViz with the shipped config, if the `rviz` argument asks for it."""
+    context: LaunchContext,
+    namespace: str,
+    remappings: Sequence[tuple[str, str]],
+    sim_time: bool,
+    simulated: bool = False,
+) -> list[Action]:
+    """RViz, if the `rviz` argument asks for it, with a temporary config that frames the map."""
     wish = context.launch_configurations["rviz"].lower()
     screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if wish not in ("true", "1") and not (wish == "auto" and screen and shutil.which("rviz2")):
         return []
-    node = Node(
-        package="rviz2",
-        executable="rviz2",
+
+    def window(config: Path) -> Node:
+        return Node(
+            package="rviz2",
+            executable="rviz2",
+            namespace=namespace,
+            arguments=["-d", str(config)],
+            parameters=[{"use_sim_time": sim_time}],
+            remappings=list(remappings),
+        )
+
+    if context.launch_configurations["rviz_config"]:
+        return [window(_file_argument(context, "rviz_config"))]
+    values = _of_map_node(context, namespace, simulated)
+    framing = framing_of(values)
+    masks = [topic for name, topic in MASK_TOPICS.items() if values.get(name)]
+    folder = tempfile.TemporaryDirectory(prefix="gridpilot_")
+    config = Path(folder.name) / "gridpilot.rviz"
+    write_config(config, framing or Framing(), MapSettings.from_values(values).frame, masks)
+    clean_up = RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup()))
+    if framing:
+        return [clean_up, window(config)]
+    listener = Node(
+        executable=sys.executable,
+        exec_name="rviz_for_topic",
         namespace=namespace,
-        arguments=["-d", str(share_dir() / "config" / "gridpilot.rviz")],
-        parameters=[{"use_sim_time": sim_time}],
-        remappings=list(remappings),
+        arguments=["-m", "gridpilot.ros.tools.rviz_for_topic", str(config), *masks],
+        output="screen",
+        on_exit=[window(config)],
     )
-    return [node]
+    return [clean_up, listener]
+
+
+def _file_argument(context: LaunchContext, name: str) -> Path:
+    file = Path(os.path.expanduser(context.launch_configurations[name]))
+    if not file.is_file():
+        raise FileNotFoundError(f"{name} {file} does not exist")
+    return file
+
+
+def _from_file(context: LaunchContext, node: str) -> dict[str, Any]:
+    """What the parameter file says to the node of this full name; with no name, to all nodes."""
+    sections = yaml.safe_load(_file_argument(context, "params_file").read_bytes()) or {}
+    values: dict[str, Any] = {}
+    for name, section in sections.items():
+        if fnmatchcase(node, f"/{str(name).lstrip('/')}".replace("/**", "*")):
+            values.update((section or {}).get("ros__parameters") or {})
+    return values
+
+
+def _of_map_node(context: LaunchContext, namespace: str, simulated: bool) -> dict[str, Any]:
+    """The settings that decide where the map lies."""
+    name = f"/{namespace.strip('/')}/map_node".replace("//", "/")
+    values = {**_from_file(context, name), **given(context)}
+    return {**values, "map": values.get("map") or "demo"} if simulated else values

@@ -10,6 +10,7 @@ from nav_msgs.msg import OccupancyGrid
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.failures import Failure
 from gridpilot.grid.grid import UNKNOWN, Grid
+from gridpilot.localization.localization import MAP_FRAME
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.qos import LATCHED, SENSOR
 from gridpilot.ros.tools.session import Session
@@ -22,12 +23,14 @@ class MapListener(Session):
     """Listens to `map` in `namespace`.
 
     Attributes:
+        frame: the map's frame.
         complaint: why our SLAM distrusts the map, if it does.
     """
 
     def __init__(self, namespace: str = "", ros_args: Sequence[str] = ()) -> None:
-        super().__init__("gridpilot_save", namespace, ros_args)
+        super().__init__("gridpilot_map_listener", namespace, ros_args)
         self._grid: Grid | None = None
+        self.frame = MAP_FRAME
         self._fault = ""  # of the latest map
         self.complaint: str | None = None
         self.node.create_subscription(DiagnosticStatus, "pose_status", self._on_status, LATCHED)
@@ -57,7 +60,7 @@ class MapListener(Session):
             self._fault = f"the one that is sent cannot be used: {error}"
             return
         if grid.occupancy.max() > UNKNOWN:
-            self._grid = grid
+            self._grid, self.frame = grid, messages.frame_of(message) or MAP_FRAME
         else:
             self._fault = "the one that is sent is still all unknown"
 

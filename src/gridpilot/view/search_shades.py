@@ -1,0 +1,62 @@
+"""A search as values of an occupancy grid, for RViz's costmap palette."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridpilot.grid.grid import Grid
+from gridpilot.search.trace import State, Trace
+from gridpilot.view.framing import Framing
+
+# The palette draws 0 clear, 1 to 98 from blue to red, 99 cyan and 100 purple.
+SHADES = {
+    State.UNSEEN: 0,
+    State.EXPLORED: 1,
+    State.BACKTRACKED: 50,
+    State.PATH: 98,
+    State.FRONTIER: 99,
+}
+SHADE_OF_STATE = np.array([SHADES[state] for state in State], np.int8)
+THINNEST = 3  # pixels across a line of cells, when the whole map is in view
+
+
+def search_shades(trace: Trace, grid: Grid, frames: int) -> Iterator[NDArray[np.int8]]:
+    """Up to `frames` pictures of a search of `grid`; with 0, one of its result.
+
+    Jump point search records few cells, so those that it jumped over count as explored.
+    """
+    passed, steps = _jumped_over(trace)
+    reach = int(THINNEST * Framing.of_map(grid).pixel / grid.resolution / 2)
+    replay = ((frame.step, frame.states) for frame in trace.replay(frames))
+    for step, states in replay if frames else [(trace.steps, trace.final_states())]:
+        shades = SHADE_OF_STATE[states]
+        cells = tuple(passed[steps <= step].T)
+        shades[cells] = np.maximum(shades[cells], SHADES[State.EXPLORED])
+        if reach:
+            shades = _thickened(shades, reach)
+            shades[grid.blocked(allow_unknown=True)] = SHADES[State.UNSEEN]
+        yield shades
+
+
+def _jumped_over(trace: Trace) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The (n, 2) cells between each cell and its parent, and the step that passed each of them."""
+    gaps = trace.cells - trace.parents
+    rows, cols = np.abs(gaps).T
+    is_straight = (rows == cols) | (rows == 0) | (cols == 0)  # as a knight's move is not
+    counts = np.maximum(np.maximum(rows, cols) - 1, 0) * is_straight
+    events = np.repeat(np.arange(len(gaps)), counts)
+    distances = np.arange(len(events)) - (counts.cumsum() - counts)[events] + 1
+    cells = trace.parents[events] + np.sign(gaps[events]) * distances[:, None]
+    return cells, np.cumsum(trace.states != State.FRONTIER)[events]
+
+
+def _thickened(shades: NDArray[np.int8], reach: int) -> NDArray[np.int8]:
+    """Each cell takes the highest shade within `reach` rows and columns."""
+    for view in (shades, shades.T) * reach:
+        before = view.copy(order="K")
+        np.maximum(view[1:], before[:-1], out=view[1:])
+        np.maximum(view[:-1], before[1:], out=view[:-1])
+    return shades
