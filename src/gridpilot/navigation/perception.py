@@ -9,7 +9,7 @@ import numpy as np
 from gridpilot.costmap.costmap import Costmap
 from gridpilot.costmap.local_view import LocalView
 from gridpilot.costmap.obstacle_layer import ObstacleLayer
-from gridpilot.costmap.zones import Keepout, Zones
+from gridpilot.costmap.zones import Keepout, SpeedZones, Zones
 from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
@@ -84,6 +84,9 @@ class Perception:
         self.zones.keepout = keepout
         if self.costmap:
             self.costmap.set_keepout(keepout)
+
+    def set_speed_zones(self, zones: SpeedZones | None) -> None:
+        self.zones.speed = zones
 
     def stop_mapping(self) -> None:
         """For an outside SLAM, whose map comes through `set_map` from now on."""

@@ -141,7 +141,7 @@ class Loop:
 
     def send_masks(self, masks: Masks) -> None:
         self.masks, keepout = masks, Keepout(masks.keepout) if masks.keepout else None
-        self.navigator.perception.zones.speed = SpeedZones(masks.speed) if masks.speed else None
+        self.navigator.perception.set_speed_zones(SpeedZones(masks.speed) if masks.speed else None)
         self.navigator.perception.set_keepout(keepout)
         self.planner.set_keepout(keepout)
 

@@ -20,12 +20,14 @@ from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.settings import DriverSettings
+from gridpilot.navigation.snapshot import State
 from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import CmdVel
 from gridpilot.ros.adapters.failure_log import FailureLog
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.joystick import Joystick
+from gridpilot.ros.adapters.masks import MaskInputs
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
 from gridpilot.ros.adapters.places_server import PlacesServer
@@ -47,6 +49,7 @@ class DriverNode(HostedNode):
         robot, base = load_robot(self.settings[RobotChoice].robot), self.settings[BaseSettings]
         self.navigator = navigator = Navigator(robot, self.settings[DriverSettings], time.time_ns)
         self.inputs = inputs = Inputs(self, navigator.localization)
+        self.masks = MaskInputs(self, inputs)
         self._cmd_vel = CmdVel(self, base.cmd_vel_type)
         self._status = StatusPublisher(self, "driver", logs_failures=False)
         self._failures = FailureLog(self, navigator, self.settings[LogSettings].failure_pictures)
@@ -57,6 +60,8 @@ class DriverNode(HostedNode):
         navigator.localization.submit = self._in_background
         inputs.on_odometry = self._step
         inputs.on_map.append(self._on_map)
+        self.masks.keepout.on_change.append(self.locked(navigator.perception.set_keepout))
+        self.masks.speed.on_change.append(self.locked(navigator.perception.set_speed_zones))
         inputs.clock.on_reset.append(navigator.perception.lidar.clock.forget)
         self.subscribe_sensor(LaserScan, "scan", self._on_scan)
         self.subscribe(Bool, "bumper", self._event(self._on_bumper), SENSOR_QUEUE)
@@ -78,6 +83,7 @@ class DriverNode(HostedNode):
         self.start()
 
     def on_tick(self) -> None:
+        self.masks.tick()
         self._look_for_base(reconnect=self.navigator.missing is not None)
         if not self._is_commanding:
             self._step()
@@ -144,7 +150,9 @@ class DriverNode(HostedNode):
     def _look_for_base(self, reconnect: bool) -> None:
         if reconnect:
             self._cmd_vel.connect()
-        self.navigator.missing = self._cmd_vel.trouble()
+        is_under_way = self.navigator.snapshot.state in (State.DRIVING, State.BLOCKED)
+        masks = None if is_under_way or self._is_commanding else self.masks.missing
+        self.navigator.missing = self._cmd_vel.trouble() or masks
 
     def _look_for_outside_slam(self) -> None:
         """A node that sends both `map` -> `odom` and a map outranks ours for good."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from geometry_msgs.msg import PointStamped, PoseStamped
@@ -18,9 +18,11 @@ from gridpilot.formats.maps import files_written, save_map
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
 from gridpilot.grid.resample import for_saving
 from gridpilot.input_files import input_files
+from gridpilot.navigation.settings import ZoneSettings
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import listen_to_maps
 from gridpilot.ros.adapters.marker_layer import MarkerLayer
+from gridpilot.ros.adapters.mask_files import mask_files
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.overlay import goal_mark
 from gridpilot.ros.adapters.process import Process, run_alone
@@ -33,7 +35,8 @@ from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 class MapNode(HostedNode):
     """With `unknown` it publishes only the start mark, and saves the map that the robot builds.
 
-    An `optional` one that has neither a map nor `unknown` takes itself off the graph.
+    An `optional` one that has neither a map nor `unknown` takes itself off the graph. It
+    shares a process with the driver, and leaves the mask files to that.
     """
 
     def __init__(self, process: Process, optional: bool = False) -> None:
@@ -64,6 +67,8 @@ class MapNode(HostedNode):
             self._maps = self.create_publisher(OccupancyGrid, "map", LATCHED)
             self._publish(scenario.grid)
             self.subscribe(PointStamped, "clicked_point", self._toggle, 100)
+        for file in () if optional else mask_files(self, self.settings[ZoneSettings]).values():
+            file.publish(self._header())
         self.serve(Trigger, "save_map", self._save)
         self.start()
 
@@ -94,7 +99,8 @@ class MapNode(HostedNode):
     def _save(self, response: Trigger.Response) -> None:
         named, source = self.settings[MapSettings].save_as, self.settings[MapSource].map
         file = Path(os.path.expanduser(named or self._unused_name())).absolute()
-        read = input_files(self.settings[ScenarioSettings].robot, *filter(None, [source]))
+        maps = filter(None, (source, *astuple(self.settings[ZoneSettings])))
+        read = input_files(self.settings[ScenarioSettings].robot, *maps)
         try:
             if self._grid is None:
                 raise GridpilotError("there is no map yet")

@@ -15,6 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_msgs.msg import Header
 
+from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
@@ -30,6 +31,7 @@ from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.masks import MaskInputs
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.overlay import Overlay
 from gridpilot.ros.adapters.planner_link import MAP_MOVED, QUEUE, PlannerEnd, read_request
@@ -44,11 +46,15 @@ from gridpilot.ros.settings import ReplaySettings
 class PlannerNode(HostedNode):
     """Callbacks only read their messages. The server is used on the worker alone, in order."""
 
-    def __init__(self, process: Process, inputs: Inputs | None = None) -> None:
+    def __init__(
+        self, process: Process, inputs: Inputs | None = None, masks: MaskInputs | None = None
+    ) -> None:
         super().__init__(process, "planner_node")
         settings = self.settings
         robot = load_robot(settings[RobotChoice].robot)
         self._inputs = inputs or Inputs(self, Localization(robot))
+        self._masks = masks or MaskInputs(self, self._inputs)
+        self._has_own_masks = masks is None
         how = settings[DrivingSearchSettings], settings[PlannerSettings], settings[MissionSettings]
         self._driver = PlannerEnd(self)
         self._server = PlannerServer(robot, *how, self, self._next_path_id)
@@ -71,6 +77,7 @@ class PlannerNode(HostedNode):
         others_go_on = ReentrantCallbackGroup()
         self.create_service(GetPlan, "get_plan", self._get_plan, callback_group=others_go_on)
         self._inputs.on_map.append(self._on_map)
+        self._masks.keepout.on_change.append(self._on_keepout)
         self.start()
 
     def robot_pose(self) -> Pose:
@@ -83,6 +90,8 @@ class PlannerNode(HostedNode):
         return self._driver.anchor(place)
 
     def on_tick(self) -> None:
+        if self._has_own_masks:
+            self._masks.tick()
         self._display.tick()
         if self._driver.has_driver:
             self._result = None
@@ -117,7 +126,7 @@ class PlannerNode(HostedNode):
         self.post(apply, key)
 
     def _update(self) -> None:
-        if self._driver.has_listener or not self._goal_is_young:
+        if (self._driver.has_listener or not self._goal_is_young) and not self._masks.missing:
             self._send(self._server.update(time.monotonic(), self._display.is_watched))
 
     def _on_goal(self, message: PoseStamped) -> None:
@@ -153,6 +162,10 @@ class PlannerNode(HostedNode):
 
     def _on_map(self, grid: Grid, box: Box | None) -> None:
         self._server.set_map(grid, box)
+        self.post(self._update, key="update")
+
+    def _on_keepout(self, keepout: Keepout) -> None:
+        self._server.set_keepout(keepout)
         self.post(self._update, key="update")
 
     def _on_link(self, message: TransformStamped) -> None:
@@ -211,7 +224,7 @@ class PlannerNode(HostedNode):
             done.set_result(None)
             self.executor.wake()
 
-        self.post(plan)
+        self._masks.when_ready(lambda: self.post(plan))
         await done
         return reply
 

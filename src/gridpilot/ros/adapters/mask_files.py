@@ -1,0 +1,67 @@
+"""Publishes mask files on the masks' topics, for RViz and for nodes on other hosts."""
+
+from __future__ import annotations
+
+import time
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+from std_msgs.msg import Header
+
+from gridpilot.formats.masks import load_masks
+from gridpilot.grid.grid import Grid
+from gridpilot.navigation.settings import ZoneSettings
+from gridpilot.ros.adapters import messages
+from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.qos import LATCHED
+
+TOPICS = KEEPOUT, SPEED = "keepout_filter_mask", "speed_filter_mask"
+NO_ZONES = Grid.from_array([[0]])
+
+
+def read_mask(message: OccupancyGrid) -> Grid:
+    """Like a map, except that it may have no cells. Raises BadInput."""
+    info = message.info
+    is_empty = info.resolution > 0 and not (info.width or info.height or len(message.data))
+    return NO_ZONES if is_empty else messages.read_map(message)
+
+
+def are_alike(one: Grid, other: Grid) -> bool:
+    """Whether two masks differ only by what a message's rounding does to the layout."""
+    places = (one.resolution, *one.origin), (other.resolution, *other.origin)
+    is_in_place = np.allclose(*places, rtol=0, atol=1e-7)
+    return is_in_place and np.array_equal(one.occupancy, other.occupancy)
+
+
+class MaskFile:
+    """It is withdrawn when someone sends another mask, or a late listener would get both."""
+
+    def __init__(self, node: HostedNode, topic: str, grid: Grid) -> None:
+        self.grid, self._node = grid, node
+        self._frame, self._load_time = "", messages.stamp_at(time.time_ns())
+        self._publisher = node.create_publisher(OccupancyGrid, topic, LATCHED)
+        node.subscribe(OccupancyGrid, topic, self._on_mask, 1)
+
+    def publish(self, header: Header) -> None:
+        """Once for each name that the map's frame has."""
+        if self._publisher and header.frame_id != self._frame:
+            self._frame, message = header.frame_id, messages.map_message(header, self.grid)
+            message.info.map_load_time = self._load_time
+            self._publisher.publish(message)
+
+    def has_sent(self, message: OccupancyGrid) -> bool:
+        return bool(message.info.map_load_time == self._load_time)
+
+    def _on_mask(self, message: OccupancyGrid) -> None:
+        if self._publisher and not are_alike(read_mask(message), self.grid):
+            self._node.destroy_publisher(self._publisher)
+            self._publisher = None
+
+
+def mask_files(node: HostedNode, settings: ZoneSettings) -> dict[str, MaskFile]:
+    """The files that the settings name, by topic. Raises BadInput."""
+    masks = load_masks(settings.keepout, settings.speed_zones)
+    for note in masks.notes:
+        node.get_logger().warning(note)
+    pairs = zip(TOPICS, masks, strict=True)
+    return {topic: MaskFile(node, topic, grid) for topic, grid in pairs if grid}
