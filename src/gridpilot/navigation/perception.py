@@ -128,6 +128,11 @@ class Perception:
         self.obstacles.forget_unseen(now)
         self._show_obstacles()
 
+    def forget_obstacles(self) -> None:
+        """All of them. The next scan marks those again that are in view."""
+        self.obstacles.clear()
+        self._show_obstacles()
+
     def forget_bumps(self, older_than: float) -> None:
         self.obstacles.forget_bumps(self.localization.odometry.time - older_than)
         self._show_obstacles()

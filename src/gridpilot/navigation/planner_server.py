@@ -20,6 +20,7 @@ from gridpilot.missions.settings import MissionSettings
 from gridpilot.missions.trail import Trail
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import no_map, wait_for_input
+from gridpilot.planning.dense import dense_path
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.settings import PlannerSettings
@@ -159,6 +160,10 @@ class PlannerServer:
     def plan(self, start: Pose, goal: Goal, tolerance: float) -> CellPath:
         """A path, with no effect on the present goal. Raises NavigationError."""
         return self._require_map().planner.plan(start, goal, tolerance)
+
+    def smoothed(self, path: CellPath, start: Pose) -> CellPath:
+        """For someone else to drive. Raises NavigationError."""
+        return dense_path(path, start, self._robot, self._require_map().planner.costmap)
 
     def update(self, wall_time: float, trace: bool = False) -> PlanResult | None:
         """A result if the goal is new, or if the last path no longer serves."""

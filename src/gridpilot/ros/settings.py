@@ -43,6 +43,13 @@ class BaseSettings(Settings):
 
 
 @dataclass(frozen=True)
+class Nav2Settings(Settings):
+    nav2_actions: bool = setting(
+        True, "Serve Nav2's actions and services, if nav2_msgs is installed and Nav2 is not running"
+    )
+
+
+@dataclass(frozen=True)
 class PlaceSettings(Settings):
     places: str = setting("", "A YAML file of named places; the first that is saved creates it")
 
@@ -99,6 +106,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         ViewSettings,
         MissionSettings,
         ZoneSettings,
+        Nav2Settings,
     ),
     "driver_node": (
         RobotChoice,
@@ -108,8 +116,16 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         LogSettings,
         ZoneSettings,
         ViewSettings,
+        Nav2Settings,
     ),
-    "map_node": (MapSource, ScenarioSettings, MapSettings, ZoneSettings, ViewSettings),
+    "map_node": (
+        MapSource,
+        ScenarioSettings,
+        MapSettings,
+        ZoneSettings,
+        ViewSettings,
+        Nav2Settings,
+    ),
     "simulator_node": (
         MapSource,
         ScenarioSettings,

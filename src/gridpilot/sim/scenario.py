@@ -60,8 +60,13 @@ def parse_pose(text: str) -> Pose:
 def load_scenario(map_file: str | Path, settings: ScenarioSettings) -> Scenario:
     """Raises BadInput for a file, a robot or a start that cannot be used."""
     robot = load_robot(settings.robot)
+    return scenario_on(load_scaled(map_file, robot, settings), robot, settings)
+
+
+def load_scaled(map_file: str | Path, robot: Robot, settings: ScenarioSettings) -> Grid:
+    """A map or a maze, in metres."""
     grid = load_map(map_file, settings.legend or None)
-    return scenario_on(at_scale(grid, robot.radius, settings.cell_size or None), robot, settings)
+    return at_scale(grid, robot.radius, settings.cell_size or None)
 
 
 def with_world(scenario: Scenario, settings: WorldSettings, chosen: ScenarioSettings) -> Scenario:

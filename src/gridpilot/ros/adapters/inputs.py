@@ -10,7 +10,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import MAP_FRAME, Localization
 from gridpilot.ros.adapters import messages
@@ -92,6 +92,10 @@ class Inputs:
     def frame_pose(self, name: str) -> Pose:
         with self._lock:
             return self.localization.frame_pose(name, self.clock.now())
+
+    def on_the_map(self, message: PoseStamped) -> Goal:
+        """It may hold NaN. Raises NavigationError."""
+        return messages.read_goal(message.pose).out_of(self.frame_pose(messages.frame_of(message)))
 
     def _on_map(self, grid: Grid, frame: str, box: Box | None) -> None:
         with self._lock:

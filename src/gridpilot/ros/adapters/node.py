@@ -72,7 +72,7 @@ class HostedNode(Node):
         """
         return self.companion("sensors")
 
-    def companion(self, job: str) -> Node:
+    def companion(self, job: str, attempt: Callable | None = None) -> Node:
         """A new hidden node with a thread of its own. Remappings do not apply to it."""
         node = Node(
             f"_{self.get_name()}_{job}",
@@ -82,7 +82,7 @@ class HostedNode(Node):
             start_parameter_services=False,
             parameter_overrides=[Parameter("start_type_description_service", value=False)],
         )
-        self.process.spin(node, self.attempt)
+        self.process.spin(node, attempt or self.attempt)
         return node
 
     def subscribe(self, kind: type, topic: str, callback: Callable, qos: Any) -> Subscription:

@@ -69,7 +69,7 @@ class Outputs:
         is_due = (
             navigator.snapshot.state in WANTS_A_PATH or now - self._obstacles_sent > OBSTACLE_PERIOD
         )
-        if is_due and layer.points is not self._obstacle_points:
+        if (is_due or not len(layer.points)) and layer.points is not self._obstacle_points:
             points = self._obstacle_points = layer.points
             self._obstacles_sent = now
             post(lambda: self._send_obstacles(points, layer.size), key="obstacles")

@@ -28,6 +28,7 @@ from gridpilot.ros.adapters.failure_log import FailureLog
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.joystick import Joystick
 from gridpilot.ros.adapters.masks import MaskInputs
+from gridpilot.ros.adapters.nav2.driver_side import Nav2Driver
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
 from gridpilot.ros.adapters.places_server import PlacesServer
@@ -81,6 +82,7 @@ class DriverNode(HostedNode):
         serve_pose(self, inputs)
         PlacesServer(self, inputs, self.settings[PlaceSettings].places)
         self.start()
+        self._nav2 = Nav2Driver(self, navigator, inputs, self._on_action)
 
     def on_tick(self) -> None:
         self.masks.tick()
@@ -91,6 +93,7 @@ class DriverNode(HostedNode):
         self._look_for_outside_slam()
         self._joystick.tick()
         self._failures.tick()
+        self._nav2.tick()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]
@@ -140,6 +143,7 @@ class DriverNode(HostedNode):
         )
 
     def _report(self) -> None:
+        self._nav2.update()
         self._planner.send_requests()
         while self.navigator.outcomes:
             outcome = self.navigator.outcomes.popleft()
@@ -153,6 +157,12 @@ class DriverNode(HostedNode):
         is_under_way = self.navigator.snapshot.state in (State.DRIVING, State.BLOCKED)
         masks = None if is_under_way or self._is_commanding else self.masks.missing
         self.navigator.missing = self._cmd_vel.trouble() or masks
+
+    def _look_for_map(self) -> None:
+        if self.inputs.grid is None:
+            self.navigator.expects_map = self.count_publishers(self.resolve_topic_name("map")) > 0
+            if not self.navigator.expects_map:
+                self.get_logger().warning("there is no map, so the way is not checked for walls")
 
     def _look_for_outside_slam(self) -> None:
         """A node that sends both `map` -> `odom` and a map outranks ours for good."""
@@ -170,11 +180,13 @@ class DriverNode(HostedNode):
 
     def _on_path(self, message: Path) -> None:
         self._look_for_base(reconnect=not self._is_commanding)
-        if self.inputs.grid is None:
-            self.navigator.expects_map = self.count_publishers(self.resolve_topic_name("map")) > 0
-            if message.poses and not self.navigator.expects_map:
-                self.get_logger().warning("there is no map, so the path is not checked")
+        if message.poses:
+            self._look_for_map()
         self._planner.on_path(message)
+
+    def _on_action(self) -> None:
+        self._look_for_map()
+        self._step()
 
     def _on_scan(self, message: LaserScan) -> None:
         base, lidar = self.inputs.localization.base_frame, messages.frame_of(message)

@@ -19,16 +19,18 @@ from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
 from gridpilot.grid.resample import for_saving
 from gridpilot.input_files import input_files
 from gridpilot.navigation.settings import ZoneSettings
+from gridpilot.robot.model import load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import listen_to_maps
 from gridpilot.ros.adapters.marker_layer import MarkerLayer
 from gridpilot.ros.adapters.mask_files import mask_files
+from gridpilot.ros.adapters.nav2.names import Offer, offer_to_nav2_clients
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.overlay import goal_mark
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.settings import MapSettings, MapSource
-from gridpilot.sim.scenario import load_scenario, with_world
+from gridpilot.sim.scenario import load_scaled, load_scenario, with_world
 from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 
 
@@ -43,6 +45,7 @@ class MapNode(HostedNode):
         super().__init__(process, "map_node")
         source, chosen = self.settings[MapSource], self.settings[ScenarioSettings]
         self._grid: Grid | None = None
+        self._files = [source.map] if source.map else []  # that have been loaded, the latest last
         self._goal_mark: MarkerLayer | None = None
         if source.map:
             scenario = load_scenario(source.map, chosen)
@@ -71,6 +74,7 @@ class MapNode(HostedNode):
             file.publish(self._header())
         self.serve(Trigger, "save_map", self._save)
         self.start()
+        offer_to_nav2_clients(self, self._nav2_offers)
 
     def on_tick(self) -> None:
         if self._goal_mark:
@@ -80,9 +84,23 @@ class MapNode(HostedNode):
         stamp = self.get_clock().now().to_msg()
         return Header(stamp=stamp, frame_id=self.settings[MapSettings].frame)
 
-    def _publish(self, grid: Grid) -> None:
-        self._grid = grid
-        self._maps.publish(messages.map_message(self._header(), grid))
+    def _publish(self, grid: Grid) -> OccupancyGrid:
+        self._grid, message = grid, messages.map_message(self._header(), grid)
+        self._maps.publish(message)
+        return message
+
+    def _nav2_offers(self) -> list[Offer]:
+        from gridpilot.ros.adapters.nav2.map_server import load_map_service
+
+        return [load_map_service(None if self.settings[MapSource].unknown else self._load)]
+
+    def _load(self, file: str) -> OccupancyGrid:
+        """The robot stays where it is, so the new map's start mark means nothing."""
+        chosen = self.settings[ScenarioSettings]
+        grid = load_scaled(file, load_robot(chosen.robot), chosen)
+        with self.lock:
+            self._files = [*(each for each in self._files if each != file), file]
+            return self._publish(grid)
 
     def _toggle(self, message: PointStamped) -> None:
         grid, frame, point = self._grid, self.settings[MapSettings].frame, message.point
@@ -97,9 +115,9 @@ class MapNode(HostedNode):
         self._publish(replace(grid, occupancy=occupancy))
 
     def _save(self, response: Trigger.Response) -> None:
-        named, source = self.settings[MapSettings].save_as, self.settings[MapSource].map
+        named = self.settings[MapSettings].save_as
         file = Path(os.path.expanduser(named or self._unused_name())).absolute()
-        maps = filter(None, (source, *astuple(self.settings[ZoneSettings])))
+        maps = filter(None, (*self._files, *astuple(self.settings[ZoneSettings])))
         read = input_files(self.settings[ScenarioSettings].robot, *maps)
         try:
             if self._grid is None:
@@ -113,7 +131,7 @@ class MapNode(HostedNode):
             response.message = str(error)
 
     def _unused_name(self) -> str:
-        stem = Path(self.settings[MapSource].map).stem or "map"
+        stem = Path(self._files[-1]).stem if self._files else "map"
         stems = (f"{stem}_saved_{number}" for number in itertools.count(1))
         free = (s for s in stems if not any(Path(s + end).exists() for end in (".yaml", ".pgm")))
         return next(free) + ".yaml"

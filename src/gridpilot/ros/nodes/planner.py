@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped, TransformStamped
@@ -32,6 +32,7 @@ from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.masks import MaskInputs
+from gridpilot.ros.adapters.nav2.names import Offer, offer_to_nav2_clients
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.overlay import Overlay
 from gridpilot.ros.adapters.planner_link import MAP_MOVED, QUEUE, PlannerEnd, read_request
@@ -79,6 +80,7 @@ class PlannerNode(HostedNode):
         self._inputs.on_map.append(self._on_map)
         self._masks.keepout.on_change.append(self._on_keepout)
         self.start()
+        offer_to_nav2_clients(self, self._nav2_offers)
 
     def robot_pose(self) -> Pose:
         return self._inputs.robot_pose()
@@ -213,8 +215,8 @@ class PlannerNode(HostedNode):
         def plan() -> None:
             reply.plan.header = self._inputs.header()
             try:
-                x, y, yaw = self._on_the_map(request.start)
-                goal = self._on_the_map(request.goal)
+                x, y, yaw = self._inputs.on_the_map(request.start)
+                goal = self._inputs.on_the_map(request.goal)
                 path = self._server.plan(Pose(x, y, yaw or 0.0), goal, request.tolerance)
                 reply.plan = messages.cell_path_message(reply.plan.header, path)
             except GridpilotError as error:
@@ -228,9 +230,10 @@ class PlannerNode(HostedNode):
         await done
         return reply
 
-    def _on_the_map(self, message: PoseStamped) -> Goal:
-        frame = self._inputs.frame_pose(messages.frame_of(message))
-        return messages.read_goal(message.pose).out_of(frame)
+    def _nav2_offers(self) -> Sequence[Offer]:
+        from gridpilot.ros.adapters.nav2.planning import PlanningActions
+
+        return PlanningActions(self, self._server, self._inputs).offers()
 
 
 def main() -> None:
