@@ -3,6 +3,7 @@
 Usage: python benchmarks/nodes.py DATA [PART ...]
 """
 
+import importlib.util
 import math
 import os
 import statistics
@@ -20,7 +21,20 @@ from closed_loop import HOMES, ROOMS
 from geometry_msgs.msg import Point, PointStamped, Twist
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
-from rig import LATCHED, STILL, Base, Program, Rig, command_for, map_of, points_of, room, until
+from rclpy.action import ActionClient
+from rig import (
+    LATCHED,
+    STILL,
+    Base,
+    Program,
+    Rig,
+    command_for,
+    map_of,
+    points_of,
+    pose_at,
+    room,
+    until,
+)
 from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 
@@ -116,6 +130,41 @@ def goal_to_command(data):
     row("`goal_pose` to first `cmd_vel`, 2000 x 2000", measured, "2x")
 
 
+def wait_for_actions(rig):
+    """A client of `navigate_to_pose` once that is served, or None if there is no nav2_msgs."""
+    if not importlib.util.find_spec("nav2_msgs"):
+        return None
+    from nav2_msgs.action import NavigateToPose
+
+    client = ActionClient(rig.node, NavigateToPose, "navigate_to_pose")
+    until(client.server_is_ready)
+    time.sleep(1)
+    return lambda pose: client.send_goal_async(NavigateToPose.Goal(pose=pose))
+
+
+def goal_to_command_in_a_house(data):
+    grid, rng = gridpilot.load_map(data / HOUSE), np.random.default_rng(0)
+    roomy = grid.cells_to_world(np.argwhere(~inflate(grid.blocked(), 0.4 / grid.resolution)))
+    with Rig() as rig:
+        commands = arrivals(rig, Twist, "cmd_vel")
+        rig.start("simulator_node", map=data / HOUSE, start="-2,0", realistic=True, odom_rate=30)
+        start_run(rig, "--map", data / HOUSE, "--start", "-2,0")
+        senders = {"goal_pose": lambda pose: rig.send("goal_pose", pose)}
+        senders["navigate_to_pose"] = wait_for_actions(rig)
+        seconds = {name: [] for name, send in senders.items() if send}
+        for x, y in rng.choice(roomy, 40):
+            for name in seconds:
+                pose = pose_at(x, y, 0.0, "map")
+                commands.clear()
+                began = time.monotonic()
+                senders[name](pose)
+                seconds[name].append(first(commands, moves) - began)
+                rig.call(Trigger, "cancel")
+                time.sleep(0.6)
+    for name, each in seconds.items():
+        row(f"`{name}` to first `cmd_vel`, in a house", spread(each), "5 ms")
+
+
 def weight(data):
     for lidar in (False, True):
         with Rig() as rig:
@@ -123,6 +172,7 @@ def weight(data):
             rig.start("simulator_node", map=data / HOUSE, odom_rate=30, lidar=lidar)
             bare = rig.start([sys.executable, "-c", BARE_NODE])
             ours = start_run(rig, "--map", data / HOUSE)
+            wait_for_actions(rig)
             rig.goal(8.5, -3.5)
             rig.status("driving")
             before = [cpu_seconds(each) for each in (ours, bare)]
@@ -323,6 +373,7 @@ def floor_area(rig):
 
 PARTS = (
     goal_to_command,
+    goal_to_command_in_a_house,
     weight,
     start_up,
     toggling,
