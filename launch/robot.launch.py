@@ -7,10 +7,8 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from gridpilot.ros.tools import launching
+from gridpilot.ros.tools.tf_finder import tf_remappings
 from launch import LaunchDescription
-
-# A robot in a namespace has its TF there too.
-REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
 
 
 def option(name, value):
@@ -32,11 +30,13 @@ def nodes(context):
         arguments=["run", *options],
         namespace=namespace,
         parameters=launching.parameters(context, {"use_sim_time": True} if sim_time else {}),
-        remappings=REMAPPINGS,
         output="screen",
         on_exit=Shutdown(),
     )
-    return [navigation, *launching.rviz(context, namespace, REMAPPINGS, sim_time)]
+    # The nodes choose between `tf` and `/tf` by themselves. RViz has to be told.
+    may_show = context.launch_configurations["rviz"].lower() not in ("false", "0")
+    remappings = tf_remappings(namespace) if may_show else []
+    return [navigation, *launching.rviz(context, namespace, remappings, sim_time)]
 
 
 def generate_launch_description():

@@ -175,6 +175,12 @@ class Rig:
         self.node.destroy_node()
         self._context.try_shutdown()
 
+    def start_as_typed(self, name, *words, **options):
+        """Start a command as a user would, with --namespace and no remapping."""
+        line = [*command_for(name), "--namespace", self.namespace, *map(str, words)]
+        self.programs.append(Program(line, **options))
+        return self.programs[-1]
+
     def start(self, name, *words, prefix=(), ros=(), cwd=None, **parameters):
         """Start an executable by name, or a command line, with ROS parameters."""
         remaps = [f"__ns:={self.namespace}", "/tf:=tf", "/tf_static:=tf_static", "/clock:=clock"]
@@ -258,16 +264,20 @@ class Base:
         spoil: changes each odometry message, or returns None to withhold it.
     """
 
-    def __init__(self, rig, kind=Twist, pose=STILL, frame="", rate=30):
-        self.pose, self.frame = pose, frame
+    def __init__(self, rig, kind=Twist, pose=STILL, frame="", rate=30, child="base_link"):
+        self.pose, self.frame, self.child = pose, frame, child
         self.commands, self.messages, self.trail = [], [], [pose]
         self.frozen = False
         self.spoil = lambda message: message
         self._last = time.monotonic()
         self._odometry = rig.node.create_publisher(Odometry, "odom", BEST_EFFORT)
+        self._node = rig.node
         if kind:
-            rig.node.create_subscription(kind, "cmd_vel", self._on_command, 10)
+            self.listen(kind)
         rig.node.create_timer(1 / rate, self._report)
+
+    def listen(self, kind):
+        self._node.create_subscription(kind, "cmd_vel", self._on_command, 10)
 
     @property
     def velocity(self):
@@ -292,7 +302,7 @@ class Base:
     def _report(self):
         self._move()
         self.trail.append(self.pose)
-        message = Odometry(child_frame_id="base_link")
+        message = Odometry(child_frame_id=self.child)
         message.header.frame_id = self.frame
         set_pose(message.pose.pose, *self.pose)
         twist = message.twist.twist
@@ -305,3 +315,10 @@ def own_file(folder, name, text):
     file = Path(folder) / name
     file.write_text(text)
     return file
+
+
+def problems_found(doctor):
+    """What a `doctor --json` saw of each subject on which it gave advice."""
+    found = {each["subject"]: each["seen"] for each in doctor.json()["findings"] if each["advice"]}
+    assert doctor.wait() == (1 if found else 0)
+    return found

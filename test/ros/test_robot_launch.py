@@ -4,7 +4,8 @@ import unittest
 
 import pytest
 from launch_support import launching
-from rig import Base, Rig, own_file
+from rig import Base, Rig, own_file, until
+from tf_support import tf_message
 
 # isort: split
 import launch_testing
@@ -36,6 +37,13 @@ class TestRunning(unittest.TestCase):
             assert rig.outcome() == ("arrived", "")
             assert base.distance_to(0.6, 0) < 0.03
             assert max(base.commands)[0] == pytest.approx(0.3, abs=0.01)
+
+    def test_then_a_turtlebot3_gets_its_place_on_the_global_tf(self):
+        with Rig(NAMESPACE) as rig:
+            odom, tf = f"{NAMESPACE[1:]}/odom", tf_message()
+            heard = rig.record(tf, "/tf")
+            Base(rig, TwistStamped, pose=(0.6, 0, 0), frame=odom)
+            assert until(lambda: heard)[0].transforms[0].child_frame_id == odom
 
 
 @launch_testing.post_shutdown_test()

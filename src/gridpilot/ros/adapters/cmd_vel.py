@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
@@ -14,6 +15,7 @@ from gridpilot.ros.adapters.messages import fill_twist, stamp_at
 
 TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 FORCED = {"twist": Twist, "stamped": TwistStamped}
+GUESS_AFTER = 2.0  # s; a base that is offered the wrong type logs a warning, so look first
 
 
 class CmdVel:
@@ -24,11 +26,15 @@ class CmdVel:
         self._forced = FORCED.get(kind)
         self._topic = node.resolve_topic_name("cmd_vel")
         self._publisher: Any = None
+        self._guess_at = time.monotonic() + GUESS_AFTER
         self.connect()
 
     def connect(self) -> None:
         """Look at who subscribes, and change type if that calls for it."""
         wanted = self._forced or self._type_of_the_base()
+        if not (wanted or self._publisher) and time.monotonic() > self._guess_at:
+            # A Discovery Server shows a plain client the subscribers of its own topics only.
+            wanted = Twist
         if wanted and not (self._publisher and self._publisher.msg_type is wanted):
             if self._publisher:
                 self._node.destroy_publisher(self._publisher)

@@ -67,7 +67,7 @@ class Inputs:
     def __init__(self, node: HostedNode, localization: Localization) -> None:
         self.localization, self._lock = localization, node.lock
         self.clock = RobotClock(node.uses_sim_time)
-        self.tf = TransformListener(node.subscribe_sensor, node.subscribe)
+        self.tf = TransformListener(node, node.subscribe_sensor, node.subscribe)
         self.grid: Grid | None = None
         self.on_map: list[Callable[[Grid, Box | None], None]] = []
         self.on_odometry: Callable[[], None] = lambda: None
@@ -109,8 +109,8 @@ class Inputs:
     def _on_odometry(self, message: Odometry) -> None:
         localization, stamp = self.localization, messages.seconds(message.header.stamp)
         self.clock.on_odometry(stamp)
-        localization.odom_frame = frame = messages.frame_of(message)
-        localization.base_frame = message.child_frame_id.lstrip("/")
+        frame, base = localization.odom_frame, localization.base_frame = messages.frames_of(message)
+        self.tf.on_odometry(frame, base)
         place, yaw = message.pose.pose.position, messages.yaw_of(message.pose.pose.orientation)
         pose = Pose(place.x, place.y, math.nan if yaw is None else yaw)
         twist, now = messages.read_twist(message.twist.twist), self.clock.now()

@@ -11,7 +11,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Point, PoseStamped, Twist
-from nav_msgs.msg import GridCells, OccupancyGrid, Path
+from nav_msgs.msg import GridCells, OccupancyGrid, Odometry, Path
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
@@ -37,6 +37,11 @@ def stamp_at(nanoseconds: int) -> Time:
 def read_goal(pose: Any) -> Goal:
     """It may hold NaN."""
     return Goal(pose.position.x, pose.position.y, yaw_of(pose.orientation))
+
+
+def frames_of(message: Odometry) -> tuple[str, str]:
+    """The frame of the odometry, and that of the base."""
+    return frame_of(message), message.child_frame_id.lstrip("/")
 
 
 def read_pose(pose: Any) -> Pose:

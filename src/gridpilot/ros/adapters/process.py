@@ -14,9 +14,9 @@ from typing import Any, Protocol
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
 from gridpilot.errors import BadInput, GridpilotError
+from gridpilot.ros.adapters.context import start_ros
 from gridpilot.ros.adapters.signals import on_ending_signal
 
 TICK_PERIOD = 0.1  # s
@@ -52,10 +52,8 @@ class Process:
         self._jobs: dict[object, Callable[[], object]] = {}
         self._has_jobs = threading.Condition()
         on_ending_signal(self.stop)
-        try:  # rclpy's own handlers would end the context before a last zero could be sent
-            rclpy.init(
-                args=["gridpilot", *ros_args], signal_handler_options=SignalHandlerOptions.NO
-            )
+        try:
+            start_ros(["gridpilot", *ros_args])
         except RuntimeError as error:
             raise BadInput(f"bad ROS arguments: {error}") from None
 

@@ -25,6 +25,7 @@ from gridpilot.robot.model import RobotChoice, load_robot
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import CmdVel
 from gridpilot.ros.adapters.failure_log import FailureLog
+from gridpilot.ros.adapters.input_report import InputReport
 from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.joystick import Joystick
 from gridpilot.ros.adapters.masks import MaskInputs
@@ -56,6 +57,7 @@ class DriverNode(HostedNode):
         self._failures = FailureLog(self, navigator, self.settings[LogSettings].failure_pictures)
         self._planner = DriverEnd(self, navigator)
         self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
+        self._input_report = InputReport(self, navigator, inputs)
         self._is_commanding = False
 
         navigator.localization.submit = self._in_background
@@ -94,6 +96,7 @@ class DriverNode(HostedNode):
         self._joystick.tick()
         self._failures.tick()
         self._nav2.tick()
+        self._input_report.update()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]

@@ -11,10 +11,10 @@ import rclpy
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput, NoAnswer
+from gridpilot.ros.adapters.context import start_ros
 
 T = TypeVar("T", bound="Session")
 
@@ -28,11 +28,7 @@ class Session:
     def __init__(self, name: str, namespace: str = "", ros_args: Sequence[str] = ()) -> None:
         self._context = context = rclpy.Context()
         try:
-            rclpy.init(
-                args=[name, *ros_args],
-                context=context,
-                signal_handler_options=SignalHandlerOptions.NO,
-            )
+            start_ros([name, *ros_args], context)
             self.node = Node(
                 f"{name}_{os.getpid()}",
                 context=context,
