@@ -54,10 +54,6 @@ class Crowd:
             else:
                 self._set_off(person, robot)
 
-    def gap(self, place: complex) -> float:
-        """From a place to the nearest person's body."""
-        return min((abs(each.place - place) for each in self.people), default=1e9) - RADIUS
-
     def _walk(self, person: Person, dt: float, robot: complex) -> None:
         ahead = person.way[0] - person.place
         stride = min(person.speed * dt, abs(ahead))

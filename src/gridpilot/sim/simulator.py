@@ -41,11 +41,12 @@ class Simulator:
 
     Attributes:
         time, pose, velocity: the truth.
-        contacts: how often the body has run into a wall or a person.
+        contacts: how often the body has run into a wall, a person or another robot.
         min_clearance: the smallest gap there has been between the body and a wall, m.
         bumped: whether the front half of the body is pressed against something.
         distance: how far the body has gone, m.
         drifts: whether odometry counts wheel turns from zero, in place of giving the true pose.
+        neighbours: the other robots in the same world, which stop the body and the beams.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Simulator:
         self.crowd: people.Crowd | None = None
         if settings.people:
             self.crowd = people.Crowd(grid, settings.people, start, robot.radius, settings.seed)
+        self.neighbours: list[Simulator] = []
         self.time = self.distance = self._gap_at_least = 0.0
         self.pose, self.velocity = start, STILL
         self.drifts = bool(settings.drift or settings.heading_drift)
@@ -112,9 +114,21 @@ class Simulator:
 
     def _cast(self, origins: NDArray, angles: NDArray) -> NDArray[np.float64]:
         ranges = self._walls.cast(origins, angles, self.robot.lidar_range)
-        for person in self.crowd.people if self.crowd else ():
-            ranges = np.minimum(ranges, to_disc(origins, angles, person.place, people.RADIUS))
+        for centre, radius in self._bodies():
+            ranges = np.minimum(ranges, to_disc(origins, angles, centre, radius))
         return ranges
+
+    def _bodies(self) -> Iterator[tuple[complex, float]]:
+        """The centre and radius of each person and each other robot."""
+        for person in self.crowd.people if self.crowd else ():
+            yield person.place, people.RADIUS
+        for other in self.neighbours:
+            yield complex(other.pose.x, other.pose.y), other.robot.radius
+
+    def _gap_to_bodies(self, pose: Pose) -> float:
+        here = complex(pose.x, pose.y)
+        gaps = (abs(centre - here) - radius for centre, radius in self._bodies())
+        return min(gaps, default=math.inf) - self.robot.radius
 
     def _step(self, dt: float) -> None:
         before, counted = self.velocity, self._base.wheels
@@ -136,11 +150,9 @@ class Simulator:
     def _free_share(self, pose: Pose, length: float) -> float:
         """How much of the step to `pose` can be made before the body touches something."""
         gap = math.inf
-        if self.crowd:
-            gap = self.crowd.gap(complex(pose.x, pose.y)) - self.robot.radius
-            if gap < 0:
-                had = self.crowd.gap(complex(self.pose.x, self.pose.y)) - self.robot.radius
-                return had / (had - gap) if had > 0 else 0.0
+        if (self.crowd or self.neighbours) and (gap := self._gap_to_bodies(pose)) < 0:
+            had = self._gap_to_bodies(self.pose)
+            return had / (had - gap) if had > 0 else 0.0
         self._gap_at_least -= length
         if self._gap_at_least < max(self.min_clearance, RELEASE):
             to_wall = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
@@ -177,3 +189,9 @@ class Simulator:
     def _look_round(self) -> None:
         self._gap_at_least = self._gap(self.pose, 100 * self.grid.resolution + self.robot.radius)
         self.min_clearance = min(self.min_clearance, max(self._gap_at_least, 0.0))
+
+
+def share_world(simulators: list[Simulator]) -> None:
+    """Let these robots see and touch each other. The caller steps them together."""
+    for each in simulators:
+        each.neighbours = [other for other in simulators if other is not each]
