@@ -32,7 +32,7 @@ NOT_RUN = {
     "rviz2": "needs RViz and a screen",
     "python benchmarks/": "takes minutes, and needs the public maps",
 }
-NODE_CLIENTS = ("goto", "save", "doctor")
+NODE_CLIENTS = ("goto", "places", "pose", "pause", "resume", "cancel", "save", "doctor")
 HAS_ROS = importlib.util.find_spec("rclpy") is not None
 
 

@@ -162,3 +162,19 @@ def test_a_file_of_places_needs_no_nodes(tmp_path):
 @pytest.mark.parametrize("words", ["--repeat 3", "1,2 --repeat 0", "1,2 --repeat=x"])
 def test_a_bad_number_of_rounds_is_refused(words):
     assert "number of rounds" in refusal(Program([*command_for("goto"), *words.split()]))
+
+
+def test_a_drive_is_paused_resumed_and_cancelled_and_goto_says_why_it_waits(rig):
+    base = Base(rig)
+    rig.send_map(room())
+    rig.start("run")
+    drive = rig.start("goto", "1.7,0", "-1.7,0", "--repeat")
+    until(lambda: base.velocity[0] > 0.1)
+    assert rig.start("pause", "--json").json() == {"done": True, "reason": "paused"}
+    until(lambda: base.velocity == STILL and ": paused until" in drive.output)
+    with gridpilot.Client(rig.namespace) as robot:
+        assert robot.resume()
+    until(lambda: base.velocity != STILL)
+    assert rig.start("cancel").wait() == 0
+    assert drive.wait() == 1
+    assert drive.output.count("paused until") == 1

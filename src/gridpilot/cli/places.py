@@ -55,7 +55,7 @@ def command(
         store = PlacesFile(places, must_exist=action != "save") if places else client().places
         before = store.read()
         if action == "save":
-            store.save(name, goal or Goal(*client().pose()))
+            store.save(name, goal or client().pose())
         elif action == "remove":
             store.remove(name)
         after = store.read()

@@ -25,7 +25,7 @@ from gridpilot.formats.places import (
     find_place,
     parse_places,
 )
-from gridpilot.geometry import Goal
+from gridpilot.geometry import Goal, Pose
 
 DECIMALS = 4
 FIRST_LINE = "# name: [x, y, yaw] on the map, in metres and radians. The yaw may be left out.\n"
@@ -43,9 +43,9 @@ class PlacesFile:
         self._load(self._must_exist)
         return self._document.places
 
-    def save(self, name: str, goal: Goal) -> None:
+    def save(self, name: str, goal: Goal | Pose) -> None:
         """Add a place, or move it. This creates a file that does not exist."""
-        name = clean_name(name)
+        name, goal = clean_name(name), Goal(*goal)
         check_place(name, goal)
         goal = Goal(*(round(float(each), DECIMALS) + 0.0 for each in goal if each is not None))
         with self._locked():

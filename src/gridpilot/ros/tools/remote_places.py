@@ -9,7 +9,7 @@ from rcl_interfaces.srv import SetParameters
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.places import clean_name
-from gridpilot.geometry import Goal
+from gridpilot.geometry import Goal, Pose
 from gridpilot.ros.tools.session import Session
 
 
@@ -25,7 +25,7 @@ class RemotePlaces:
             raise BadInput(reply.message)
         return {name: Goal(*values) for name, values in json.loads(reply.message).items()}
 
-    def save(self, name: str, goal: Goal) -> None:
+    def save(self, name: str, goal: Goal | Pose) -> None:
         numbers = [float(each) for each in goal if each is not None]
         kind = ParameterType.PARAMETER_DOUBLE_ARRAY
         self._set(name, ParameterValue(type=kind, double_array_value=numbers))
