@@ -134,7 +134,8 @@ class ProgressLine:
 
     def show(self, label: str, status: Snapshot) -> None:
         is_blocked = status.state is State.BLOCKED
-        line = f"{label}: {status.state}, {status.remaining_m:.1f} m to go"
+        line = f"{label}: {status.state}"
+        line += f", {status.remaining_m:.1f} m to go" if status.path else ""
         line += f": {status.reason}" if is_blocked else ""
         last, self._last = self._last, status
         if not last or last.code != status.code:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from gridpilot.geometry import Goal, Points, Pose
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from gridpilot.ros.adapters.pen import Pen
 
 WHITE, BACKGROUND, RED = "#ffffff", "#303030", "#e0182d"
+DARK_GREEN = "#004d38"
 HEADLINE_COLOURS = {State.ARRIVED: "#5fe0a0", State.BLOCKED: "#ffc83c", State.FAILED: "#ff6b6b"}
 GOAL_COLOURS = {State.ARRIVED: COLOURS[Ink.START], State.FAILED: RED, State.CANCELLED: "#808080"}
 HEADLINE, LETTER = 24, 18  # pixels high
@@ -75,4 +77,14 @@ def draw_goal_mark(pen: Pen, scenario: Scenario) -> None:
     side = max(0.8 * grid.pitch, 2 * SMALLEST_RADIUS * pen.pixel)
     pen.squares(grid.cells_to_world(grid.goals), side, "#8fe3c0")
     if scenario.goal:
-        pen.text(scenario.goal[:2], "G", side, "#004d38")
+        pen.text(scenario.goal[:2], "G", side, DARK_GREEN)
+
+
+def draw_places(pen: Pen, places: Mapping[str, Goal]) -> None:
+    """A dot under each name, with a stroke for the heading."""
+    colour, pixel = COLOURS[Ink.START], pen.pixel
+    for name, (x, y, yaw) in places.items():
+        pen.disc((x, y), 5 * pixel, colour)
+        if yaw is not None:
+            pen.line([(x, y), Pose(x, y, yaw).compose(Pose(13 * pixel))[:2]], 3 * pixel, colour)
+        pen.text((x, y + 1.3 * LETTER * pixel), name, LETTER * pixel, DARK_GREEN)

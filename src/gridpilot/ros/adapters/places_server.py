@@ -6,7 +6,6 @@ import json
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from rcl_interfaces.msg import Parameter, ParameterType, SetParametersResult
 from rcl_interfaces.srv import SetParameters
 from rclpy.clock import Clock, ClockType
@@ -16,14 +15,14 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.places_file import PlacesFile
 from gridpilot.geometry import Goal
 from gridpilot.grid.grid import Layout
-from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.drawings import draw_places
+from gridpilot.ros.adapters.marker_layer import Stage
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.qos import LATCHED
-from gridpilot.view.canvas import known_corners
+from gridpilot.view.framing import Framing
 
 LOOK_PERIOD = 0.5  # s between two looks for an edit by hand
-LABELS_ACROSS = 40  # a label's height goes this many times into the map's longer side
-USUAL_LABEL = 0.25  # m, while there is no map
+LEVEL = 3  # above the route, and below the goal
 NO_FILE = "the nodes have no places file; start them with --places FILE"
 
 
@@ -33,8 +32,8 @@ class PlacesServer:
     A robot with no file has no such thread, and no markers until somebody subscribes.
     """
 
-    def __init__(self, node: HostedNode, inputs: Inputs, file: str) -> None:
-        self._node, self._inputs, self._logger = node, inputs, node.get_logger()
+    def __init__(self, node: HostedNode, stage: Stage, file: str) -> None:
+        self._node, self._stage, self._logger = node, stage, node.get_logger()
         self._file = PlacesFile(file, must_exist=False) if file else None
         self._places = self._file.read() if self._file else {}
         if self._file:
@@ -46,7 +45,7 @@ class PlacesServer:
         self._markers: Any = None
         self._version: tuple | None = None  # of the file when it was last read
         self._shown: tuple | None = None
-        self._label: tuple[Layout | None, float] = None, USUAL_LABEL
+        self._framed: tuple[Layout | None, Framing] = None, stage.framing(None)
         host.create_service(Trigger, node.resolve_service_name("get_places"), self._get)
         host.create_service(SetParameters, node.resolve_service_name("set_places"), self._set)
         host.create_timer(LOOK_PERIOD, self._look, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -105,21 +104,15 @@ class PlacesServer:
                 self._logger.warning(str(error))
 
     def _show(self) -> None:
-        from gridpilot.ros.adapters.place_markers import MarkerArray, place_markers
+        """Not as a MarkerLayer, which would draw them on the worker at each scan of a SLAM map."""
+        from gridpilot.ros.adapters.pen import Pen  # only now are the message types loaded
 
-        self._markers = self._markers or self._host.create_publisher(
-            MarkerArray, self._topic, LATCHED
-        )
-        shown = self._places, self._inputs.localization.map_frame, self._label_height()
-        if shown != self._shown:
-            self._shown = shown
-            self._markers.publish(place_markers(*shown))
-
-    def _label_height(self) -> float:
-        """By the known part of the map, which is measured once for each layout."""
-        grid = self._inputs.grid
-        if self._places and grid and grid.layout != self._label[0]:
-            corners = known_corners(grid)
-            cells = np.ptp(corners, axis=0).max() + 1 if len(corners) else max(grid.shape)
-            self._label = grid.layout, float(cells * grid.resolution / LABELS_ACROSS)
-        return self._label[1]
+        frame, grid = self._stage.ground()
+        if self._places and grid and grid.layout != self._framed[0]:
+            self._framed = grid.layout, self._stage.framing(grid)
+        if (shown := (self._places, frame, self._framed[1])) != self._shown:
+            self._shown, pen = shown, Pen(frame, self._framed[1], LEVEL)
+            draw_places(pen, self._places)
+            if not self._markers:
+                self._markers = self._host.create_publisher(type(pen.message), self._topic, LATCHED)
+            self._markers.publish(pen.message)

@@ -82,7 +82,7 @@ class DriverNode(HostedNode):
         self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
         self._joystick = Joystick(self, self._on_joystick)
         serve_pose(self, inputs)
-        PlacesServer(self, inputs, self.settings[PlaceSettings].places)
+        PlacesServer(self, self._outputs.overlay.stage, self.settings[PlaceSettings].places)
         self.start()
         self._nav2 = Nav2Driver(self, navigator, inputs, self._on_action)
 
