@@ -30,6 +30,7 @@ from gridpilot.ros.tools.session import CONNECT_WAIT, Session
 
 ANSWER_WAIT = PLANNER_WAIT + 2 * DISCOVERY_WAIT  # s for the first word about a goal
 SILENCE_WAIT = 5.0  # s without a word from a driver, which speaks twice a second
+UNNAMED = "_NODE_NAME_UNKNOWN_"  # what ROS calls a node of which it knows only a topic so far
 
 Progress = Callable[[Snapshot], object]
 
@@ -187,8 +188,18 @@ class Client(Session):
                 return self.no_driver
             return ""
 
-        self.wait(lambda: not problem(), CONNECT_WAIT)
+        self.wait(lambda: not problem() and (self._last_goal or self._has_planner()), CONNECT_WAIT)
         return problem() and self.with_hint(problem())
+
+    def _has_planner(self) -> bool:
+        """DDS may find a recorder of `goal_pose` first. The planner also publishes `status`."""
+        node = self.node
+        speakers = node.get_publishers_info_by_topic(node.resolve_topic_name("status"))
+        names = {(each.node_namespace, each.node_name) for each in speakers}
+        return any(
+            each.node_name != UNNAMED and (each.node_namespace, each.node_name) in names
+            for each in node.get_subscriptions_info_by_topic(self._goals.topic_name)
+        )
 
     def _follow(
         self, goal: int, deadline: float, progress: Progress, is_called_off: Callable[[], bool]
