@@ -63,3 +63,9 @@ def test_one_absurd_stamp_changes_nothing(error):
 def test_old_messages_that_are_played_again_are_not_taken_for_a_clock_that_was_set():
     clock = running()
     assert {hear(clock, 1000 + t, 1001 + t, may_be_old=True) for t in (0.1, 0.3, 0.5)} == {None}
+
+
+def test_a_message_from_before_a_simulated_clocks_first_tick_does_not_make_the_rest_late():
+    clock = SensorClock()
+    clock.measured_at(1.4, 0.0, False, lambda _: True)
+    assert clock.measured_at(1.5, 1.5, False, lambda _: True) == 1.5

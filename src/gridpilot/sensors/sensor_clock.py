@@ -43,7 +43,7 @@ class SensorClock:
         old message or a clock that was set back; `may_be_old(time)` says whether the data could
         have been measured at that earlier time.
         """
-        if not stamp:
+        if not (stamp and now):  # a simulated clock reads 0 until DDS has found /clock
             return now
         lag = now - stamp
         if self.offset is None:
