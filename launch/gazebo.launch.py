@@ -32,6 +32,7 @@ SETTINGS = (*launching.PASSED_ON, *launching.OF_THE_WORLD, "speed", "drift")
 
 
 def processes(context):
+    launching.require("ros_gz_bridge", "use `make gazebo`")
     namespace = context.launch_configurations["namespace"].strip("/") or "sim"
     values = launching.chosen(context, SETTINGS)
     chosen, truth = ScenarioSettings.from_values(values), WorldSettings.from_values(values)

@@ -1,10 +1,13 @@
 """Keeps every test away from real robots: on this computer, and in a ROS domain of its own."""
 
 import atexit
+import importlib.util
 import os
 import shutil
 import tempfile
 from pathlib import Path
+
+import pytest
 
 from gridpilot.ros.tools.isolation import loopback_environment
 
@@ -18,3 +21,19 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 # Logs, and the pictures of goals that fail, stay out of the user's own folder.
 os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="gridpilot_test_logs_")
 atexit.register(shutil.rmtree, os.environ["ROS_LOG_DIR"], ignore_errors=True)
+
+HAS_ROS = importlib.util.find_spec("rclpy") is not None
+
+
+def pytest_sessionstart():
+    if os.environ.get("REQUIRE_ROS") == "1" and not HAS_ROS:
+        raise pytest.UsageError("REQUIRE_ROS is set, but rclpy is not installed")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not HAS_ROS:
+        terminalreporter.write_line(
+            "Left out, since there is no ROS 2: the tests of the nodes, of the commands that talk "
+            "to them, and of Gazebo.",
+            yellow=True,
+        )

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from ament_index_python import get_packages_with_prefixes
 from launch.actions import DeclareLaunchArgument, RegisterEventHandler
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from gridpilot.errors import BadInput
 from gridpilot.missions.settings import with_unknown_implied
 from gridpilot.ros.settings import MapSettings, known_settings
 from gridpilot.ros.tools.rviz_config import MASK_TOPICS, framing_of, write_config
@@ -111,6 +113,13 @@ def view(context: LaunchContext, namespace: str, simulated: bool) -> dict[str, s
     return {"view": str(framing_of(values))} if is_needed else {}
 
 
+def require(package: str, way_out: str) -> None:
+    """For a package that a robot may have skipped. Call it before anything is started."""
+    if package not in get_packages_with_prefixes():
+        name = f"ros-{os.environ.get('ROS_DISTRO', 'jazzy')}-{package.replace('_', '-')}"
+        raise BadInput(f"{package} is not installed: sudo apt install {name}, or {way_out}")
+
+
 def rviz(
     context: LaunchContext,
     namespace: str,
@@ -123,6 +132,7 @@ def rviz(
     screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if wish not in ("true", "1") and not (wish == "auto" and screen and shutil.which("rviz2")):
         return []
+    require("rviz2", "give rviz:=false")
 
     def window(config: Path) -> Node:
         return Node(
