@@ -8,8 +8,8 @@
 
   <!-- Humble's Ubuntu has Cython 0.29, which cannot compile the kernels. -->
   <build_depend condition="$ROS_DISTRO != humble">cython3</build_depend>
-  <build_depend condition="$ROS_DISTRO == humble">python-cython-pip</build_depend>
   <build_depend condition="$ROS_DISTRO == humble">python3-pip</build_depend>
+  <build_depend condition="$ROS_DISTRO == humble">python-cython-pip</build_depend>
   <build_depend>python3-dev</build_depend>
   <build_depend>python3-setuptools</build_depend>
 
