@@ -29,7 +29,7 @@ class Offer(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    def has_rival(self, node: Node) -> bool: ...
+    def is_wanted(self, node: Node) -> bool: ...
 
     def open(self, node: HostedNode, server: Node) -> None: ...
 
@@ -51,9 +51,13 @@ def neighbours(node: Node) -> set[str]:
     return {name for name, where in node.get_node_names_and_namespaces() if where == here}
 
 
+def status_topic(node: Node, action: str) -> str:
+    """Each server of an action publishes on it, and each client subscribes."""
+    return f"{node.resolve_topic_name(action)}/_action/status"
+
+
 def has_other_server(node: Node, action: str) -> bool:
-    """Whether a node that is not ours serves an action. Each server publishes a status."""
-    senders = node.get_publishers_info_by_topic(f"{node.resolve_topic_name(action)}/_action/status")
+    senders = node.get_publishers_info_by_topic(status_topic(node, action))
     return any(not each.node_name.endswith(f"_{JOB}") for each in senders)
 
 
@@ -93,10 +97,10 @@ class Nav2Names:
             return
         changes: list[Callable[[], None]] = []
         for offer in self._offers:
-            is_taken = gives_way or present.intersection(offer.owners) or offer.has_rival(node)
-            if not (is_taken or offer.is_open):
+            is_ours = not (gives_way or present.intersection(offer.owners)) and offer.is_wanted(node)
+            if is_ours and not offer.is_open:
                 changes.append(partial(offer.open, node, self._server))
-            elif is_taken and offer.is_open and not offer.abort_all("Nav2 has taken over"):
+            elif offer.is_open and not (is_ours or offer.abort_all("Nav2 has taken over")):
                 changes.append(offer.close)
         if changes:
             self._change(*changes)

@@ -16,7 +16,7 @@ from rclpy.task import Future
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.ros.adapters.nav2.codes import error_code
-from gridpilot.ros.adapters.nav2.names import has_other_server, neighbours
+from gridpilot.ros.adapters.nav2.names import has_other_server, neighbours, status_topic
 from gridpilot.ros.adapters.node import HostedNode
 
 
@@ -88,7 +88,7 @@ class Action:
     """Every goal is accepted, since a rejection cannot carry a reason. `start` is given its Call.
 
     It runs under the node's lock, and may raise GridpilotError. A result is kept for `memory`
-    seconds.
+    seconds. One that is `on_demand` is served only while it has a client.
     """
 
     name: str
@@ -96,6 +96,7 @@ class Action:
     owners: Sequence[str]
     start: Callable[[Call], None]
     memory: int = 900
+    on_demand: bool = False
     _server: ActionServer | None = None
     _calls: dict[bytes, Call] = field(default_factory=dict)
 
@@ -103,8 +104,10 @@ class Action:
     def is_open(self) -> bool:
         return self._server is not None
 
-    def has_rival(self, node: Node) -> bool:
-        return has_other_server(node, self.name)
+    def is_wanted(self, node: Node) -> bool:
+        if self.on_demand and not node.count_subscribers(status_topic(node, self.name)):
+            return False
+        return not has_other_server(node, self.name)
 
     def open(self, node: HostedNode, server: Node) -> None:
         self._node, self._executor = node, server.executor
@@ -183,8 +186,8 @@ class Service:
     def is_open(self) -> bool:
         return self._close is not None
 
-    def has_rival(self, node: Node) -> bool:
-        return False  # Nav2's services are named after their owners
+    def is_wanted(self, node: Node) -> bool:
+        return True  # Nav2's services are named after their owners, so it has no other rival
 
     def open(self, node: HostedNode, server: Node) -> None:
         def answer(request: Any, response: Any) -> None:
@@ -219,7 +222,7 @@ def refusals(*rows: tuple[str, str, str, str]) -> list[Action]:
         return lambda call: call.end(Refusal(reason))
 
     return [
-        Action(name, getattr(nav2_actions, kind), (owner,), refuser(reason))
+        Action(name, getattr(nav2_actions, kind), (owner,), refuser(reason), on_demand=True)
         for name, kind, owner, reason in rows
         if hasattr(nav2_actions, kind)
     ]
