@@ -236,9 +236,8 @@ class Rig:
     def ready(self):
         """Wait for a driver and a planner."""
         self.status("idle")
-        for topic in ("plan_info", "plan_request"):
-            name = f"{self.namespace}/{topic}"
-            until(lambda n=name: self.node.count_subscribers(n) and self.node.count_publishers(n))
+        for topic in ("plan_info", "goal_pose"):
+            until(lambda name=f"{self.namespace}/{topic}": self.node.count_subscribers(name))
 
     def goal(self, x, y, yaw=None, frame=""):
         self.statuses.clear()

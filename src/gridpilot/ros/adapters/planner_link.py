@@ -6,12 +6,17 @@ nothing describes is another planner's. The navigator's requests go back on `pla
 
 SLAM runs in the driver. So a planner that wants to remember a real place names it on `plan_info`,
 and after each loop closure the driver says on `plan_request` where all such places now are.
+
+In one process the two ends hand each other the same messages by a call, which halves the time from
+a goal to the first command. `cell_path` and `plan_request` are then published only for others.
 """
 
 from __future__ import annotations
 
 import itertools
 import time
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
@@ -86,7 +91,10 @@ def read_request(message: DiagnosticStatus) -> PlanRequest:
 
 
 class PlannerEnd:
-    def __init__(self, node: HostedNode) -> None:
+    """`local` is the driver's end, if that is in this process."""
+
+    def __init__(self, node: HostedNode, local: DriverEnd | None) -> None:
+        self._local = local
         self._infos = node.create_publisher(DiagnosticStatus, "plan_info", QUEUE)
         self._paths = node.create_publisher(Path, "cell_path", LATCHED)
         self._anchors: WeakValueDictionary[str, RemoteAnchor] = WeakValueDictionary()
@@ -120,31 +128,71 @@ class PlannerEnd:
     def send_path(self, goal_id: int, path: CellPath, header: Header) -> None:
         about = {"shaping": path.shaping, "final": int(path.final), "note": path.note}
         self._send(Info.PATH, goal=goal_id, path=path.id, **about)
-        self._paths.publish(messages.cell_path_message(header, path))
+        if self._local:
+            self._local.on_local_path(replace(path, route=None))
+        self._publish(messages.cell_path_message(header, path))
 
     def send_no_path(self, goal_id: int, error: NavigationError, header: Header | None) -> None:
         """With a `header`, an empty Path takes the place of the last one."""
         path_id = messages.nanoseconds(header.stamp) if header else 0
-        self._send(Info.NO_PATH, goal=goal_id, path=path_id, code=error.code, reason=error.reason)
         if header:
-            self._paths.publish(Path(header=header))
+            self._publish(Path(header=header))
+        self._send(Info.NO_PATH, goal=goal_id, path=path_id, code=error.code, reason=error.reason)
+
+    def _publish(self, path: Path) -> None:
+        if self._local:
+            self._local.ignore_path(messages.nanoseconds(path.header.stamp))
+        self._paths.publish(path)
 
     def _send(self, info: Info, **values: object) -> None:
-        self._infos.publish(diagnostic_message("planner", info, DiagnosticStatus.OK, **values))
+        send = self._local.on_local_info if self._local else self._infos.publish
+        send(diagnostic_message("planner", info, DiagnosticStatus.OK, **values))
 
 
 class DriverEnd:
-    """Pairs each Path with its description, whichever comes first, and tells the navigator."""
+    """Pairs each Path with its description, whichever comes first, and tells the navigator.
 
-    def __init__(self, node: HostedNode, navigator: Navigator) -> None:
-        self._node, self._navigator = node, navigator
+    `prepare` is called before a path is taken, and `step` after each message.
+
+    Attributes:
+        local: takes each request, for a planner in this process. It must not wait for a lock.
+    """
+
+    def __init__(
+        self,
+        node: HostedNode,
+        navigator: Navigator,
+        prepare: Callable[[], None],
+        step: Callable[[], None],
+    ) -> None:
+        self.local: Callable[[DiagnosticStatus], None] | None = None
+        self._node, self._navigator, self._prepare, self._step = node, navigator, prepare, step
+        self._local_ids: deque[int] = deque(maxlen=QUEUE)  # of Paths that are to be ignored
         self._requests = node.create_publisher(DiagnosticStatus, "plan_request", QUEUE)
         self._described: dict[int, dict[str, str]] = {}  # by the id of a Path that is on its way
         self._held: tuple[CellPath, float] | None = None  # and when it stops waiting
         self._anchors: dict[str, Anchor] = {}  # the planner's, by name
         self._map_moves = 0
+        # Volatile, so that a restarted driver never hears of a goal from before its time.
+        node.subscribe(DiagnosticStatus, "plan_info", self._on_info, QUEUE)
+        node.subscribe(Path, "cell_path", self._on_path, 10)
 
-    def on_info(self, message: DiagnosticStatus) -> None:
+    def on_local_info(self, message: DiagnosticStatus) -> None:
+        self._node.locked(self._on_info)(message)
+
+    def on_local_path(self, path: CellPath) -> None:
+        self._node.locked(self._take_path)(path)
+
+    def ignore_path(self, path_id: int) -> None:
+        """The planner in this process is about to publish what it has told us directly."""
+        with self._node.lock:
+            self._local_ids.append(path_id)
+
+    def _on_info(self, message: DiagnosticStatus) -> None:
+        self._read_info(message)
+        self._step()
+
+    def _read_info(self, message: DiagnosticStatus) -> None:
         values = values_of(message)
         try:
             if (info := Info(message.message)) is Info.ANCHOR:
@@ -161,14 +209,20 @@ class DriverEnd:
                 self._described = dict([*self._described.items(), (path_id, values)][-QUEUE:])
         except (KeyError, ValueError) as error:
             raise BadInput(f"it does not describe a plan: {error}") from None
-        self.update()
 
-    def on_path(self, message: Path) -> None:
-        path = messages.read_cell_path(message)
+    def _on_path(self, message: Path) -> None:
+        if (path_id := messages.nanoseconds(message.header.stamp)) in self._local_ids:
+            self._local_ids.remove(path_id)
+        else:
+            self._take_path(messages.read_cell_path(message))
+
+    def _take_path(self, path: CellPath) -> None:
         self._held = path, time.monotonic() + self._wait_for_description(path)
-        if not len(path.points):  # whoever sent it, the robot stops now
+        if len(path.points):
+            self._prepare()
+        else:  # whoever sent it, the robot stops now
             self._navigator.brake()
-        self.update()
+        self._step()
 
     def drop_path(self) -> None:
         self._held = None
@@ -191,15 +245,16 @@ class DriverEnd:
         if (moves := self._navigator.perception.map_moves) != self._map_moves:
             self._map_moves = moves
             poses = {name: _pose_text(anchor.pose) for name, anchor in self._anchors.items()}
-            self._requests.publish(
-                diagnostic_message("driver", MAP_MOVED, DiagnosticStatus.OK, **poses)
-            )
+            self._send(MAP_MOVED, **poses)
         while self._navigator.requests:
             request, goal, path, target = self._navigator.requests.popleft()
-            values = {"goal": goal, "path": path, **_target_values(target)}
-            self._requests.publish(
-                diagnostic_message("driver", request, DiagnosticStatus.OK, **values)
-            )
+            self._send(request, goal=goal, path=path, **_target_values(target))
+
+    def _send(self, request: str, **values: object) -> None:
+        message = diagnostic_message("driver", request, DiagnosticStatus.OK, **values)
+        if self.local:
+            self.local(message)
+        self._requests.publish(message)
 
     def _keep_anchor(self, name: str, place: Pose) -> None:
         self._anchors[name] = self._navigator.perception.anchor(place)
@@ -209,7 +264,7 @@ class DriverEnd:
     def _wait_for_description(self, path: CellPath) -> float:
         """Our planner stamps every Path. If it is the only sender, a description must come."""
         node = self._node
-        if not path.id or path.id in self._described:
+        if self.local or not path.id or path.id in self._described:
             return 0.0
         ours, all_planners = (
             node.count_publishers(node.resolve_topic_name(topic))

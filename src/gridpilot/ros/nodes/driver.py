@@ -8,8 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticStatus
-from nav_msgs.msg import Path
 from rclpy.clock import Clock, ClockType
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
@@ -33,7 +31,7 @@ from gridpilot.ros.adapters.nav2.driver_side import Nav2Driver
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.outputs import Outputs
 from gridpilot.ros.adapters.places_server import PlacesServer
-from gridpilot.ros.adapters.planner_link import QUEUE, DriverEnd
+from gridpilot.ros.adapters.planner_link import DriverEnd
 from gridpilot.ros.adapters.pose_report import serve_pose
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
@@ -55,7 +53,7 @@ class DriverNode(HostedNode):
         self._cmd_vel = CmdVel(self, base.cmd_vel_type)
         self._status = StatusPublisher(self, "driver", logs_failures=False)
         self._failures = FailureLog(self, navigator, self.settings[LogSettings].failure_pictures)
-        self._planner = DriverEnd(self, navigator)
+        self.link = DriverEnd(self, navigator, self._prepare, self._step)
         self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
         self._input_report = InputReport(self, navigator, inputs)
         self._is_commanding = False
@@ -74,9 +72,6 @@ class DriverNode(HostedNode):
             LONGEST_GAP, self.locked(self._step), clock=steady
         )
         self._gap_timer.cancel()
-        # Volatile, so that a restarted driver never hears of a goal from before its time.
-        self.subscribe(DiagnosticStatus, "plan_info", self._event(self._planner.on_info), QUEUE)
-        self.subscribe(Path, "cell_path", self._event(self._on_path), 10)
         self.serve(Trigger, "cancel", self._event(self._on_cancel))
         self.serve(Trigger, "pause", self._event(partial(self._on_pause, True)))
         self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
@@ -125,7 +120,7 @@ class DriverNode(HostedNode):
         threading.Thread(target=self.attempt, args=(job,), daemon=True).start()
 
     def _step(self) -> None:
-        self._planner.update()
+        self.link.update()
         now = self.inputs.clock.now()
         command = self.navigator.step(now, time.monotonic())
         was_commanding, self._is_commanding = self._is_commanding, command is not None
@@ -147,7 +142,7 @@ class DriverNode(HostedNode):
 
     def _report(self) -> None:
         self._nav2.update()
-        self._planner.send_requests()
+        self.link.send_requests()
         while self.navigator.outcomes:
             outcome = self.navigator.outcomes.popleft()
             self._status.on_outcome(outcome)
@@ -161,7 +156,9 @@ class DriverNode(HostedNode):
         masks = None if is_under_way or self._is_commanding else self.masks.missing
         self.navigator.missing = self._cmd_vel.trouble() or masks
 
-    def _look_for_map(self) -> None:
+    def _prepare(self) -> None:
+        """For a path or a manoeuvre that is about to be driven."""
+        self._look_for_base(reconnect=not self._is_commanding)
         if self.inputs.grid is None:
             self.navigator.expects_map = self.count_publishers(self.resolve_topic_name("map")) > 0
             if not self.navigator.expects_map:
@@ -181,14 +178,9 @@ class DriverNode(HostedNode):
         with self.lock:
             self.navigator.perception.set_map(grid, box)
 
-    def _on_path(self, message: Path) -> None:
-        self._look_for_base(reconnect=not self._is_commanding)
-        if message.poses:
-            self._look_for_map()
-        self._planner.on_path(message)
-
     def _on_action(self) -> None:
-        self._look_for_map()
+        if self.navigator.snapshot.state is State.WAITING:
+            self._prepare()
         self._step()
 
     def _on_scan(self, message: LaserScan) -> None:
@@ -219,7 +211,7 @@ class DriverNode(HostedNode):
 
     def _on_cancel(self, response: Trigger.Response) -> None:
         was_active = self.navigator.snapshot.active
-        self._planner.drop_path()
+        self.link.drop_path()
         self.navigator.cancel()
         response.success, response.message = True, "cancelled" if was_active else "was not driving"
 

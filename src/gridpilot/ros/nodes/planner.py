@@ -6,6 +6,7 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped, TransformStamped
@@ -43,21 +44,23 @@ from gridpilot.ros.adapters.status import StatusPublisher
 from gridpilot.ros.adapters.tf import read_transform
 from gridpilot.ros.settings import ReplaySettings
 
+if TYPE_CHECKING:
+    from gridpilot.ros.nodes.driver import DriverNode
+
 
 class PlannerNode(HostedNode):
     """Callbacks only read their messages. The server is used on the worker alone, in order."""
 
-    def __init__(
-        self, process: Process, inputs: Inputs | None = None, masks: MaskInputs | None = None
-    ) -> None:
+    def __init__(self, process: Process, driver: DriverNode | None = None) -> None:
+        """It shares the inputs of a `driver` in the same process, and talks to it directly."""
         super().__init__(process, "planner_node")
         settings = self.settings
         robot = load_robot(settings[RobotChoice].robot)
-        self._inputs = inputs or Inputs(self, Localization(robot))
-        self._masks = masks or MaskInputs(self, self._inputs)
-        self._has_own_masks = masks is None
+        self._inputs = driver.inputs if driver else Inputs(self, Localization(robot))
+        self._masks = driver.masks if driver else MaskInputs(self, self._inputs)
+        self._has_own_masks = driver is None
         how = settings[DrivingSearchSettings], settings[PlannerSettings], settings[MissionSettings]
-        self._driver = PlannerEnd(self)
+        self._driver = PlannerEnd(self, driver.link if driver else None)
         self._server = PlannerServer(robot, *how, self, self._next_path_id)
         self._status = StatusPublisher(self, "planner")
         self._display = SearchDisplay(self, self._inputs, lambda: self._server.has_goal)
@@ -69,12 +72,13 @@ class PlannerNode(HostedNode):
         self._is_announced = True
         self._path_id = self._goal_with_path = 0
 
-        # Requests come first, so that a cancel never ends a goal that was sent after it.
-        self.subscribe(DiagnosticStatus, "plan_request", self._on_request, QUEUE)
+        if driver:
+            driver.link.local = self._on_request
+        else:  # requests come first, so that a cancel never ends a goal that was sent after it
+            self.subscribe(DiagnosticStatus, "plan_request", self._on_request, QUEUE)
+            self.subscribe(TransformStamped, "map_to_odom", self._on_link, LATCHED)
         self.subscribe(PoseStamped, "goal_pose", self._on_goal, 1)
         self.subscribe(GridCells, "obstacles", self._on_obstacles, LATCHED)
-        if inputs is None:
-            self.subscribe(TransformStamped, "map_to_odom", self._on_link, LATCHED)
         others_go_on = ReentrantCallbackGroup()
         self.create_service(GetPlan, "get_plan", self._get_plan, callback_group=others_go_on)
         self._inputs.on_map.append(self._on_map)
@@ -233,7 +237,7 @@ class PlannerNode(HostedNode):
     def _nav2_offers(self) -> Sequence[Offer]:
         from gridpilot.ros.adapters.nav2.planning import PlanningActions
 
-        return PlanningActions(self, self._server, self._inputs).offers()
+        return PlanningActions(self, self._server, self._inputs, self._masks).offers()
 
 
 def main() -> None:

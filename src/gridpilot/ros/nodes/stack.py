@@ -12,6 +12,6 @@ from gridpilot.ros.nodes.planner import PlannerNode
 def add_stack(process: Process) -> DriverNode:
     """Add a driver and a planner that share their inputs, and a map node if it is given a map."""
     driver = DriverNode(process)
-    for node in PlannerNode(process, driver.inputs, driver.masks), MapNode(process, optional=True):
+    for node in PlannerNode(process, driver), MapNode(process, optional=True):
         driver.masks.load(node.settings[ZoneSettings])
     return driver

@@ -58,5 +58,5 @@ class Nav2Driver:
         return True
 
     def _has_planner_and_map(self) -> bool:
-        planners = self._node.count_subscribers(self._node.resolve_topic_name("plan_request"))
+        planners = self._node.count_publishers(self._node.resolve_topic_name("plan_info"))
         return bool(planners and self._navigator.perception.costmap)

@@ -97,7 +97,9 @@ class Nav2Names:
             return
         changes: list[Callable[[], None]] = []
         for offer in self._offers:
-            is_ours = not (gives_way or present.intersection(offer.owners)) and offer.is_wanted(node)
+            is_ours = not (gives_way or present.intersection(offer.owners)) and offer.is_wanted(
+                node
+            )
             if is_ours and not offer.is_open:
                 changes.append(partial(offer.open, node, self._server))
             elif offer.is_open and not (is_ours or offer.abort_all("Nav2 has taken over")):

@@ -17,6 +17,7 @@ from gridpilot.navigation.planner_server import PlannerServer
 from gridpilot.planning.path import CellPath
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
+from gridpilot.ros.adapters.masks import MaskInputs
 from gridpilot.ros.adapters.nav2.goals import explained, read_goals
 from gridpilot.ros.adapters.nav2.servers import Action, Call, Refusal, duration, refusals
 from gridpilot.ros.adapters.node import HostedNode
@@ -32,8 +33,10 @@ UNSUPPORTED = (
 class PlanningActions:
     """The paths are smooth and have a pose for each cell, as Nav2's clients expect."""
 
-    def __init__(self, node: HostedNode, server: PlannerServer, inputs: Inputs) -> None:
-        self._node, self._server, self._inputs = node, server, inputs
+    def __init__(
+        self, node: HostedNode, server: PlannerServer, inputs: Inputs, masks: MaskInputs
+    ) -> None:
+        self._node, self._server, self._inputs, self._masks = node, server, inputs, masks
 
     def offers(self) -> list[Action]:
         rows = (
@@ -71,7 +74,7 @@ class PlanningActions:
                 self._node.get_logger().error(traceback.format_exc())
                 call.end(Refusal(f"internal error: {error!r}"))
 
-        return lambda call: self._node.post(lambda: answer(call))
+        return lambda call: self._masks.when_ready(lambda: self._node.post(lambda: answer(call)))
 
     def _plan(self, call: Call) -> CellPath:
         request, inputs, server = call.request, self._inputs, self._server
