@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections import deque
@@ -74,6 +75,9 @@ class FailureLog:
         return True
 
     def _draw_waiting(self) -> None:
+        # The painter inherits this, so Ctrl-C lets it finish. In a session of its own, Linux would
+        # give it a full share of the processor, whatever its niceness.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         while self._waiting:
             incident, when = self._waiting.popleft()
             try:
@@ -92,7 +96,7 @@ class FailureLog:
 
         folder = Path(get_logging_directory()).absolute()
         job = pickle.dumps((incident.cropped(), when, folder, self._namespace, self._keep))
-        # It finds its modules where we do, and not in the working folder. Ctrl-C passes it by.
+        # It finds its modules where we do, and not in the working folder.
         modules = os.pathsep.join(map(os.path.abspath, sys.path))
         with Popen(
             [sys.executable, "-m", PAINTER],
@@ -101,7 +105,6 @@ class FailureLog:
             stderr=PIPE,
             cwd="/",
             env={**os.environ, "PYTHONPATH": modules, "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,
         ) as painter:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, painter.pid, NICENESS)
