@@ -228,3 +228,16 @@ def test_a_limit_that_the_base_ignores_is_raised_no_more_than_it_must_be(deadban
     loop = slow_down(plain_loop((start, 1), sim={"deadband": deadband, "delay": 0.07}), 3, zone)
     assert go(loop, 1.6, 1).state == "arrived"
     assert speeds_in(loop, zone).max() < most
+
+
+@pytest.mark.parametrize(("sim", "code"), [({}, None), (REALISTIC, "no_path")])
+def test_a_robot_that_has_to_localise_gives_zones_a_margin_but_not_the_walls_in_a_mask(sim, code):
+    jambs = (2, 0, 2.1, 0.85), (2, 1.15, 2.1, 3)  # 5 cm more than the robot needs
+    assert go(keep_out(plain_loop(sim=sim), *jambs), 3, 1).code == code
+    loop = keep_out(plain_loop((1, 1), *jambs, sim=sim), *jambs)
+    assert loop.planner.plan(Pose(1, 1), Goal(3, 1), 0.0).length < 2.1
+
+
+def test_standing_in_the_margin_of_a_virtual_wall_gives_no_right_to_cross_it():
+    loop = keep_out(plain_loop((1.98, 1), sim=REALISTIC), (2, 0, 2.05, 3))
+    assert go(loop, 4, 1).code == "no_path" and go(loop, 1, 1).state == "arrived"

@@ -12,10 +12,12 @@ from gridpilot.costmap.zones import Keepout
 from gridpilot.geometry import Goal, Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, UNKNOWN, Box, Grid, Layout, grow_box
+from gridpilot.grid.inflation import inflate
 from gridpilot.robot.model import Robot
 
 MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
 BORDER = 1.5  # m of unknown ground that an extended map has beyond what it must cover
+ZONE_MARGIN = 0.05  # m, or 0.4 robot radii, round a zone; in whole cells, and one at least
 CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 VIEW_RAYS = np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False))
 FARTHEST_VIEW = 6.0  # m; further off, a dark wall may give no echo
@@ -166,9 +168,18 @@ class Costmap:
             return ground
         grid = self._split(ground)
         if not (self._zone_cells and self._zone_cells[0] == grid.layout):
-            self._zone_cells = grid.layout, self.keepout.cells_on(grid)
+            self._zone_cells = grid.layout, self._cells_to_avoid(self.keepout, grid)
         np.putmask(grid.occupancy, self._zone_cells[1], OCCUPIED)
         return grid
+
+    def _cells_to_avoid(self, keepout: Keepout, grid: Grid) -> NDArray[np.bool_]:
+        """Masks are often painted on a copy of the map. Its walls must not get the margin."""
+        cells = keepout.cells_on(grid)
+        if keepout.is_exact:
+            return cells
+        margin = max(min(ZONE_MARGIN, 0.4 * self._robot.radius) / grid.resolution, 1)
+        painted = cells & ~grid.blocked(allow_unknown=True)
+        return cells | inflate(painted, margin + 0.5, to_edge=False)
 
     def _split(self, grid: Grid) -> Grid:
         """A copy to draw on, in smaller cells if the grid's are large."""

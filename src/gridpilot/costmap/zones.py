@@ -36,10 +36,15 @@ class _Mask:
 
 
 class Keepout(_Mask):
-    """Its zones are the cells that would be walls on a map."""
+    """Its zones are the cells that would be walls on a map.
 
-    def __init__(self, grid: Grid) -> None:
+    No lidar sees a zone, so only the pose keeps the robot out. Unless that `is_exact`, as a
+    simulator's may be, routes give the zones a margin.
+    """
+
+    def __init__(self, grid: Grid, is_exact: bool = True) -> None:
         super().__init__(grid, grid.blocked(allow_unknown=True))
+        self.is_exact = is_exact
 
     def distances(self, points: Points, limit: float) -> Floats:
         """From each position to the nearest zone, or `limit` where that is further."""

@@ -93,6 +93,11 @@ class Localization:
         return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))
 
     @property
+    def is_exact(self) -> bool:
+        """Whether odometry itself gives the pose on the map, as only a simulator's does."""
+        return self.active(self.odometry.time) is MAP_FRAME_ODOMETRY
+
+    @property
     def is_external(self) -> bool:
         return self._external is not None and self._external is self.active(self.odometry.time)
 

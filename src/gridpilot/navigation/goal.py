@@ -13,6 +13,7 @@ from gridpilot.navigation.messages import PlanRequest
 from gridpilot.navigation.patience import REMINDER_PERIOD, REPLAN_PERIOD, wait_for_input
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.navigation.standoff import Standoff
 from gridpilot.planning.path import CellPath
 
 REPLACED = "another goal has replaced this one"
@@ -51,6 +52,7 @@ class ActiveGoal:
     held_since: float = math.inf  # from when the safety monitor has not let it move
     gave_way_at: float = -math.inf  # when it last stood for something that moves
     progress: ProgressChecker = field(default_factory=ProgressChecker)
+    standoff: Standoff = field(default_factory=Standoff)
 
     @property
     def needs_pose(self) -> bool:

@@ -21,6 +21,7 @@ class Request(TextEnum):
     GOAL = "goal"  # plan for this new goal, which has come to the navigator first
     REPLAN = "replan"  # this path cannot be driven any further
     RESUME = "resume"  # after a recovery or a silence: plan afresh, whatever was said before
+    MAKE_WAY = "make_way"  # lead the robot aside first: what blocks it may be waiting for it
     RELEASE = "release"  # this goal has ended
     CANCEL = "cancel"  # every goal has ended, even one that the navigator has yet to hear of
 

@@ -242,6 +242,7 @@ class Navigator(GoalOwner):
 
     def _judge(self, goal: ActiveGoal, pose: Pose, now: float) -> None:
         goal.is_under_way, supervisor = True, self._supervisor
+        goal.standoff.watch(self.perception.view.moved_at, now)
         cause = supervisor.hold_up(goal)
         self.snapshot = goal.report(self.controller.tracker, cause)
         if goal.wants_new_path(cause, now) and goal.path:
@@ -254,10 +255,14 @@ class Navigator(GoalOwner):
         except NavigationError as error:
             self._on_trouble(error)
             return
-        if cause and cause.code is Failure.GIVING_WAY:
+        if hesitation := supervisor.hesitation(goal):
+            self._begin_recovery(goal, hesitation)
+        elif cause and cause.code is Failure.GIVING_WAY:
             goal.gave_way_at = now
         elif cause:
             goal.recovery.look_again(goal.progress.stood, now)
+            if supervisor.should_make_way(goal, pose):
+                self.requests.append(PlanRequest(Request.MAKE_WAY, goal.id))
             if supervisor.is_out_of_patience(goal, self.settings.patience, now):
                 self.end(cause)
 

@@ -14,6 +14,7 @@ from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localizers import Anchor
 from gridpilot.missions.explorer import Explorer, Place, optimistic_planner, with_open_rim
+from gridpilot.missions.make_way import make_way
 from gridpilot.missions.mapless import find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
@@ -140,7 +141,10 @@ class PlannerServer:
             return self.give_up(NavigationError(Failure.CANCEL_REQUESTED, reason))
         if not job or goal_id != job.goal_id:
             return None
-        if request not in (Request.REPLAN, Request.RESUME):
+        if request is Request.MAKE_WAY and self._context:
+            job.mission = make_way(self._context, job.goal)
+            self._context.path_wanted, self.is_due = False, True
+        elif request not in (Request.REPLAN, Request.RESUME):
             self._job, self.is_due = None, False
         elif self._context and (request is Request.RESUME or path_id == job.path_id):
             self._context.path_wanted = self.is_due = True

@@ -10,6 +10,7 @@ from gridpilot.control.behaviors import Behavior, Behaviors
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.navigation.perception import Perception
+from gridpilot.navigation.standoff import hesitation
 from gridpilot.planning.polyline import subdivide
 
 FIRST_LOOK = 5.0  # s of waiting before obstacles that are out of sight are doubted; then it doubles
@@ -24,6 +25,7 @@ TRIES = {
     Failure.BUMPED: 8,
     Failure.NOT_MOVING: 3,
     Failure.OBSTACLE: 6,
+    Failure.GIVING_WAY: 10,
     Failure.OFF_PATH: 2,
     Failure.INVALID_START: 2,
     Failure.NO_PATH: 4,
@@ -66,7 +68,9 @@ class Recovery:
         if code in (Failure.LOST, Failure.NOT_LOCALIZED, Failure.POSE_UNCERTAIN):
             behavior = self._look_around()
         elif is_shut:
-            behavior = self._let_pass()
+            behavior = self._let_pass(LET_PASS)
+        elif code is Failure.GIVING_WAY:
+            behavior = self._let_pass(hesitation(pose.yaw if pose else 0.0))
         elif code is Failure.INVALID_START:
             behavior = self._leave_wall()
         else:
@@ -82,7 +86,8 @@ class Recovery:
         """The velocity at this odometry pose; None when it is over. Raises NavigationError."""
         assert self.cause
         self._behaviors.pose, self._behaviors.now = pose, now
-        if now - self._began_at > max(patience, FIRST_LOOK):
+        is_late = now - self._began_at > max(patience, FIRST_LOOK)
+        if is_late and self.cause.code is not Failure.GIVING_WAY:
             if self.cause.code is not Failure.POSE_UNCERTAIN or self._localization.is_searching:
                 raise self.cause
             # The pose may be good enough by now. That is judged at the goal, so it goes back.
@@ -104,8 +109,8 @@ class Recovery:
         if self._perception.view.is_bumped:
             raise NavigationError(Failure.BUMPED, "the bumper stays pressed")
 
-    def _let_pass(self) -> Behavior:
-        while self._behaviors.now - self._began_at < LET_PASS:
+    def _let_pass(self, seconds: float) -> Behavior:
+        while self._behaviors.now - self._began_at < seconds:
             yield STILL
 
     def _look_around(self) -> Behavior:

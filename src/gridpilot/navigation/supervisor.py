@@ -29,6 +29,8 @@ class Supervisor:
         if not goal.path:
             return goal.obstacle
         if self._is_at_end(goal) and not goal.path.final:
+            if goal.standoff.is_letting_pass():
+                return NavigationError(Failure.GIVING_WAY, "standing aside to let something pass")
             reason = "the rest of the path has not come"
             return goal.obstacle or NavigationError(Failure.PATH_INCOMPLETE, reason)
         is_following = self._controller.phase is Phase.FOLLOWING
@@ -80,8 +82,23 @@ class Supervisor:
             top_speed = min(wish.speed or self._base.robot.max_speed, self._monitor.zone_limit)
             goal.progress.driving(pose, top_speed, now)
 
+    def should_make_way(self, goal: ActiveGoal, pose: Pose) -> bool:
+        """On a map that is being built, another robot is a wall, and the mission sees to it."""
+        is_shut_off = goal.obstacle is not None and not self._perception.live_map
+        return is_shut_off and goal.standoff.should_make_way(goal.progress.stood, pose.yaw)
+
+    def hesitation(self, goal: ActiveGoal) -> NavigationError | None:
+        """Why to stand for a while before taking the new path, if so."""
+        tracker, path = self._controller.tracker, goal.path
+        is_whole = goal.id and path and path.final and not self._perception.live_map
+        if is_whole and tracker and goal.standoff.should_hesitate(tracker.remaining):
+            return NavigationError(Failure.GIVING_WAY, "waiting to see which way the other takes")
+        return None
+
     def is_out_of_patience(self, goal: ActiveGoal, patience: float, now: float) -> bool:
         """Only an obstacle can clear by itself. Anything else needs a new path, and soon."""
+        if self._is_at_end(goal) and now - goal.gave_way_at < NEW_PATH_WAIT:
+            return False  # it has stood aside, and has only now asked for the way on
         if not goal.path or goal.obstacle or self._perception.has_obstacles:
             return goal.progress.stood > 0 and goal.progress.waited > patience
         return min(goal.progress.stood, now - goal.gave_way_at) > NEW_PATH_WAIT

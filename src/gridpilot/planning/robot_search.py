@@ -208,9 +208,11 @@ class RobotSearch:
         where = f"({round(place.x, 2):g}, {round(place.y, 2):g})"
         if not self._grid.contains(*cell):
             return f"{where} is off the map"
-        is_zone = self._costmap.overlaps_zone(place, self._robot.tight)
-        what = "a keep-out zone" if is_zone else "a wall"
-        if room := self._clearance.at(place.x, place.y, self._robot.tight):
+        what, room = "a wall", self._clearance.at(place.x, place.y, self._robot.tight)
+        keepout = self._costmap.keepout
+        if keepout and self._costmap.overlaps_zone(place, self._robot.tight):
+            what, room = "a keep-out zone", keepout.distances(np.array([place[:2]]), 1.0).item()
+        if room:
             size = 2 * self._robot.radius
             return f"{where} is {room:.3f} m from {what}, too near for a robot {size:.3g} m across"
         if self._grid.occupancy[cell] == UNKNOWN:

@@ -6,6 +6,7 @@ import cmath
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.costmap.costmap import Costmap
 from gridpilot.errors import GridpilotError
@@ -31,7 +32,7 @@ def ways_out(costmap: Costmap, robot: Robot, pose: Pose) -> list[Points]:
     """
     if not costmap.overlaps_zone(pose):
         return []
-    is_inside = costmap.clearance.at(pose.x, pose.y, robot.radius) == 0
+    is_inside = _are_inside(costmap, robot, np.array([pose[:2]])).item()
     for radii in REACHES:
         straight = _straight_ways(costmap, robot, pose, radii * robot.radius)
         bent = _bent_way(costmap, robot, pose, radii * robot.radius) if is_inside else None
@@ -55,7 +56,8 @@ def _straight_ways(costmap: Costmap, robot: Robot, pose: Pose, reach: float) -> 
     to_solid = solid.along(as_xy(samples), robot.tight).reshape(samples.shape)
     room = costmap.clearance.along(as_xy(samples), robot.roomy).reshape(samples.shape)
     is_cut = to_solid < np.maximum.accumulate(to_solid, axis=1) - 1e-9
-    is_cut |= (room == 0) & np.logical_or.accumulate(room > 0, axis=1)  # into a zone again
+    inside = _are_inside(costmap, robot, as_xy(samples)).reshape(samples.shape)
+    is_cut |= inside & np.logical_or.accumulate(~inside, axis=1)  # into a zone again
     room[np.logical_or.accumulate(is_cut, axis=1)] = 0
     fits = room >= robot.tight
     firsts = np.where(fits.any(axis=1), fits.argmax(axis=1), np.inf)
@@ -81,6 +83,13 @@ def _bent_way(costmap: Costmap, robot: Robot, pose: Pose, reach: float) -> Point
     except GridpilotError:
         return None
     return np.vstack((pose[:2], solid.cells_to_world(route.corners)))
+
+
+def _are_inside(costmap: Costmap, robot: Robot, points: Points) -> NDArray[np.bool_]:
+    """By the mask itself, and so broadly that no thin line fits between two samples of a ray."""
+    assert costmap.keepout
+    step = robot.radius / STEPS
+    return costmap.keepout.distances(points, step) <= step / 2
 
 
 def _length(line: Points) -> float:

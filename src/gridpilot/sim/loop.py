@@ -140,7 +140,8 @@ class Loop:
         self.planner.set_map(grid)
 
     def send_masks(self, masks: Masks) -> None:
-        self.masks, keepout = masks, Keepout(masks.keepout) if masks.keepout else None
+        self.masks, is_exact = masks, self.navigator.localization.is_exact
+        keepout = Keepout(masks.keepout, is_exact) if masks.keepout else None
         self.navigator.perception.set_speed_zones(SpeedZones(masks.speed) if masks.speed else None)
         self.navigator.perception.set_keepout(keepout)
         self.planner.set_keepout(keepout)

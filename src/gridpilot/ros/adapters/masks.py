@@ -36,10 +36,12 @@ M = TypeVar("M", Keepout, SpeedZones)
 class MaskTopic(Generic[M]):
     """The functions in `on_change` are called with each new mask, on the worker."""
 
-    def __init__(self, node: HostedNode, inputs: Inputs, topic: str, kind: type[M]) -> None:
+    def __init__(
+        self, node: HostedNode, inputs: Inputs, topic: str, make: Callable[[Grid], M]
+    ) -> None:
         self.on_change: list[Callable[[M], None]] = []
         self._node, self._inputs = node, inputs
-        self._kind: type[M] = kind
+        self._make: Callable[[Grid], M] = make
         self._topic, self._full_name = topic, node.resolve_topic_name(topic)
         self._in_force: Grid | None = None
         self._file: MaskFile | None = None
@@ -71,6 +73,13 @@ class MaskTopic(Generic[M]):
         if self._unplaced:
             self._take(*self._unplaced)
 
+    def announce(self, grid: Grid | None = None) -> None:
+        """Tell the listeners of a mask; by default, once more of the one in force."""
+        if grid := grid or self._in_force:
+            mask = self._make(grid)
+            for listener in self.on_change:
+                listener(mask)
+
     def _receive(self, message: OccupancyGrid) -> None:
         if not (self._file and self._file.has_sent(message)):
             self._take(read_mask(message), messages.frame_of(message))
@@ -89,19 +98,17 @@ class MaskTopic(Generic[M]):
         self._node.post(lambda: self._apply(replace(grid, origin=origin)), key=self)
 
     def _apply(self, grid: Grid) -> None:
-        if self._in_force and are_alike(grid, self._in_force):
-            return
-        mask = self._kind(grid)
-        for listener in self.on_change:
-            listener(mask)
-        self._in_force = grid
+        if not (self._in_force and are_alike(grid, self._in_force)):
+            self.announce(grid)
+            self._in_force = grid
 
 
 class MaskInputs:
     """Both masks, under `node`'s lock. Nodes in one process share one."""
 
     def __init__(self, node: HostedNode, inputs: Inputs) -> None:
-        self.keepout = MaskTopic(node, inputs, KEEPOUT, Keepout)
+        self._localization, self._is_exact = inputs.localization, False
+        self.keepout = MaskTopic(node, inputs, KEEPOUT, lambda grid: Keepout(grid, self._is_exact))
         self.speed = MaskTopic(node, inputs, SPEED, SpeedZones)
         self._node = node
         self._topics: dict[str, MaskTopic] = {KEEPOUT: self.keepout, SPEED: self.speed}
@@ -133,5 +140,9 @@ class MaskInputs:
     def tick(self) -> None:
         for topic in self._topics.values():
             topic.tick()
+        is_exact = self._localization.odometry.has_arrived and self._localization.is_exact
+        if is_exact != self._is_exact:
+            self._is_exact = is_exact
+            self._node.post(self.keepout.announce)
         while not self.missing and self._put_off:
             self._put_off.pop(0)()
