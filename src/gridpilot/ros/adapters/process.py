@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
-import os
 import queue
 import sys
 import threading
@@ -21,6 +20,7 @@ from gridpilot.ros.adapters.signals import on_ending_signal
 
 TICK_PERIOD = 0.1  # s
 CLOSING_TIME = 4.5  # s; launch allows 5
+STDERR = 2  # by number, since sys.stderr may have been replaced
 
 
 class Hosted(Protocol):
@@ -72,6 +72,8 @@ class Process:
 
     def stop(self, error: GridpilotError | None = None) -> None:
         """End `run`, which then raises `error`. Safe in a signal handler and on any thread."""
+        # At once: the main thread may be waiting for a lock that busy threads keep taking first.
+        self.running = False
         self._stops.put(error)
 
     def run(self, watch: Callable[[], None] = lambda: None) -> None:
@@ -111,21 +113,21 @@ class Process:
         for node in self.hosted:
             node.close()
         # The robot has had its last command. From here on, a long search or a stuck middleware
-        # must not keep the process alive, even if it holds the interpreter's lock.
-        with open(os.devnull, "w") as nowhere:
-            faulthandler.dump_traceback_later(CLOSING_TIME, file=nowhere, exit=True)
-            for thread in threads:
-                while thread.is_alive():  # an empty job wakes a thread, which then sees the end
-                    self.post(lambda: None)
-                    for executor in self._executors:
-                        executor.create_task(lambda: None)
-                    thread.join(TICK_PERIOD)
-            for executor in self._executors:
-                (spun,) = executor.get_nodes()
-                executor.shutdown()
-                spun.destroy_node()
-            rclpy.try_shutdown()
-            faulthandler.cancel_dump_traceback_later()
+        # must not keep the process alive, even if it holds the interpreter's lock. Fast DDS blocks
+        # for 2 s in every send to a local process that was killed while it held its port's lock.
+        faulthandler.dump_traceback_later(CLOSING_TIME, file=STDERR, exit=True)
+        for thread in threads:
+            while thread.is_alive():  # an empty job wakes a thread, which then sees the end
+                self.post(lambda: None)
+                for executor in self._executors:
+                    executor.create_task(lambda: None)
+                thread.join(TICK_PERIOD)
+        for executor in self._executors:
+            (spun,) = executor.get_nodes()
+            executor.shutdown()
+            spun.destroy_node()
+        rclpy.try_shutdown()
+        faulthandler.cancel_dump_traceback_later()
 
 
 def run_alone(build: Callable[[Process], object]) -> None:
