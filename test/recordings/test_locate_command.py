@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from cli_runner import cli_runner
 from PIL import Image
 from recorder import AHEAD, EPOCH, MAP, SCANS, START, TURNED, bag, carmen, scanned
 
@@ -27,7 +27,7 @@ def locate(recording, *options, map_file=MAP):
     """The exit status, and the rows of --poses."""
     poses = recording.with_name("poses.csv")
     words = map(str, (recording, "--map", map_file, "--poses", poses, *options))
-    result = CliRunner().invoke(command, list(words), catch_exceptions=False)
+    result = cli_runner().invoke(command, list(words), catch_exceptions=False)
     assert poses.read_text().startswith("t,x,y,yaw,sure\n")
     return result.exit_code, np.loadtxt(poses, delimiter=",", skiprows=1)
 

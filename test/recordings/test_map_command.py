@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import yaml
-from click.testing import CliRunner
+from cli_runner import cli_runner
 from PIL import Image
 from recorder import AHEAD, MAP, SCANS, TURNED, bag, carmen, scanned
 
@@ -28,7 +28,7 @@ def log(tmp_path, monkeypatch):
 
 
 def run(line):
-    return CliRunner().invoke(command, line.split(), catch_exceptions=False)
+    return cli_runner().invoke(command, line.split(), catch_exceptions=False)
 
 
 @pytest.mark.parametrize("name", ["run.clf", "run.db3"])

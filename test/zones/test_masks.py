@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from cli_runner import cli_runner
 from closed_loop import room
 from PIL import Image
 from zone_shapes import PLAIN, Sheet, random_zones
@@ -143,13 +143,13 @@ def test_drive_obeys_draws_and_keeps_its_mask_files(tmp_path, monkeypatch):
     save_map(PLAIN.mask((1.8, 0, 2.2, 2)), "keepout.yaml")
     save_map(PLAIN.mask((3, 0, 4, 3), value=40), "slow.yaml")
     line = "drive map.yaml --start 1,1 --goal 3.5,1 --keepout keepout.yaml --speed-zones slow.yaml"
-    result = CliRunner().invoke(group, [*line.split(), "--json", "--picture", "run.png"])
+    result = cli_runner().invoke(group, [*line.split(), "--json", "--picture", "run.png"])
     report = json.loads(result.stdout)
     assert result.exit_code == report["keepout_entries"] == report["overspeed_mps"] == 0
     assert report["distance_m"] > 3.4
     red, green, blue = np.asarray(Image.open("run.png").convert("RGB"), int).T
     assert ((red > green + 60) & (green > blue)).mean() > 0.03
-    refused = CliRunner().invoke(group, [*line.split(), "--log", "slow.pgm"])
+    refused = cli_runner().invoke(group, [*line.split(), "--log", "slow.pgm"])
     assert isinstance(refused.exception, BadInput)
 
 
