@@ -23,6 +23,7 @@ from gridpilot.robot.model import load_robot
 from gridpilot.sim.zone_judge import ZoneJudge
 
 DATA = Path(os.environ.get("GRIDPILOT_DATA", "no data")) / "ros"
+SCALE = {"mode": "scale", "free_thresh": 0, "occupied_thresh": 1}
 BURGER = load_robot("burger")
 
 
@@ -45,7 +46,8 @@ def mask_file(folder, shades, **keys):
         ([0, 205, 254], {}, [100, 0, 0]),
         ([0, 205, 254], {"free_thresh": 0.05, "occupied_thresh": 0.1}, [100, 100, 0]),
         ([0, 128, 255], {"negate": 1}, [0, -1, 100]),
-        ([127, 191, 254], {"mode": "scale", "free_thresh": 0, "occupied_thresh": 1}, [50, 25, 0]),
+        ([127, 191, 254], SCALE, [50, 25, 0]),
+        ([0, 191, 254], {**SCALE, "negate": 1}, [0, 75, 100]),
         ([(3, 3, 3, 255), (84, 84, 84, 0), (255,) * 4], {"mode": "raw"}, [3, 84, -1]),
         ([(0, 0, 0, 255), (0, 0, 0, 0)], {}, [100, -1]),
     ],
@@ -106,7 +108,8 @@ def test_a_mask_that_lies_on_the_map_is_not_thickened():
 def test_zones_last_through_every_change_of_map_and_obstacles_and_leave_the_map_alone(size):
     grid, box = room(4, 4, size=size), (1, 1, 2, 1.05)
     costmap = Costmap(grid, BURGER, allow_unknown=True)
-    costmap.set_keepout(Keepout(PLAIN.mask(box)))
+    costmap.prepare(keepout := Keepout(PLAIN.mask(box)))
+    costmap.set_keepout(keepout)
 
     def build_a_wall():
         grid.occupancy[0] = 100

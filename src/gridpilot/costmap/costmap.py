@@ -22,6 +22,8 @@ CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 VIEW_RAYS = np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False))
 FARTHEST_VIEW = 6.0  # m; further off, a dark wall may give no echo
 
+ZoneCells = tuple[Layout, NDArray[np.bool_]]
+
 
 def split_factor(grid: Grid, robot: Robot) -> int:
     """Into how many parts to split a cell's side, so that an obstacle does not fill a corridor.
@@ -54,7 +56,8 @@ class Costmap:
         self.keepout: Keepout | None = None
         self._ground = grid  # the map, extended to cover `_wanted`
         self._floor = grid  # that, with the zones as walls
-        self._zone_cells: tuple[Layout, NDArray[np.bool_]] | None = None  # of the floor
+        self._zone_cells: ZoneCells | None = None  # of the floor
+        self._prepared: tuple[Keepout, ZoneCells] | None = None
         self._wanted: Points = np.empty((0, 2))
 
     def set_map(self, grid: Grid, box: Box | None = None) -> Box | None:
@@ -69,8 +72,16 @@ class Costmap:
     def set_keepout(self, keepout: Keepout | None) -> Box | None:
         if (keepout or None) is self.keepout:
             return None
-        self.keepout, self._zone_cells = keepout or None, None
+        prepared, self._prepared = self._prepared, None
+        self.keepout = keepout or None
+        self._zone_cells = prepared[1] if prepared and prepared[0] is keepout else None
         return self.set_map(self.map)
+
+    def prepare(self, keepout: Keepout) -> None:
+        """Do the slow part of `set_keepout` beforehand. This alone needs no lock."""
+        if keepout:
+            grid = self._split(self._ground)
+            self._prepared = keepout, (grid.layout, self._cells_to_avoid(keepout, grid))
 
     def cover(self, points: Points) -> Box | None:
         """If unknown space is allowed, let it go on past the map's edge and round these points."""

@@ -13,6 +13,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
+from gridpilot.costmap.zones import Keepout
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.grid import Box, Grid
@@ -61,7 +62,7 @@ class DriverNode(HostedNode):
         navigator.localization.submit = self._in_background
         inputs.on_odometry = self._step
         inputs.on_map.append(self._on_map)
-        self.masks.keepout.on_change.append(self.locked(navigator.perception.set_keepout))
+        self.masks.keepout.on_change.append(self._on_keepout)
         self.masks.speed.on_change.append(self.locked(navigator.perception.set_speed_zones))
         inputs.clock.on_reset.append(navigator.perception.lidar.clock.forget)
         self.subscribe_sensor(LaserScan, "scan", self._on_scan)
@@ -182,6 +183,12 @@ class DriverNode(HostedNode):
         if self.navigator.snapshot.state is State.WAITING:
             self._prepare()
         self._step()
+
+    def _on_keepout(self, keepout: Keepout) -> None:
+        if costmap := self.navigator.perception.costmap:
+            costmap.prepare(keepout)
+        with self.lock:
+            self.navigator.perception.set_keepout(keepout)
 
     def _on_scan(self, message: LaserScan) -> None:
         base, lidar = self.inputs.localization.base_frame, messages.frame_of(message)
