@@ -43,7 +43,10 @@ def at(x, y, yaw=0.0, frame="map"):
 def many(*places):
     """The argument of the calls that go through poses, which Kilted has changed."""
     poses, field = [at(*place) for place in places], actions.NavigateThroughPoses.Goal().poses
-    return type(field)(goals=poses) if hasattr(field, "goals") else poses
+    if not hasattr(field, "goals"):
+        return poses
+    type(field).__len__ = lambda self: len(self.goals)  # its commander logs a length that it lacks
+    return type(field)(goals=poses)
 
 
 def finish(nav, seconds=90):
@@ -199,7 +202,7 @@ def test_a_bad_or_unsupported_request_gets_a_reason_and_the_drive_goes_on(rig, n
     if hasattr(nav, "undockRobot"):
         nav.undockRobot()
         assert_fails(nav, 0, "does not dock")
-    nav.changeMap("other.yaml")
+    assert rig.call(LoadMap, "map_server/load_map", map_url="other.yaml").result == 255
     until(lambda: "only a map that was given as a file" in program.output, 2)
     rig.call(Trigger, "resume")
     nav.result_future = drive

@@ -27,9 +27,10 @@ from gridpilot.ros.adapters.nav2.servers import Action, Call, Refusal, duration,
 
 Values = dict[str, Any]
 
+MOST_STATUSES = 50  # of waypoints in Kilted's feedback; making more would hold up the wheels
 NO_DOCK = "gridpilot does not dock"
 UNSUPPORTED = (
-    ("assisted_teleop", "AssistedTeleop", "behavior_server", "just send to cmd_vel_teleop"),
+    ("assisted_teleop", "AssistedTeleop", "behavior_server", "cmd_vel_teleop is always assisted"),
     ("follow_gps_waypoints", "FollowGPSWaypoints", "waypoint_follower", "gridpilot has no GPS"),
     ("dock_robot", "DockRobot", "docking_server", NO_DOCK),
     ("undock_robot", "UndockRobot", "docking_server", NO_DOCK),
@@ -39,12 +40,11 @@ UNSUPPORTED = (
 
 @dataclass
 class Job:
-    """The call that has the wheels, and the fields of its feedback and its result."""
+    """The call that has the wheels, and what gives the fields of its feedback."""
 
     call: Call
     task: Tour | ActiveGoal
     feedback: Callable[[], Values]
-    result: Callable[[], Values] = dict
 
 
 class DrivingActions:
@@ -56,7 +56,6 @@ class DrivingActions:
     def __init__(self, navigator: Navigator, inputs: Inputs, on_change: Callable[[], None]) -> None:
         self._navigator, self._inputs, self._on_change = navigator, inputs, on_change
         self._job: Job | None = None
-        self._began_at = 0.0
 
     def offers(self) -> list[Action]:
         navigator, behaviors = ("bt_navigator",), ("behavior_server",)
@@ -83,7 +82,7 @@ class DrivingActions:
             job.task.update()
         if outcome := job.task.outcome:
             self._job = None
-            job.call.end(self._error(outcome), **job.result())
+            job.call.end(self._error(outcome))
 
     def send_feedback(self) -> None:
         if self._job:
@@ -91,8 +90,8 @@ class DrivingActions:
 
     def _begin(self, job: Job) -> None:
         if old := self._job:
-            old.call.end(NavigationError(Failure.REPLACED, REPLACED), **old.result())
-        self._job, self._began_at, job.call.on_cancel = job, self._inputs.clock.now(), self._cancel
+            old.call.end(NavigationError(Failure.REPLACED, REPLACED))
+        self._job, job.call.on_cancel = job, self._cancel
         self._on_change()
 
     def _cancel(self) -> None:
@@ -120,7 +119,12 @@ class DrivingActions:
             indexes = range(len(tour.goals))
             return {"waypoint_statuses": [self._waypoint(call, tour, each) for each in indexes]}
 
-        self._begin(Job(call, tour, lambda: {**self._progress(tour), **statuses()}, statuses))
+        def feedback() -> Values:
+            values = {"navigation_time": elapsed(), **self._progress(tour)}
+            return {**values, **statuses()} if len(tour.goals) <= MOST_STATUSES else values
+
+        call.report, elapsed = statuses, self._stopwatch()
+        self._begin(Job(call, tour, feedback))
 
     def _visit(self, call: Call) -> None:
         request, goals = call.request, read_goals(call.request.poses, self._inputs)
@@ -130,7 +134,8 @@ class DrivingActions:
         def result() -> Values:
             return {"missed_waypoints": [self._waypoint(call, tour, each) for each in tour.missed]}
 
-        self._begin(Job(call, tour, lambda: {"current_waypoint": tour.index}, result))
+        call.report = result
+        self._begin(Job(call, tour, lambda: {"current_waypoint": tour.index}))
 
     def _follow(self, call: Call) -> None:
         navigator, path = self._navigator, messages.read_cell_path(call.request.path)
@@ -164,11 +169,14 @@ class DrivingActions:
             done = float(manoeuvre.done)
             return {"angular_distance_traveled": done, "distance_traveled": abs(done)}
 
-        goal = self._navigator.manoeuvre(manoeuvre)
-        self._begin(Job(call, goal, feedback, lambda: {"total_elapsed_time": self._elapsed()}))
+        elapsed = self._stopwatch()
+        call.report = lambda: {"total_elapsed_time": elapsed()}
+        self._begin(Job(call, self._navigator.manoeuvre(manoeuvre), feedback))
 
-    def _elapsed(self) -> Any:
-        return duration(self._inputs.clock.now() - self._began_at)
+    def _stopwatch(self) -> Callable[[], Any]:
+        clock = self._inputs.clock
+        began_at = clock.now()
+        return lambda: duration(clock.now() - began_at)
 
     def _progress(self, tour: Tour) -> Values:
         """Legs that have no path yet count as straight lines."""
@@ -181,7 +189,6 @@ class DrivingActions:
         left += sum(math.dist(one[:2], other[:2]) for one, other in pairwise(ahead))
         return {
             "current_pose": current,
-            "navigation_time": self._elapsed(),
             "estimated_time_remaining": duration(left / navigator.base.capable.max_speed),
             "number_of_recoveries": min(tour.recoveries, 2**15 - 1),
             "distance_remaining": min(float(left), 1e30),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from nav_msgs.msg import OccupancyGrid
 
 from gridpilot.errors import GridpilotError
 from gridpilot.ros.adapters.nav2.servers import Service
+
+DELIVERY_TIME = 0.3  # s for the planner to get the map, before the client sends its next goal
 
 
 def load_map_service(load: Callable[[str], OccupancyGrid] | None, *owners: str) -> Service:
@@ -29,5 +32,6 @@ def load_map_service(load: Callable[[str], OccupancyGrid] | None, *owners: str) 
                 response.RESULT_INVALID_MAP_DATA if exists else response.RESULT_MAP_DOES_NOT_EXIST
             )
             raise
+        time.sleep(DELIVERY_TIME)
 
     return Service("map_server/load_map", LoadMap, ("map_server", *owners), answer)

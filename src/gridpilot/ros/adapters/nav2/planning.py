@@ -65,9 +65,9 @@ class PlanningActions:
             try:
                 path = messages.cell_path_message(self._inputs.header(), work(call))
                 took = duration(time.monotonic() - began)
-                call.end(
-                    None, path=path, planning_time=took, smoothing_duration=took, was_completed=True
-                )
+                times = {"planning_time": took, "smoothing_duration": took}
+                call.report = lambda: {"path": path, "was_completed": True, **times}
+                call.end(None)
             except GridpilotError as error:
                 call.end(error)
             except Exception as error:  # it is no fault of the goal that is being driven

@@ -44,11 +44,13 @@ class Call:
 
     Attributes:
         on_cancel: called under the node's lock if it is cancelled, or aborted from outside.
+        report: gives the fields of its result, however it ends. It is called without the lock.
     """
 
     def __init__(self, action: Action, handle: Any, executor: Any) -> None:
         self.kind, self.request = action.kind, handle.request
         self.on_cancel: Callable[[], None] = lambda: None
+        self.report: Callable[[], dict[str, Any]] = dict
         self._handle, self._executor = handle, executor
         self._end: Future = Future()
 
@@ -59,10 +61,10 @@ class Call:
     def feedback(self, **values: Any) -> None:
         self._handle.publish_feedback(filled(self.kind.Feedback, **values))
 
-    def end(self, error: GridpilotError | None, **values: Any) -> None:
-        """With no `error` it has succeeded. `values` go into the result."""
+    def end(self, error: GridpilotError | None) -> None:
+        """With no `error` it has succeeded."""
         if not self.is_over:
-            self._end.set_result((error, values))
+            self._end.set_result(error)
             self._executor.wake()
 
     def code_for(self, error: GridpilotError) -> int:
@@ -71,7 +73,8 @@ class Call:
         return error_code(self.kind, getattr(error, "codes", ()))
 
     async def result(self, complain: Callable[[GridpilotError], None]) -> Any:
-        error, values = await self._end
+        error = await self._end
+        values = self.report()
         if error is None:
             self._handle.succeed()
         elif self._handle.is_cancel_requested:
