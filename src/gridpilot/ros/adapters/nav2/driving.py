@@ -16,6 +16,7 @@ from nav2_msgs import msg as nav2_messages
 from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
+from gridpilot.geometry import Goal
 from gridpilot.navigation.goal import REPLACED, ActiveGoal
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.snapshot import Snapshot
@@ -58,16 +59,12 @@ class DrivingActions:
         self._job: Job | None = None
 
     def offers(self) -> list[Action]:
-        navigator, behaviors = ("bt_navigator",), ("behavior_server",)
+        trees, behaviors = ["bt_navigator"], ["behavior_server"]
         return [
-            Action("navigate_to_pose", actions.NavigateToPose, navigator, self._navigate),
-            Action(
-                "navigate_through_poses", actions.NavigateThroughPoses, navigator, self._navigate
-            ),
-            Action(
-                "follow_waypoints", actions.FollowWaypoints, ("waypoint_follower",), self._visit
-            ),
-            Action("follow_path", actions.FollowPath, ("controller_server",), self._follow),
+            Action("navigate_to_pose", actions.NavigateToPose, trees, self._navigate),
+            Action("navigate_through_poses", actions.NavigateThroughPoses, trees, self._navigate),
+            Action("follow_waypoints", actions.FollowWaypoints, ["waypoint_follower"], self._visit),
+            Action("follow_path", actions.FollowPath, ["controller_server"], self._follow),
             Action("spin", actions.Spin, behaviors, self._spin),
             Action("backup", actions.BackUp, behaviors, self._move),
             Action("drive_on_heading", actions.DriveOnHeading, behaviors, self._move),
@@ -98,7 +95,7 @@ class DrivingActions:
         self._navigator.cancel("the action was cancelled")
         self._on_change()
 
-    def _error(self, outcome: Snapshot, place: Any = None) -> GridpilotError | None:
+    def _error(self, outcome: Snapshot, place: Goal | None = None) -> GridpilotError | None:
         if not outcome.code:
             return None
         error = NavigationError(outcome.code, outcome.reason or "an empty path stopped the robot")

@@ -39,21 +39,12 @@ class PlanningActions:
         self._node, self._server, self._inputs, self._masks = node, server, inputs, masks
 
     def offers(self) -> list[Action]:
-        rows = (
-            ("compute_path_to_pose", actions.ComputePathToPose, "planner_server", self._plan),
-            (
-                "compute_path_through_poses",
-                actions.ComputePathThroughPoses,
-                "planner_server",
-                self._plan,
-            ),
-            ("smooth_path", actions.SmoothPath, "smoother_server", self._smooth),
-        )
+        plan, smooth, owner = self._posted(self._plan), self._posted(self._smooth), "planner_server"
+        through = actions.ComputePathThroughPoses
         return [
-            *(
-                Action(n, kind, (owner,), self._posted(work), MEMORY)
-                for n, kind, owner, work in rows
-            ),
+            Action("compute_path_to_pose", actions.ComputePathToPose, [owner], plan, MEMORY),
+            Action("compute_path_through_poses", through, [owner], plan, MEMORY),
+            Action("smooth_path", actions.SmoothPath, ["smoother_server"], smooth, MEMORY),
             *refusals(*UNSUPPORTED),
         ]
 
@@ -86,9 +77,8 @@ class PlanningActions:
             if call.is_over:
                 raise Refusal("the action was cancelled")
             try:
-                leg = server.smoothed(
-                    server.plan(start, goal, server.settings.goal_tolerance), start
-                )
+                path = server.plan(start, goal, server.settings.goal_tolerance)
+                leg = server.smoothed(path, start)
             except NavigationError as error:
                 place = Goal(*start) if error.code is Failure.INVALID_START else goal
                 raise explained(error, place, inputs) from None
