@@ -23,16 +23,21 @@ SHADE_OF_STATE = np.array([SHADES[state] for state in State], np.int8)
 THINNEST = 3  # pixels across a line of cells, when the whole map is in view
 
 
-def search_shades(trace: Trace, grid: Grid, frames: int) -> Iterator[NDArray[np.int8]]:
+def search_shades(
+    trace: Trace, grid: Grid, frames: int, found: bool
+) -> Iterator[NDArray[np.int8]]:
     """Up to `frames` pictures of a search of `grid`; with 0, one of its result.
 
     Jump point search records few cells, so those that it jumped over count as explored.
+    Unless the goal was `found`, so does the path in hand, which would be taken for a route.
     """
     passed, steps = _jumped_over(trace)
     reach = int(THINNEST * Framing.of_map(grid).pixel / grid.resolution / 2)
     replay = ((frame.step, frame.states) for frame in trace.replay(frames))
     for step, states in replay if frames else [(trace.steps, trace.final_states())]:
         shades = SHADE_OF_STATE[states]
+        if not found:
+            shades[states == State.PATH] = SHADES[State.EXPLORED]
         cells = tuple(passed[steps <= step].T)
         shades[cells] = np.maximum(shades[cells], SHADES[State.EXPLORED])
         if reach:

@@ -56,7 +56,7 @@ def draw_goal(pen: Pen, goal: Goal | None, state: State, radius: float) -> None:
 def draw_route(pen: Pen, path: CellPath | None) -> None:
     if path:
         pen.frame = path.frame or pen.frame
-        pen.line(path.points, 3 * pen.pixel, COLOURS[Ink.PATH])
+        pen.line(path.points, 4 * pen.pixel, COLOURS[Ink.PATH])
 
 
 def draw_obstacles(pen: Pen, points: Points, size: float) -> None:

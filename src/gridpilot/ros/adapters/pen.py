@@ -16,7 +16,8 @@ from gridpilot.view.framing import Framing
 
 XY = tuple[float, float]
 SPACE = 0.5  # a space's width as a share of the text's height; RViz's own is about a metre
-RISE = 0.05  # pixels by which each shape lies above the last
+RISE = 0.01  # m from a shape to the one that covers it; RViz cannot tell much finer depths apart
+STACK = 3  # shapes of one picture that can cover each other
 THICKNESS = 1e-4  # m; RViz warns of a solid that has none
 RING = np.exp(1j * np.linspace(0, math.tau, 25))
 
@@ -73,11 +74,9 @@ class Pen:
         number = len(self.message.markers)
         header = Header(frame_id=self.frame)  # with no stamp, RViz uses the latest transform
         marker = Marker(header=header, ns="gridpilot", id=number, type=kind)
-        marker.scale, marker.color = (
-            Vector3(x=x, y=y, z=z),
-            ColorRGBA(r=red, g=green, b=blue, a=1.0),
-        )
+        marker.scale = Vector3(x=x, y=y, z=z)
+        marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
         fill_pose(marker.pose, *centre, 0.0)
-        marker.pose.position.z = (self.level + 1 + number * RISE) * self.pixel
+        marker.pose.position.z = (self.level * STACK + min(number, STACK)) * RISE
         self.message.markers.append(marker)
         return marker

@@ -46,7 +46,7 @@ class SearchDisplay:
         self._frames = None
         if search := self._search_of(result):
             trace, grid = search
-            shades = search_shades(trace, grid, round(seconds / TICK_PERIOD))
+            shades = search_shades(trace, grid, round(seconds / TICK_PERIOD), not result.error)
             self._frames = (replace(grid, occupancy=each) for each in shades)
             self._kept_until = time.monotonic() + seconds + FAILURE_TIME if result.error else 0.0
             self.tick()

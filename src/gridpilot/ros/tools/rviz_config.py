@@ -19,7 +19,7 @@ MASK_TOPICS = {"keepout": "keepout_filter_mask", "speed_zones": "speed_filter_ma
 UNMAPPED_REACH = 50  # robot radii shown on each side of the start, where nobody has a map
 # The sizes of `plan` and its arrows, in pixels.
 PLAN_SIZES = {
-    "Line Width": 2,
+    "Line Width": 1.5,
     "Shaft Length": 6,
     "Shaft Diameter": 1.5,
     "Head Length": 4,
@@ -55,5 +55,4 @@ def write_config(file: Path, framing: Framing, frame: str, masks: Collection[str
             display.update(Enabled=True, Value=True)
         elif topic == "plan":
             display.update({name: size * pixel for name, size in PLAN_SIZES.items()})
-            display["Offset"]["Z"] = 4 * pixel  # above the cell path, and below the goal
     file.write_text(yaml.safe_dump(config, sort_keys=False))
