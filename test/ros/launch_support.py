@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import yaml
+from rig import until
 
 pytest.importorskip("launch_testing", reason="needs launch, which comes with a ROS 2 installation")
 
@@ -30,6 +32,25 @@ except PackageNotFoundError:  # installed by pip, so launch must be shown its ex
     (PREFIX / "share/gridpilot").symlink_to(SHARE)
     (PREFIX / "lib/gridpilot").symlink_to(sysconfig.get_path("scripts"))
     os.environ["AMENT_PREFIX_PATH"] += f"{os.pathsep}{PREFIX}"
+
+
+def stand_in_for_rviz(folder):
+    """Make `rviz2` a script that keeps its config. Returns a function that waits for that."""
+    prefix = Path(folder)
+    for name in ("lib/rviz2", "share/ament_index/resource_index/packages"):
+        (prefix / name).mkdir(parents=True)
+    (prefix / "share/ament_index/resource_index/packages/rviz2").touch()
+    script, given, copy = prefix / "lib/rviz2/rviz2", prefix / "given", prefix / "copy"
+    script.write_text(f'#!/bin/sh\ncp "$2" "{copy}"\nln -s "$2" "{given}"\n')
+    script.chmod(0o755)
+    os.environ["AMENT_PREFIX_PATH"] = f"{prefix}{os.pathsep}{os.environ['AMENT_PREFIX_PATH']}"
+
+    def opened():
+        """The config, and the file that RViz was given."""
+        until(given.is_symlink)
+        return yaml.safe_load(copy.read_bytes())["Visualization Manager"], given.readlink()
+
+    return opened
 
 
 def launching(name, **arguments):

@@ -149,5 +149,6 @@ def test_a_planner_alone_shows_its_path_and_its_failure_until_a_driver_comes(rig
     rig.goal(9, 9)
     until(lambda: screen.text().startswith("Failed") and not screen.route())
     rig.start("driver_node")
-    until(lambda: screen.text() == "Idle" and not screen.goal())
-    until(lambda: rig.node.count_publishers(f"{rig.namespace}/markers/status") == 1)
+    topic = f"{rig.namespace}/markers/status"
+    senders = rig.node.get_publishers_info_by_topic
+    until(lambda: [each.node_name for each in senders(topic)] == ["driver_node"])

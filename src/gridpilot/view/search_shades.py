@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,39 +24,39 @@ SHADE_OF_STATE = np.array([SHADES[state] for state in State], np.int8)
 THINNEST = 3  # pixels across a line of cells, when the whole map is in view
 
 
-def search_shades(
-    trace: Trace, grid: Grid, frames: int, found: bool
-) -> Iterator[NDArray[np.int8]]:
+def search_shades(trace: Trace, grid: Grid, frames: int, found: bool) -> Iterator[NDArray[np.int8]]:
     """Up to `frames` pictures of a search of `grid`; with 0, one of its result.
 
     Jump point search records few cells, so those that it jumped over count as explored.
     Unless the goal was `found`, so does the path in hand, which would be taken for a route.
     """
-    passed, steps = _jumped_over(trace)
-    reach = int(THINNEST * Framing.of_map(grid).pixel / grid.resolution / 2)
+    step_of_event = np.cumsum(trace.states != State.FRONTIER)
+    passed, done = np.zeros(trace.shape, np.int8), 0
+    reach = math.ceil((THINNEST * Framing.of_map(grid).pixel / grid.resolution - 1) / 2)
     replay = ((frame.step, frame.states) for frame in trace.replay(frames))
     for step, states in replay if frames else [(trace.steps, trace.final_states())]:
-        shades = SHADE_OF_STATE[states]
+        events = slice(done, done := int(np.searchsorted(step_of_event, step, "right")))
+        passed.ravel()[_jumped_over(trace, events)] = SHADES[State.EXPLORED]
+        shades = np.maximum(SHADE_OF_STATE[states], passed)
         if not found:
             shades[states == State.PATH] = SHADES[State.EXPLORED]
-        cells = tuple(passed[steps <= step].T)
-        shades[cells] = np.maximum(shades[cells], SHADES[State.EXPLORED])
         if reach:
             shades = _thickened(shades, reach)
             shades[grid.blocked(allow_unknown=True)] = SHADES[State.UNSEEN]
         yield shades
 
 
-def _jumped_over(trace: Trace) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The (n, 2) cells between each cell and its parent, and the step that passed each of them."""
-    gaps = trace.cells - trace.parents
+def _jumped_over(trace: Trace, events: slice) -> NDArray[np.intp]:
+    """The flat indexes of the cells that lie between these events' cells and their parents."""
+    parents, flat = trace.parents[events], (trace.shape[1], 1)
+    gaps = trace.cells[events] - parents
     rows, cols = np.abs(gaps).T
     is_straight = (rows == cols) | (rows == 0) | (cols == 0)  # as a knight's move is not
     counts = np.maximum(np.maximum(rows, cols) - 1, 0) * is_straight
-    events = np.repeat(np.arange(len(gaps)), counts)
-    distances = np.arange(len(events)) - (counts.cumsum() - counts)[events] + 1
-    cells = trace.parents[events] + np.sign(gaps[events]) * distances[:, None]
-    return cells, np.cumsum(trace.states != State.FRONTIER)[events]
+    strides, earlier = np.sign(gaps) @ flat, counts.cumsum() - counts
+    # Numbered through all jumps, cell n lies n - earlier + 1 strides from its parent.
+    offsets = parents @ flat + (1 - earlier) * strides
+    return offsets.repeat(counts) + strides.repeat(counts) * np.arange(counts.sum())
 
 
 def _thickened(shades: NDArray[np.int8], reach: int) -> NDArray[np.int8]:

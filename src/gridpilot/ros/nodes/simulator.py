@@ -15,7 +15,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Header
 
 from gridpilot.errors import BadInput, GridpilotError
-from gridpilot.geometry import STILL
+from gridpilot.geometry import STILL, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.localization.localization import MAP_FRAME
 from gridpilot.robot.model import load_robot
@@ -74,6 +74,10 @@ class SimulatorNode(HostedNode):
             self._scans = self.create_publisher(LaserScan, "scan", 1)
             mount = TransformBroadcaster(self, static=True)
             mount.send(Header(frame_id=BASE_FRAME), LIDAR_FRAME, self._robot.lidar_mount)
+        if self.simulator.drifts:  # RViz reports an error for as long as no transform names the map
+            TransformBroadcaster(self, static=True).send(
+                Header(frame_id=MAP_FRAME), "map_origin", Pose()
+            )
         kind = TwistStamped if self._base.stamped else Twist
         self.subscribe(kind, "cmd_vel", self._on_command, 1)
         # A robot that is to be like a real one stays where it is, whatever it is told.
