@@ -16,6 +16,11 @@ from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
+from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.ros.adapters.drawings import draw_status
+from gridpilot.ros.adapters.pen import Pen
+from gridpilot.view.framing import Framing
+
 FILE = Path(__file__).parents[2] / "config" / "gridpilot.rviz"
 CONFIG = yaml.safe_load(FILE.read_bytes())["Visualization Manager"]
 # GridCells is not among them: RViz warns whenever it holds no cells.
@@ -121,7 +126,7 @@ def test_nothing_of_a_drive_stays_after_a_cancel_a_new_wall_or_the_end_of_the_no
     until(lambda: np.count_nonzero(screen.latest("Map").data) == 4)
     set_out(rig, screen)
     program.stop()
-    until(lambda: not (screen.route() or screen.latest("Poses").poses))
+    until(lambda: not any(screen.shows_a_drive()))
     until(lambda: "shut down" in screen.text())
 
 
@@ -152,3 +157,11 @@ def test_a_planner_alone_shows_its_path_and_its_failure_until_a_driver_comes(rig
     topic = f"{rig.namespace}/markers/status"
     senders = rig.node.get_publishers_info_by_topic
     until(lambda: [each.node_name for each in senders(topic)] == ["driver_node"])
+
+
+def test_a_long_reason_is_wrapped_within_the_banner_in_letters_that_rviz_has():
+    pen = Pen("map", Framing(0, 0, 7.8, 1), level=0)  # a pixel is a centimetre
+    draw_status(pen, Snapshot(State.FAILED, "caf\u00e9 \u53a8 " + "and so on " * 50))
+    _, *lines = (each for each in pen.message.markers if each.text)
+    assert lines[0].text.startswith("cafe ? and")
+    assert [len(each.text) < 90 and 1 < each.pose.position.y < 1.9 for each in lines] == [True] * 3

@@ -55,6 +55,12 @@ class SearchDisplay:
         if (self._frames or not self._is_blank) and self.is_watched:
             self._node.post(self._show_frame, key="search")
 
+    def close(self) -> None:
+        """RViz may outlive the node."""
+        if self._frames and self.is_watched:
+            self._frames = None
+            self._show_frame()
+
     def _search_of(self, result: PlanResult) -> tuple[Trace, Grid] | None:
         """A failure does not name its grid, so one on a finer grid than the map is left out."""
         route, grid = result.path and result.path.route, self._inputs.grid

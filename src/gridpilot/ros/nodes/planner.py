@@ -115,6 +115,9 @@ class PlannerNode(HostedNode):
         new = self.settings[DrivingSearchSettings], self.settings[PlannerSettings]
         self._tell(lambda: self._server.configure(*new))
 
+    def on_close(self) -> None:
+        self._display.close()
+
     def on_fault(self, error: NavigationError) -> None:
         self.process.post(lambda: self.run_stop_hook(self._send, self._server.give_up(error)))
 
