@@ -123,6 +123,13 @@ def test_the_way_out_is_not_through_another_zone():
     assert Sheet().distances(track(loop), other).min() > 0.1
 
 
+def test_a_zone_that_is_drawn_across_the_way_out_changes_it():
+    other, loop = (1.3, 0, 1.97, 2), keep_out(plain_loop((2.45, 1, math.pi)), BLOCK)
+    go(loop, 4, 1, seconds=0.5)
+    assert keep_out(loop, BLOCK, other).run().state == "arrived"
+    assert gaps(loop, other).min() > 0
+
+
 def test_a_band_is_left_on_the_side_of_the_goal_only_from_near_its_middle():
     band = 2, 0, 3, 3
     assert go(keep_out(plain_loop((2.4, 1)), band), 4, 1).state == "arrived"

@@ -12,6 +12,7 @@ from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.control.zone_guard import Course, ZoneGuard
 from gridpilot.costmap.costmap import Costmap
+from gridpilot.costmap.zones import Keepout
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import Points, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
@@ -38,6 +39,7 @@ class PathFollower:
         self.walls = self._stand_in.clearance
         self._way_out: Points | None = None  # while it is being driven
         self._onward: Reference  # what follows the way out
+        self._left: Keepout | None = None  # the mask for which the way out was chosen
         self._walls_version = self._stand_in, -1
         self._last_start: tuple[CellPath, Pose] | None = None  # of another planner's path
 
@@ -57,7 +59,7 @@ class PathFollower:
     def step(self, pose: Pose, now: float) -> Demand:
         """Raises NavigationError."""
         costmap = self._costmap()
-        if self._way_out is not None and self.controller.phase in AT_THE_END:
+        if self._way_out is not None and self._is_way_out_over(costmap):
             self._follow(self._onward, pose)
         if (costmap, costmap.version) != self._walls_version:
             self.walls, self._walls_version = self._walls_of(costmap), (costmap, costmap.version)
@@ -97,7 +99,7 @@ class PathFollower:
 
     def _follow(self, reference: Reference, pose: Pose) -> None:
         costmap, robot = self._costmap(), self.base.robot
-        self._way_out, self._onward = None, reference
+        self._way_out, self._onward, self._left = None, reference, costmap.keepout
         if ways := ways_out(costmap, robot, pose):
             onward = beyond_zone(costmap, robot, reference.line)
             way = min(ways, key=lambda each: math.dist(each[-1], onward[0]))
@@ -106,6 +108,12 @@ class PathFollower:
         self.walls = self._walls_of(costmap)
         self.controller.follow(reference, self.walls, pose)
         self._blame_zone()
+
+    def _is_way_out_over(self, costmap: Costmap) -> bool:
+        """A new mask may have a zone where the way ends."""
+        phase = self.controller.phase
+        is_outdated = phase is Phase.FOLLOWING and costmap.keepout is not self._left
+        return is_outdated or phase in AT_THE_END
 
     def _walls_of(self, costmap: Costmap) -> Clearance:
         if self._way_out is None:
