@@ -2,15 +2,12 @@
 
 import os
 import shutil
-import signal
 import socket
-import subprocess
 import sysconfig
 import time
-from importlib.metadata import version
 
 import pytest
-from rig import Base, Program, Rig, command_for, own_file, problems_found, room
+from rig import Base, Program, Rig, command_for, own_file, problems_found, room, until
 
 # isort: split
 from geometry_msgs.msg import Twist, TwistStamped
@@ -21,39 +18,35 @@ from gridpilot.ros.tools.isolation import PROFILES
 PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
 <participant profile_name="client" is_default_profile="true"><rtps><builtin><discovery_config>
   <discoveryProtocol>CLIENT</discoveryProtocol>
-  <discoveryServersList>{server}</discoveryServersList>
+  <discoveryServersList><RemoteServer prefix="44.53.00.5f.45.50.52.4f.53.49.4d.41">
+    <metatrafficUnicastLocatorList><locator>
+      <udpv4><address>127.0.0.1</address><port>{port}</port></udpv4>
+    </locator></metatrafficUnicastLocatorList>
+  </RemoteServer></discoveryServersList>
 </discovery_config></builtin></rtps></participant></profiles>"""
-LOCATOR = "<locator><udpv4><address>127.0.0.1</address><port>{port}</port></udpv4></locator>"
-SERVER_OF_FAST_DDS_2 = """<RemoteServer prefix="44.53.00.5f.45.50.52.4f.53.49.4d.41">
-  <metatrafficUnicastLocatorList>{locator}</metatrafficUnicastLocatorList></RemoteServer>"""
-RCLPY_OF_FAST_DDS_3 = 9
 
 
 @pytest.fixture
 def port(monkeypatch):
     """Starts a server, and makes all that starts after it a plain client."""
     folders = os.pathsep.join([os.environ["PATH"], sysconfig.get_path("scripts")])
-    program = shutil.which("fastdds", path=folders)
+    program = shutil.which("fast-discovery-server-1.0.1", path=folders)
     if not (program and "fastrtps" in get_rmw_implementation_identifier()):
-        pytest.skip("needs Fast DDS and its `fastdds` command")
+        pytest.skip("needs Fast DDS 2 and its server, as in Humble and Jazzy")
     with socket.socket(type=socket.SOCK_DGRAM) as free:
         free.bind(("127.0.0.1", 0))
         number = free.getsockname()[1]
-    command = ["sh", program, "discovery", "-i", "0", "-l", "127.0.0.1", "-p", str(number)]
-    server = subprocess.Popen(command, start_new_session=True, env=os.environ | {"PATH": folders})
+    server = Program([program, "-i", "0", "-l", "127.0.0.1", "-p", str(number)])
+    until(lambda: "Server is running" in server.output)
     monkeypatch.setenv("ROS_DISCOVERY_SERVER", f"127.0.0.1:{number}")
     monkeypatch.setenv("ROS_SUPER_CLIENT", "false")
     yield number
-    os.killpg(server.pid, signal.SIGTERM)
-    server.wait()
+    server.stop()
 
 
 def by_profile(port, folder):
     """The environment of a user who names the server in an XML profile."""
-    server = LOCATOR.format(port=port)
-    if int(version("rclpy").partition(".")[0]) < RCLPY_OF_FAST_DDS_3:
-        server = SERVER_OF_FAST_DDS_2.format(locator=server)
-    file = own_file(folder, "client.xml", PROFILE.format(server=server))
+    file = own_file(folder, "client.xml", PROFILE.format(port=port))
     return os.environ | dict.fromkeys(PROFILES, str(file)) | {"ROS_DISCOVERY_SERVER": ""}
 
 
@@ -79,7 +72,8 @@ def test_the_base_is_found_and_the_tools_work(port, tmp_path, kind, has_profile)
 def test_a_demo_does_not_join_the_robots_network(port, tmp_path, has_profile):
     environment = by_profile(port, tmp_path) if has_profile else os.environ
     maze = own_file(tmp_path, "maze.txt", "S.G\n")
-    with Rig() as robot:
+    with Rig() as robot, Rig(name="lidar"):
+        until(lambda: "lidar" in robot.node.get_node_names())
         command = [*command_for("demo"), maze, "--json", "--speed", "5"]
         robot.programs.append(demo := Program(command, env=environment))
         seen = set()
@@ -87,4 +81,4 @@ def test_a_demo_does_not_join_the_robots_network(port, tmp_path, has_profile):
             seen.update(robot.node.get_node_names())
             time.sleep(0.05)
         assert demo.json()["arrived"]
-        assert seen == {"peer"}
+        assert seen == {"peer", "lidar"}
