@@ -23,7 +23,7 @@ from gridpilot.cli.ros_options import RosCommand, namespace_option
 def command(namespace: str, wait: float, as_json: bool, ros_args: list[str]) -> None:
     """Find what keeps a robot from moving, and say what to do.
 
-    Give it the remappings that the nodes were given. Exit status 1 if it finds a problem.
+    It goes by what the driver hears. Exit status 1 if it finds a problem.
     """
     from gridpilot.ros.tools.doctor import Doctor
 
