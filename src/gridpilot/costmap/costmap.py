@@ -85,7 +85,7 @@ class Costmap:
 
     def cover(self, points: Points) -> Box | None:
         """If unknown space is allowed, let it go on past the map's edge and round these points."""
-        points = np.vstack(points[:, None] + self._robot.comfortable * CORNERS)
+        points = (points[:, None] + self._robot.comfortable * CORNERS).reshape(-1, 2)
         inside = _on(self.map, self.map.world_to_cells(points)).all()
         if not self._allow_unknown or (inside and not len(self._wanted)):
             return None

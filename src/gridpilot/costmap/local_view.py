@@ -111,7 +111,7 @@ class LocalView:
         steps = np.linspace(0, free, 8)
         fronts = complex(*pose[:2]) + cmath.rect(1, pose.yaw + direction) * (steps + 0.9 * radius)
         unseen = self.sees_past(fronts) == -math.inf
-        return float(steps[max(unseen.argmax() - 1, 0)]) if unseen.any() else free
+        return float(steps[max(int(unseen.argmax()) - 1, 0)]) if unseen.any() else free
 
     def _find_movers(self, time: float, pose: Pose) -> None:
         self.moving = np.zeros(len(self.echoes), bool)

@@ -157,7 +157,7 @@ class ScanMatcher:
         state.doubt(PLACED)
         fit = self._fit_widely(view, starts, state.prior()._replace(pose=guess))
         far = Match(fit, view.misfit(faces, fit.pose), self._change(view, last, fit.pose))
-        return far if far.is_clearly_better(near, self._jitter[0] > ERRATIC**2) else None
+        return far if far.is_clearly_better(near, bool(self._jitter[0] > ERRATIC**2)) else None
 
     def _fit_widely(self, view: View, starts: list[Pose], prior: Prior) -> Fit:
         """Fit a few of the points from each start, then more from the best."""

@@ -96,7 +96,7 @@ class Survey:
             return
         self.first = self.first or line
         self.times.append(line.time)
-        self.longest.append(line.ranges.max(initial=0, where=np.isfinite(line.ranges)))
+        self.longest.append(float(line.ranges.max(initial=0, where=np.isfinite(line.ranges))))
         self.mounts.extend(line.odometry.inverse().compose(line.laser))
 
     def range_max(self) -> float:

@@ -70,9 +70,9 @@ class Keyframe:
         beams = np.arange(SIDE, count - SIDE)
         tangents, points = points[2 * SIDE :] - points[: -2 * SIDE], points[SIDE:-SIDE]
         turned = np.angle((points - way) * directions[beams].conj()) - moved.yaw
-        later = (beams + turned / (scan.angle_step * stride)).round()
-        usable = (later >= 0) & (later < count) & (np.abs(tangents) < np.abs(points))
-        beams, later = beams[usable], later[usable].astype(int)
+        nearest = (beams + turned / (scan.angle_step * stride)).round()
+        usable = (nearest >= 0) & (nearest < count) & (np.abs(tangents) < np.abs(points))
+        beams, later = beams[usable], nearest[usable].astype(int)
         normals = 1j * np.exp(1j * np.angle(tangents[usable]))
         again = self._echoes(scan)[later] * directions[later] * cmath.rect(1, moved.yaw)
         moves = ((points[usable] - again) * normals.conj()).real

@@ -89,7 +89,7 @@ class NoEcho:
         count, beams, others = len(silent), silent.nonzero()[0], (~silent).nonzero()[0]
         wraps = self._is_circle and len(others)
         first, last = (others[-1] - count, others[0] + count) if wraps else (-1, count)
-        others = np.concatenate(((first,), others, (last,)))
+        others = np.concatenate((np.array([first]), others, np.array([last])))
         index = others.searchsorted(beams)
         before, after = others[index - 1], others[index]
         if not wraps:

@@ -32,7 +32,7 @@ def known_corners(grid: Grid) -> NDArray[np.int64]:
     if box is None:
         return np.empty((0, 2), np.int64)
     rows, cols = box
-    return np.array([(rows.start, cols.start), (rows.stop - 1, cols.stop - 1)])
+    return np.array([(rows.start, cols.start), (rows.stop - 1, cols.stop - 1)], np.int64)
 
 
 def box_around(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:

@@ -30,8 +30,8 @@ def size_of(grid: Grid) -> str:
 class InputReport:
     """One status for each input, named after its topic, and one named `position`.
 
-    Each has the keys `topic`, the full name after remapping (for `position`, TF's), and
-    `code`, which is empty unless the input would keep the robot from driving.
+    Each has the keys `topic`, the full name after remapping (for `position`, TF's), and `code`,
+    which is empty unless the input would keep the robot from driving.
     Nothing is built unless someone subscribes.
     """
 

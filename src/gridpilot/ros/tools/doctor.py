@@ -198,7 +198,7 @@ class Doctor(Survey):
 
     def _transforms(self) -> Iterator[Finding]:
         """Whether the driver listens where the robot sends its transforms."""
-        if not ("position" in self.verdicts and (odometry := self.heard("odom"))):
+        if not (HAVE_TF and self.verdicts and (odometry := self.heard("odom"))):
             return
         (on, odom), base = self._frames(), messages.frames_of(odometry)[1]
         lidar = messages.frame_of(scan) if (scan := self.heard("scan")) else ""
