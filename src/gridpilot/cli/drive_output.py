@@ -68,7 +68,7 @@ class Output:
         if not self._map_file and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
-        self.masks = load_masks(options["keepout"], options["speed_zones"])
+        self.masks = load_masks(options.get("keepout", ""), options.get("speed_zones", ""))
         worlds = filter(None, map(options.get, ("world", "glass", "keepout", "speed_zones")))
         self._check_files(input_files(options["robot"], *maps, *worlds))
         for note in (*scenario.grid.notes, *self.masks.notes):
