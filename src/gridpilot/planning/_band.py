@@ -7,6 +7,7 @@ from cython.cimports.gridpilot.grid._walls import Near, Walls
 from cython.cimports.libc.math import atan2, fabs, pow, sqrt
 
 EASING = cython.declare(cython.double, 5)  # points over which a new bend sets in
+MOST_WIDENING = cython.declare(cython.double, 0.15)  # as a share of the pull of the tension
 SETTLED = cython.declare(cython.double, 0.01)  # a step, in spacings, too small to go on for
 
 
@@ -120,9 +121,9 @@ class Band:
             if first > 1:  # the extra weight holds the turn to that of the fixed curve
                 extra: cython.double = max(before, 1) - 2 * here + max(after, 1)
                 change -= extra * self.turn[first - 1]
-            self.step[i] = (
-                tension * (turn - stiff * h * turn * turn * turn / 2) - stiff * h * change
-            )
+            # A bend that is too tight widens. Unbounded, a corner would throw a loop into the open.
+            pull: cython.double = max(1 - stiff * h * turn * turn / 2, -MOST_WIDENING)
+            self.step[i] = tension * turn * pull - stiff * h * change
             self.diagonal[i] = (before + 4 * here + after) * stiff + 2 / h + damping
             self.near[i] = -2 * (here + after) * stiff - 1 / h
             self.far[i] = after * stiff
