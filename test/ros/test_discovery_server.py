@@ -5,6 +5,7 @@ import shutil
 import socket
 import sysconfig
 import time
+from importlib.metadata import version
 
 import pytest
 from rig import Base, Program, Rig, command_for, own_file, problems_found, room, until
@@ -30,8 +31,9 @@ PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profil
 def port(monkeypatch):
     """Starts a server, and makes all that starts after it a plain client."""
     folders = os.pathsep.join([os.environ["PATH"], sysconfig.get_path("scripts")])
-    program = shutil.which("fast-discovery-server-1.0.1", path=folders)
-    if not (program and "fastrtps" in get_rmw_implementation_identifier()):
+    program = shutil.which("fast-discovery-server", path=folders)
+    is_old = int(version("rclpy").partition(".")[0]) < 9  # from Kilted on, it is run by a daemon
+    if not (program and is_old and "fastrtps" in get_rmw_implementation_identifier()):
         pytest.skip("needs Fast DDS 2 and its server, as in Humble and Jazzy")
     with socket.socket(type=socket.SOCK_DGRAM) as free:
         free.bind(("127.0.0.1", 0))
