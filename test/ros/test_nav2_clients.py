@@ -319,6 +319,6 @@ def test_the_names_are_left_to_a_navigator_that_runs_or_is_started_later(rig):
     until(lambda: servers_of(rig, "spin") and servers_of(rig, "compute_path_to_pose"))
     rival(actions.ComputePathToPose, "compute_path_to_pose")
     until(lambda: servers_of(rig, "compute_path_to_pose") == ["peer"])
-    assert servers_of(rig, "navigate_to_pose") == ["_driver_node_nav2"]
+    assert servers_of(rig, "navigate_to_pose") == ["_driver_node_driving_nav2"]
     rival(actions.NavigateToPose, "navigate_to_pose")
     until(lambda: servers_of(rig, "navigate_to_pose") == ["peer"] and not servers_of(rig, "spin"))

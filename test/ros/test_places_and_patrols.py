@@ -6,7 +6,7 @@ import time
 
 import pytest
 import yaml
-from rig import LATCHED, STILL, Base, Program, command_for, own_file, room, until
+from rig import LATCHED, OUTCOMES, STILL, Base, Program, command_for, own_file, room, until
 
 # isort: split
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
@@ -58,7 +58,8 @@ def test_places_are_saved_shown_edited_by_hand_and_driven_to(rig, tmp_path):
     assert "did you mean 'living room'" in refusal(rig.start("goto", "no", "livingroom"))
     assert not goals
     assert rig.start("goto", "no", "-0.2,0", "12").wait() == 0
-    assert points(goals) == [(0.3, 0), (-0.2, 0), (0, 0.3)]
+    for place in (0.3, 0), (-0.2, 0), (0, 0.3):
+        assert min(math.dist(place, each) for each in points(truth)) < 0.03
     assert labels() == ["living room", "no", "12", "far away"]
 
     changes = [
@@ -83,7 +84,7 @@ def test_places_are_saved_shown_edited_by_hand_and_driven_to(rig, tmp_path):
 
 
 def test_a_patrol_skips_a_missed_goal_and_ends_when_it_misses_them_all(rig, tmp_path):
-    goals, _ = start_robot(rig)
+    start_robot(rig)
     places = "--places", own_file(tmp_path, "places.yaml", PLACES)
     assert "start them with --places" in refusal(rig.start("goto", "no"))
     assert "--repeat=12" in refusal(rig.start("goto", "--repeat", 12, "no", *places))
@@ -93,10 +94,11 @@ def test_a_patrol_skips_a_missed_goal_and_ends_when_it_misses_them_all(rig, tmp_
     assert (result["goals_reached"], result["goals_missed"], result["rounds"]) == (4, 2, 2)
     assert (result["arrived"], patrol.wait()) == (False, 1)
     assert "round 2, goal 2 of 3 (far away): failed" in patrol.output
-    assert points(goals) == [(0.3, 0), (9, 9), (0, 0.3)] * 2
+    ends = [each.message for each in rig.statuses if each.message in OUTCOMES]
+    assert ends[:5] == ["arrived", "failed", "arrived", "arrived", "failed"]
 
-    assert rig.start("goto", "--repeat", "far away", "8,8", *places).wait() == 1
-    assert points(goals[6:]) == [(9, 9), (8, 8)]
+    hopeless = rig.start("goto", "--repeat", "far away", "8,8", *places)
+    assert (hopeless.wait(), hopeless.output.count("is off the map")) == (1, 2)
 
 
 @pytest.mark.parametrize("ending", ["cancel", "another goal", "Ctrl-C"])

@@ -31,6 +31,9 @@ class CmdVel:
 
     def connect(self) -> None:
         """Look at who subscribes, and change type if that calls for it."""
+        reached = self._publisher.get_subscription_count() if self._publisher else 0
+        if reached and reached >= self._node.count_subscribers(self._topic):
+            return  # all take the type that is sent; a closer look would delay a new goal
         wanted = self._forced or self._type_of_the_base()
         if not (wanted or self._publisher) and time.monotonic() > self._guess_at:
             # A Discovery Server shows a plain client the subscribers of its own topics only.

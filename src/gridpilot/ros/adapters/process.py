@@ -19,6 +19,7 @@ from gridpilot.ros.adapters.context import start_ros
 from gridpilot.ros.adapters.signals import on_ending_signal
 
 TICK_PERIOD = 0.1  # s
+HEAD_START = 0.005  # s at most
 CLOSING_TIME = 4.5  # s; launch allows 5
 STDERR = 2  # by number, since sys.stderr may have been replaced
 
@@ -50,7 +51,7 @@ class Process:
         self._executors: list[SingleThreadedExecutor] = []
         self._stops: queue.SimpleQueue[GridpilotError | None] = queue.SimpleQueue()
         self._jobs: dict[object, Callable[[], object]] = {}
-        self._has_jobs = threading.Condition()
+        self._has_jobs, self._is_idle = threading.Condition(), threading.Event()
         on_ending_signal(self.stop)
         try:
             start_ros(["gridpilot", *ros_args])
@@ -68,7 +69,15 @@ class Process:
         """Have the worker do a job in its turn. It replaces a waiting job with the same key."""
         with self._has_jobs:
             self._jobs[object() if key is None else key] = job
+            self._is_idle.clear()
             self._has_jobs.notify()
+
+    def let_worker_go_first(self) -> None:
+        """For a callback that has posted a new goal, and holds no lock that the worker needs.
+
+        Python runs one thread at a time, so rclpy's bookkeeping would delay the first command.
+        """
+        self._is_idle.wait(HEAD_START)
 
     def stop(self, error: GridpilotError | None = None) -> None:
         """End `run`, which then raises `error`. Safe in a signal handler and on any thread."""
@@ -96,6 +105,8 @@ class Process:
 
     def _work(self) -> None:
         with self._has_jobs:
+            if not self._jobs:
+                self._is_idle.set()
             self._has_jobs.wait_for(lambda: self._jobs)
             job = self._jobs.pop(next(iter(self._jobs)))
         job()

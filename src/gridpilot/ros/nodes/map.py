@@ -74,7 +74,7 @@ class MapNode(HostedNode):
             file.publish(self._header())
         self.serve(Trigger, "save_map", self._save)
         self.start()
-        offer_to_nav2_clients(self, self._nav2_offers)
+        offer_to_nav2_clients(self, self._nav2_offers, "maps")
 
     def on_tick(self) -> None:
         if self._goal_mark:

@@ -84,7 +84,7 @@ class PlannerNode(HostedNode):
         self._inputs.on_map.append(self._on_map)
         self._masks.keepout.on_change.append(self._on_keepout)
         self.start()
-        offer_to_nav2_clients(self, self._nav2_offers)
+        offer_to_nav2_clients(self, self._nav2_offers, "planning")
 
     def robot_pose(self) -> Pose:
         return self._inputs.robot_pose()
@@ -148,6 +148,7 @@ class PlannerNode(HostedNode):
         self._is_announced = self._driver.has_driver
         self._driver.send_accepted(goal_id, self._target)
         self._take_goal(goal_id, goal, frame)
+        self.process.let_worker_go_first()
 
     def _take_goal(self, goal_id: int, goal: Goal, frame: str) -> None:
         self._goal_ids.append(goal_id)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from gridpilot.navigation.navigator import Navigator
@@ -24,7 +24,8 @@ class Nav2Driver:
         self._node, self._navigator, self._inputs = node, navigator, inputs
         self._on_change, self._pose = on_change, AmclPose(node, inputs)
         self._actions: DrivingActions | None = None
-        offer_to_nav2_clients(node, self._offers)
+        offer_to_nav2_clients(node, self._driving_actions, "driving")
+        offer_to_nav2_clients(node, self._services, "costmaps")  # a large one delays no cancel
 
     def update(self) -> None:
         """Call after each step of the navigator."""
@@ -36,16 +37,19 @@ class Nav2Driver:
         if self._actions:
             self._actions.send_feedback()
 
-    def _offers(self) -> list[Offer]:
-        from gridpilot.ros.adapters.nav2.costmaps import costmap_services
+    def _driving_actions(self) -> Sequence[Offer]:
         from gridpilot.ros.adapters.nav2.driving import DrivingActions
+
+        self._actions = DrivingActions(self._navigator, self._inputs, self._on_change)
+        return self._actions.offers()
+
+    def _services(self) -> Sequence[Offer]:
+        from gridpilot.ros.adapters.nav2.costmaps import costmap_services
         from gridpilot.ros.adapters.nav2.lifecycle import state_service
         from gridpilot.ros.adapters.nav2.map_server import load_map_service
 
-        self._actions = DrivingActions(self._navigator, self._inputs, self._on_change)
         is_mapping = self._navigator.settings.unknown
         return [
-            *self._actions.offers(),
             *costmap_services(self._node, self._navigator, self._inputs),
             load_map_service(None, "map_node"),
             state_service("amcl", self._pose_as_amcl),

@@ -15,7 +15,7 @@ from gridpilot.navigation.patience import DISCOVERY_WAIT
 from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.settings import Nav2Settings
 
-JOB = "nav2"  # ends the names of our hidden nodes
+SUFFIX = "_nav2"  # of the names of our hidden nodes
 REVIEW_PERIOD = 1.0  # s
 LAST_WORDS = 0.1  # s for the results of aborted goals to be sent
 
@@ -39,10 +39,15 @@ class Offer(Protocol):
     def close(self) -> None: ...
 
 
-def offer_to_nav2_clients(node: HostedNode, offers: Callable[[], Sequence[Offer]]) -> None:
-    """`offers` is called when they are first needed, so only then is `nav2_msgs` imported."""
+def offer_to_nav2_clients(
+    node: HostedNode, offers: Callable[[], Sequence[Offer]], job: str
+) -> None:
+    """`offers` is called when they are first needed, so only then is `nav2_msgs` imported.
+
+    They get a thread of their own, whose hidden node is named after the `job`.
+    """
     if node.settings[Nav2Settings].nav2_actions and importlib.util.find_spec("nav2_msgs"):
-        node.process.hosted.append(Nav2Names(node, offers))
+        node.process.hosted.append(Nav2Names(node, offers, job))
 
 
 def neighbours(node: Node) -> set[str]:
@@ -58,7 +63,7 @@ def status_topic(node: Node, action: str) -> str:
 
 def has_other_server(node: Node, action: str) -> bool:
     senders = node.get_publishers_info_by_topic(status_topic(node, action))
-    return any(not each.node_name.endswith(f"_{JOB}") for each in senders)
+    return any(not each.node_name.endswith(SUFFIX) for each in senders)
 
 
 class Nav2Names:
@@ -67,9 +72,9 @@ class Nav2Names:
     The servers belong to a hidden node, which keeps them out of the way of a goal's messages.
     """
 
-    def __init__(self, node: HostedNode, offers: Callable[[], Sequence[Offer]]) -> None:
-        self._node, self._make_offers = node, offers
-        self._server = node.companion(JOB, self._spin)
+    def __init__(self, node: HostedNode, offers: Callable[[], Sequence[Offer]], job: str) -> None:
+        self._node, self._make_offers, self._job = node, offers, job
+        self._server = node.companion(job + SUFFIX, self._spin)
         self._offers: Sequence[Offer] | None = None
         self._review_at = time.monotonic() + DISCOVERY_WAIT
         self._is_changing = self._gives_way = False
@@ -88,8 +93,8 @@ class Nav2Names:
     def _review(self) -> None:
         node, present = self._node, neighbours(self._node)
         gives_way = "bt_navigator" in present or has_other_server(node, "navigate_to_pose")
-        if gives_way and not self._gives_way and node.get_name() == "driver_node":
-            node.get_logger().info("Nav2 is running, so its actions are left to it")
+        if gives_way and not self._gives_way:
+            node.get_logger().info(f"Nav2 is running, so its names for {self._job} are left to it")
         self._gives_way = gives_way
         if self._offers is None:
             if not gives_way:

@@ -8,7 +8,7 @@ from typing import Any
 
 from builtin_interfaces.msg import Duration
 from nav2_msgs import action as nav2_actions
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
@@ -44,14 +44,16 @@ class Call:
 
     Attributes:
         on_cancel: called under the node's lock if it is cancelled, or aborted from outside.
+        handle: rclpy's, from when it has told the client that the goal is accepted.
         report: gives the fields of its result, however it ends. It is called without the lock.
     """
 
-    def __init__(self, action: Action, handle: Any, executor: Any) -> None:
-        self.kind, self.request = action.kind, handle.request
+    def __init__(self, kind: Any, request: Any, executor: Any) -> None:
+        self.kind, self.request = kind, request
+        self.handle: Any = None
         self.on_cancel: Callable[[], None] = lambda: None
         self.report: Callable[[], dict[str, Any]] = dict
-        self._handle, self._executor = handle, executor
+        self._executor = executor
         self._end: Future = Future()
 
     @property
@@ -59,7 +61,8 @@ class Call:
         return bool(self._end.done())
 
     def feedback(self, **values: Any) -> None:
-        self._handle.publish_feedback(filled(self.kind.Feedback, **values))
+        if self.handle and self.handle.is_active:
+            self.handle.publish_feedback(filled(self.kind.Feedback, **values))
 
     def end(self, error: GridpilotError | None) -> None:
         """With no `error` it has succeeded."""
@@ -76,13 +79,13 @@ class Call:
         error = await self._end
         values = self.report()
         if error is None:
-            self._handle.succeed()
-        elif self._handle.is_cancel_requested:
-            self._handle.canceled()
+            self.handle.succeed()
+        elif self.handle.is_cancel_requested:
+            self.handle.canceled()
         else:
             complain(error)
             values.update(error_code=self.code_for(error), error_msg=str(error))
-            self._handle.abort()
+            self.handle.abort()
         return filled(self.kind.Result, **values)
 
 
@@ -120,7 +123,8 @@ class Action:
             node.resolve_topic_name(self.name),
             self._finish,
             callback_group=ReentrantCallbackGroup(),
-            handle_accepted_callback=self._begin,
+            goal_callback=self._begin,
+            handle_accepted_callback=self._on_accepted,
             cancel_callback=self._cancel,
             result_timeout=self.memory,
         )
@@ -136,8 +140,14 @@ class Action:
             self._server.destroy()
         self._server = None
 
-    def _begin(self, handle: Any) -> None:
-        call = self._calls[bytes(handle.goal_id.uuid)] = Call(self, handle, self._executor)
+    def _begin(self, request: Any) -> GoalResponse:
+        """The robot sets off before the client is answered, since that takes a millisecond."""
+        call = self._newest = Call(self.kind, request, self._executor)
+        self._node.attempt(self._start, call)
+        self._node.process.let_worker_go_first()
+        return GoalResponse.ACCEPT
+
+    def _start(self, call: Call) -> None:
         try:
             with self._node.lock:
                 if not self._node.process.running:
@@ -148,8 +158,11 @@ class Action:
         except Exception as error:
             call.end(Refusal(f"internal error: {error!r}"))
             raise
-        finally:
-            handle.execute()
+
+    def _on_accepted(self, handle: Any) -> None:
+        """rclpy calls this straight after `_begin`."""
+        self._newest.handle, self._calls[bytes(handle.goal_id.uuid)] = handle, self._newest
+        handle.execute()
 
     async def _finish(self, handle: Any) -> Any:
         key = bytes(handle.goal_id.uuid)
