@@ -268,3 +268,14 @@ def test_an_explorer_that_a_mapped_wall_has_grown_into_asks_to_be_led_out():
     explorer = Explorer(optimistic_planner(room(3, 3, (0, 0, 0.5, 3)), load_robot("burger")))
     explorer.pose = Pose(0.61, 1.5)
     assert next(explorer.wait_while(lambda: True)).code == "invalid_start"
+
+
+def test_a_drive_goes_on_past_what_we_had_seen_when_an_outside_slam_takes_over():
+    grid = room(12, 3)
+    loop = loop_on(grid, (1, 1.5), driver=UNKNOWN)
+    loop.go(Goal(6, 1.5))
+    loop.run(2)
+    loop.navigator.perception.stop_mapping()
+    loop.navigator.perception.set_map(grid)
+    assert loop.run(60).state == "arrived"
+    assert loop.simulator.time < 28  # 5 m at 0.22 m/s, with no stop to recover

@@ -111,7 +111,9 @@ class Controller:
     def set_seen(self, seen: Clearance | None) -> None:
         """Without a map: keep the robot able to stop within the space that `seen` has as free."""
         self._seen, tracker, robot = seen, self.tracker, self._base.robot
-        if seen and tracker and not tracker.driven:
+        if not seen:  # an outside SLAM may have taken over in mid-drive
+            self._seen_to = math.inf
+        elif tracker and not tracker.driven:
             ahead = robot.braking_distance(robot.max_speed) * 2 + robot.max_speed + robot.radius
             self._seen_to = self._first_blocked(tracker, seen, robot.radius, ahead)
 
