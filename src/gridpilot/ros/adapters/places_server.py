@@ -48,7 +48,14 @@ class PlacesServer:
         self._framed: tuple[Layout | None, Framing] = None, stage.framing(None)
         host.create_service(Trigger, node.resolve_service_name("get_places"), self._get)
         host.create_service(SetParameters, node.resolve_service_name("set_places"), self._set)
-        host.create_timer(LOOK_PERIOD, self._look, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        if self._file:
+            steady = Clock(clock_type=ClockType.STEADY_TIME)
+            host.create_timer(LOOK_PERIOD, self._look, clock=steady)
+
+    def tick(self) -> None:
+        """With no file there is no timer, which would keep waking the driver's executor."""
+        if not self._file and (self._markers or self._node.count_subscribers(self._topic)):
+            self._show()
 
     def _require_file(self) -> PlacesFile:
         if not self._file:
@@ -87,7 +94,6 @@ class PlacesServer:
     def _look(self) -> None:
         if self._file:
             self._read_if_changed(self._file)
-        if self._file or self._markers or self._node.count_subscribers(self._topic):
             self._show()
 
     def _read_if_changed(self, file: PlacesFile) -> None:

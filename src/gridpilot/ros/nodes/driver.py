@@ -78,7 +78,8 @@ class DriverNode(HostedNode):
         self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
         self._joystick = Joystick(self, self._on_joystick)
         serve_pose(self, inputs)
-        PlacesServer(self, self._outputs.overlay.stage, self.settings[PlaceSettings].places)
+        places = self.settings[PlaceSettings].places
+        self._places = PlacesServer(self, self._outputs.overlay.stage, places)
         self.start()
         self._nav2 = Nav2Driver(self, navigator, inputs, self._on_action)
 
@@ -90,6 +91,7 @@ class DriverNode(HostedNode):
         self._outputs.update_rviz()
         self._look_for_outside_slam()
         self._joystick.tick()
+        self._places.tick()
         self._failures.tick()
         self._nav2.tick()
         self._input_report.update()
