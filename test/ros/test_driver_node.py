@@ -200,3 +200,18 @@ def test_one_parameter_file_serves_two_namespaces_without_cross_talk(rig, tmp_pa
             drive(each, (0, 0), (0.2, 0))
             assert each.outcome()[0] == "arrived"
             assert max(base.commands)[0] == pytest.approx(0.15, abs=0.01)
+
+
+def test_the_command_type_follows_bases_that_come_and_go(rig):
+    """The old type may still be held by the executor when the new one is wanted."""
+    driver, topic = rig.start("driver_node"), f"{rig.namespace}/cmd_vel"
+    until(lambda: rig.node.count_publishers(topic))  # its guess, which is Twist
+
+    def sent():
+        return {each.topic_type for each in rig.node.get_publishers_info_by_topic(topic)}
+
+    for kind in [TwistStamped, Twist] * 8:
+        with Rig(rig.namespace, "base") as other:
+            other.record(kind, "cmd_vel")
+            until(lambda kind=kind: sent() == {f"geometry_msgs/msg/{kind.__name__}"}, 10)
+    assert "Traceback" not in driver.output

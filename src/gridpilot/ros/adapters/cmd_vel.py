@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
@@ -30,7 +31,7 @@ class CmdVel:
         self.connect()
 
     def connect(self) -> None:
-        """Look at who subscribes, and change type if that calls for it."""
+        """Look at who subscribes, and change type if that calls for it. That may take two calls."""
         reached = self._publisher.get_subscription_count() if self._publisher else 0
         if reached and reached >= self._node.count_subscribers(self._topic):
             return  # all take the type that is sent; a closer look would delay a new goal
@@ -41,7 +42,9 @@ class CmdVel:
         if wanted and not (self._publisher and self._publisher.msg_type is wanted):
             if self._publisher:
                 self._node.destroy_publisher(self._publisher)
-            self._publisher = self._node.create_publisher(wanted, "cmd_vel", 1)
+            self._publisher = None
+            with suppress(RuntimeError):  # the executor has yet to let go of the old type
+                self._publisher = self._node.create_publisher(wanted, "cmd_vel", 1)
 
     def trouble(self) -> NavigationError | None:
         """Why a command would reach nobody, if it would not."""

@@ -13,7 +13,7 @@ REMEDIES = {
     Failure.REPLACED: _GOAL,
     Failure.EMPTY_PATH: _GOAL,
     Failure.SHUT_DOWN: "Start the driver again.",
-    Failure.PAUSED: "Call the service `resume`.",
+    Failure.PAUSED: "Run `gridpilot resume`.",
     Failure.TELEOP: "Let go of the joystick, which sends on `cmd_vel_teleop`.",
     Failure.TIMED_OUT: "Allow the goal more time.",
     Failure.INVALID_GOAL: "Choose a goal on free floor; for unmapped floor, give --allow-unknown.",
