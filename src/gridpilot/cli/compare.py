@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
+from gridpilot.cli.outcome import search, summary_of
 from gridpilot.cli.printing import print_json
 from gridpilot.cli.problem import load_problem, problem_options
-from gridpilot.cli.solve import search, summary_of
 from gridpilot.search.settings import ALGORITHMS, HAND_RULES, SearchSettings
 
 HEADINGS = {
@@ -30,17 +30,10 @@ HEADINGS = {
 @click.command("compare")
 @problem_options
 @options_of(SearchSettings, "moves", "order", "seed", "cycle_check", "max_tries", "allow_unknown")
-def command(
-    file: str,
-    start: str | None,
-    goal: tuple[str, ...],
-    legend: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Run every search on a map, and compare them in a table."""
     common = SearchSettings.from_values(options)
-    problem = load_problem(file, start, goal, legend, common.allow_unknown)
+    problem = load_problem(options)
     results = []
     for algorithm in ALGORITHMS:
         if algorithm in HAND_RULES and common.move_set != "4":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,9 @@ from gridpilot.errors import BadInput, NoPath
 from gridpilot.search.graph import find_path, read_edges, traverse
 
 
-def solve_graph(
-    file: Path,
-    directed: bool,
-    start: str | None,
-    goals: Sequence[str],
-    algorithm: str,
-    as_json: bool,
-) -> int:
+def solve_graph(file: Path, directed: bool, options: Mapping[str, Any], as_json: bool) -> int:
     """Print the order of traversal and, given a goal, the path. Returns the exit status."""
+    start, goals, algorithm = options["start"], options["goal"], options["algorithm"]
     if start is None or len(goals) > 1:
         raise BadInput("a graph needs --start NODE, and takes at most one --goal NODE")
     edges = read_edges(file, directed)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import click
 import numpy as np
@@ -55,10 +56,13 @@ class SearchProblem:
         return Scene(self.grid, self.start, self.goals, outcome, title)
 
 
-def load_problem(
-    file: str, start: str | None, goals: Sequence[str], legend: str | None, allow_unknown: bool
-) -> SearchProblem:
-    """Load the map and print its notes. `start` and `goals` overrule its marks. Raises BadInput."""
+def load_problem(options: Mapping[str, Any]) -> SearchProblem:
+    """Load the map and print its notes. Raises BadInput.
+
+    `options` are those of `problem_options`, and `allow_unknown`.
+    """
+    file, start, goals = options["file"], options["start"], options["goal"]
+    legend, allow_unknown = options["legend"], options["allow_unknown"]
     first = None if start is None else parse_cell(start, "start")
     last = [parse_cell(goal, "goal") for goal in goals]
     grid = load_map(file, legend, start=first, goal=next(iter(last), None))

@@ -17,11 +17,12 @@ from gridpilot.search.routes import DEFAULT_BUDGET, RouteSearch
 from gridpilot.search.settings import SearchSettings
 
 PROGRESS_SECONDS = 1.0
+SETTINGS = "moves", "order", "seed", "allow_unknown"
 
 
 @click.command("routes")
 @problem_options
-@options_of(SearchSettings, "moves", "order", "seed", "allow_unknown")
+@options_of(SearchSettings, *SETTINGS)
 @click.option(
     "--limit",
     type=click.IntRange(0, sys.maxsize),
@@ -38,18 +39,11 @@ PROGRESS_SECONDS = 1.0
     show_default=True,
     help="Stop after this many steps; the count is then a lower bound.",
 )
-def command(
-    file: str,
-    start: str | None,
-    goal: tuple[str, ...],
-    legend: str | None,
-    as_json: bool,
-    limit: int,
-    **options: Any,
-) -> None:
+def command(as_json: bool, limit: int, **options: Any) -> None:
     """Count and list all routes that visit no cell twice."""
-    problem = load_problem(file, start, goal, legend, options["allow_unknown"])
-    search = RouteSearch(problem.grid, problem.start, problem.goals, **options)
+    problem = load_problem(options)
+    chosen = {name: options[name] for name in (*SETTINGS, "budget")}
+    search = RouteSearch(problem.grid, problem.start, problem.goals, **chosen)
     listed = []
     for number, route in enumerate(islice(search, limit), 1):
         if as_json:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -96,6 +96,17 @@ def _with_overhang(given: slice, clipped: slice, size: int) -> slice:
     return slice(0, min(int(given.stop), size)) if overhangs else clipped
 
 
+def _numbers(array: ArrayLike) -> np.ndarray:
+    try:
+        cells = np.asarray(array)
+    except ValueError:
+        raise BadInput("the rows of a map must be equally long") from None
+    if cells.ndim != 2 or cells.dtype.kind not in "biuf":
+        raise BadInput("a map must be a 2-D array of numbers")
+    check_size(*cells.shape)
+    return cells
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A map. A cell is (row, col), with row 0 at the top; its position is its centre.
@@ -110,6 +121,8 @@ class Grid:
         scaled: False for a maze whose file gives no size in metres; see `at_scale`.
         pitch: metres from one maze cell to the next, once a maze has a scale; otherwise 0.
         thin_walls: the maze's cells are at odd rows and columns, and its walls between them.
+        costs: float64 (rows, cols), the cost of entering each cell, which is 0 in a wall.
+            None if every cell costs 1.
     """
 
     occupancy: NDArray[np.int8] = field(repr=False)
@@ -121,6 +134,7 @@ class Grid:
     scaled: bool = True
     pitch: float = 0.0
     thin_walls: bool = False
+    costs: NDArray[np.float64] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.occupancy.ndim != 2 or self.occupancy.dtype != np.int8:
@@ -140,16 +154,18 @@ class Grid:
         origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
     ) -> Grid:
         """A grid from a 2-D array in which non-zero is blocked."""
-        try:
-            cells = np.asarray(blocked)
-        except ValueError:
-            raise BadInput("the rows of a map must be equally long") from None
-        if cells.ndim != 2 or cells.dtype.kind not in "biuf":
-            raise BadInput("a map must be a 2-D array of numbers")
-        check_size(*cells.shape)
-        occupancy = np.not_equal(cells, 0, order="C").view(np.int8)
+        occupancy = np.not_equal(_numbers(blocked), 0, order="C").view(np.int8)
         occupancy *= OCCUPIED
         return cls(occupancy, resolution, Pose(*origin))
+
+    @classmethod
+    def from_costs(cls, costs: ArrayLike) -> Grid:
+        """Weighted terrain from a 2-D array of the cost of entering each cell; 0 is a wall."""
+        cells = _numbers(costs).astype(np.float64, order="C")
+        if not (cells.min() >= 0 and cells.max() < math.inf):  # NaN fails both
+            row, col = np.argwhere(~np.isfinite(cells) | (cells < 0))[0]
+            raise BadInput(f"cell ({row}, {col}) costs {cells[row, col]:g}; a cost is 0 or more")
+        return replace(cls.from_array(cells == 0), costs=cells, scaled=False)
 
     @property
     def shape(self) -> tuple[int, int]:
