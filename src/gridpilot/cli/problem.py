@@ -71,8 +71,8 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
     ends = [_grid_cell(grid, goal, "goal", allow_unknown) for goal in last] or grid.goals
     if begin is None or not ends:
         missing = ["start"] * (begin is None) + ["goal"] * (not ends)
-        options = " ".join(f"--{name} ROW,COL" for name in missing)
-        raise BadInput(f"{file} marks no {' and no '.join(missing)}; give {options}")
+        wanted = " ".join(f"--{name} ROW,COL" for name in missing)
+        raise BadInput(f"{file} marks no {' and no '.join(missing)}; give {wanted}")
     return SearchProblem(grid, begin, ends)
 
 
