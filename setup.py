@@ -115,7 +115,7 @@ setup(
         "ros": ros_wheels("jazzy", rclpy="7.1.6", messages="5.3.6"),
         "ros-kilted": ros_wheels("kilted", rclpy="9.1.2", messages="5.5.1"),
         "bags": [BAGS],
-        "test": ["pytest>=7,<8", BAGS],
+        "test": ["pytest>=7,<8", BAGS, "ipykernel", "nbclient"],
         "dev": [
             f"cython>={OLDEST_CYTHON}",
             "mypy==2.5.0",
