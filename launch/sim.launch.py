@@ -13,7 +13,8 @@ from gridpilot.sim.settings import SimSettings
 from launch import LaunchDescription
 
 SETTINGS = (*launching.PASSED_ON, *launching.OF_THE_WORLD, "speed", "realistic", "lidar", "people")
-DEFAULTS = "map:=demo", "replay:=2.0", "lidar:=true"  # the parameter file outranks these
+# The parameter file outranks these.
+DEFAULTS = "map:=demo", "replay:=2.0", "lidar:=true", "facing:=auto"
 
 
 def nodes(context):

@@ -37,7 +37,7 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     typed = with_unknown_implied(typed_options(options))  # a default would undo --realistic
     options |= typed
     parameters = {name: typed[name] for name in typed.keys() & known_settings()}
-    parameters["map"] = map_file
+    parameters |= {"map": map_file, "facing": options["facing"]}
     if gazebo:
         parameters["speed"] = speed = speed or 1.0
     demo = Demo(parameters, speed, GazeboNode) if gazebo else Demo(parameters, speed)

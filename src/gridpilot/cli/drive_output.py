@@ -24,8 +24,10 @@ from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.resample import for_saving, known_part
 from gridpilot.input_files import input_files
+from gridpilot.sim.ends import describe_ends
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
+from gridpilot.sim.settings import ScenarioSettings
 from gridpilot.sim.zone_judge import ZoneJudge
 
 FILE = click.Path(readable=False, path_type=Path)
@@ -60,7 +62,9 @@ class Output:
         self._frames: list[tuple[Grid, int]] = []
         self._frames_seen, self._stride = 0, 1
         if scenario.goal is None and not options["unknown"]:
-            raise BadInput("the map marks no goal; give one with --goal X,Y")
+            raise BadInput(
+                "the map marks no goal; give --goal X,Y (metres) or --goal-cell ROW,COL"
+            )
         if self._map_file and not options["unknown"]:
             raise BadInput("--save-map needs --unknown; to copy a map, use convert")
         if self._map_file and self._map_file.suffix.lower() not in (*YAML, ".png"):
@@ -71,7 +75,9 @@ class Output:
         self.masks = load_masks(options.get("keepout", ""), options.get("speed_zones", ""))
         worlds = filter(None, map(options.get, ("world", "glass", "keepout", "speed_zones")))
         self._check_files(input_files(options["robot"], *maps, *worlds))
-        for note in (*scenario.grid.notes, *self.masks.notes):
+        grid, _, start, goal, *_ = scenario
+        ends = describe_ends(grid, start, goal, ScenarioSettings.from_values(options))
+        for note in (*grid.notes, *self.masks.notes, *ends):
             click.echo(note, err=True)
 
     def _check_files(self, inputs: list[Path]) -> None:

@@ -13,7 +13,7 @@ from gridpilot.cli.replaying import Replaying, replay_options, with_progress
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import files_read, load_map
 from gridpilot.recordings.locator import Fix, Locator
-from gridpilot.sim.scenario import parse_pose
+from gridpilot.sim.ends import parse_pose
 from gridpilot.view.run_picture import save_track_picture
 
 

@@ -14,7 +14,7 @@ from gridpilot.cli.targets import MINUS_SIGNS, json_option, places_option, repor
 from gridpilot.formats.places import clean_name
 from gridpilot.formats.places_file import PlacesFile
 from gridpilot.geometry import Goal, pose_text
-from gridpilot.sim.scenario import parse_goal
+from gridpilot.sim.ends import parse_goal
 
 if TYPE_CHECKING:
     from gridpilot.ros.tools.client import Client

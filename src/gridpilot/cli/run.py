@@ -11,13 +11,12 @@ from gridpilot.cli.ros_options import RosCommand, namespace_option
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings
-from gridpilot.ros.settings import MapSource, PlaceSettings, ViewSettings
-from gridpilot.sim.settings import ScenarioSettings
+from gridpilot.ros.settings import MapSource, NodeScenarioSettings, PlaceSettings, ViewSettings
 
 
 @click.command(cls=RosCommand)
 @options_of(MapSource, "map")
-@options_of(ScenarioSettings, "robot", "cell_size", "start", "legend")
+@options_of(NodeScenarioSettings, "robot", "cell_size", "start", "start_cell", "facing", "legend")
 @options_of(DrivingSearchSettings, "algorithm")
 @options_of(DriverSettings, "follow", "max_speed", "allow_unknown")
 @options_of(MissionSettings)

@@ -12,7 +12,7 @@ import click
 from gridpilot.errors import BadInput, GridpilotError, NoAnswer
 from gridpilot.formats.places import clean_name, is_coordinates
 from gridpilot.geometry import Goal
-from gridpilot.sim.scenario import parse_goal
+from gridpilot.sim.ends import parse_goal
 
 if TYPE_CHECKING:
     from gridpilot.ros.tools.client import Client

@@ -13,7 +13,8 @@ from gridpilot.grid.grid import Cell, Grid, check_size
 
 BODY_SHARE = 0.7  # by default, the robot's diameter is at most this share of a corridor's width
 SIZE_STEP = 0.05  # default cell sizes are multiples of this, in metres
-CONTEST_PITCH = 0.18
+CLASSIC_PITCH, HALF_SIZE_PITCH = 0.18, 0.09  # of the two kinds of contest maze, in metres
+CLASSIC_CELLS = 16  # a contest maze with more cells than this along a side is half-size
 CORRIDOR = 14  # a contest corridor's width in wall thicknesses: 168 mm to 12 mm
 
 
@@ -31,7 +32,7 @@ def at_scale(grid: Grid, radius: float, cell_size: float | None = None) -> Grid:
     corridor = 2 * radius / BODY_SHARE
     if grid.thin_walls:
         needed = corridor * (CORRIDOR + 1) / CORRIDOR
-        pitch = cell_size or (CONTEST_PITCH if needed <= CONTEST_PITCH else _round_up(needed))
+        pitch = cell_size or _contest_pitch(grid, needed)
         grid, resolution = _raster(grid), pitch / (CORRIDOR + 1)
         # A corridor is an even number of raster cells wide, so its centre is a cell's corner.
         inset = 0.0
@@ -43,6 +44,13 @@ def at_scale(grid: Grid, radius: float, cell_size: float | None = None) -> Grid:
         row, col = grid.start
         origin = Pose(-(col + inset) * resolution, -(grid.shape[0] - 1 - row + inset) * resolution)
     return replace(grid, resolution=resolution, origin=origin, pitch=pitch, scaled=True)
+
+
+def _contest_pitch(maze: Grid, needed: float) -> float:
+    """The pitch of the maze's own contest, or a larger one if the robot needs that."""
+    is_half_size = max(maze.shape) // 2 > CLASSIC_CELLS
+    pitches = (HALF_SIZE_PITCH, CLASSIC_PITCH) if is_half_size else (CLASSIC_PITCH,)
+    return next((pitch for pitch in pitches if needed <= pitch), _round_up(needed))
 
 
 def _round_up(size: float) -> float:

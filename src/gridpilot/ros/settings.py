@@ -71,6 +71,13 @@ class MapSource(Settings):
 
 
 @dataclass(frozen=True)
+class NodeScenarioSettings(ScenarioSettings):
+    """A real robot is put down by hand, so its heading must not depend on the maze."""
+
+    facing: str = setting_of(ScenarioSettings, "facing", default="east")
+
+
+@dataclass(frozen=True)
 class MapSettings(Settings):
     frame: str = setting("map", "The frame of the map")
     initial_pose: str = setting_of(WorldSettings, "initial_pose")
@@ -120,7 +127,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     ),
     "map_node": (
         MapSource,
-        ScenarioSettings,
+        NodeScenarioSettings,
         MapSettings,
         ZoneSettings,
         ViewSettings,
@@ -128,7 +135,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     ),
     "simulator_node": (
         MapSource,
-        ScenarioSettings,
+        NodeScenarioSettings,
         PaceSettings,
         SimulatedBase,
         SimSettings,

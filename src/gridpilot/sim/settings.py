@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gridpilot.errors import BadInput
 from gridpilot.robot.model import RobotChoice
 from gridpilot.search.settings import SearchSettings
 from gridpilot.settings import Settings, setting, setting_of
@@ -15,10 +16,23 @@ from gridpilot.settings import Settings, setting, setting_of
 class ScenarioSettings(RobotChoice):
     start: str = setting("", "X,Y[,YAW] in metres and radians; by default the start mark")
     goal: str = setting("", "X,Y[,YAW] in metres and radians; by default the goal mark")
+    start_cell: str = setting("", "The start as a cell, ROW,COL, in place of `start`")
+    goal_cell: str = setting("", "The goal as a cell, ROW,COL, in place of `goal`")
+    facing: str = setting(
+        "auto",
+        "The heading at the start; auto is the way out of a contest maze's cell, or else east",
+        choices=("auto", "north", "east", "south", "west"),
+    )
     cell_size: float = setting(
         0.0, "The side of a maze's cell, m; by default one that the robot fits", low=0, high=100
     )
     legend: str = setting("", "What a maze's symbols mean, where the file does not settle it")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for end in ("start", "goal"):
+            if getattr(self, end) and getattr(self, f"{end}_cell"):
+                raise BadInput(f"give the {end} in metres or as a cell, not both")
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ from gridpilot.ros.adapters.overlay import goal_mark
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.settings import MapSettings, MapSource
+from gridpilot.sim.ends import describe_ends
 from gridpilot.sim.scenario import load_scaled, load_scenario, with_world
 from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 
@@ -49,14 +50,17 @@ class MapNode(HostedNode):
         self._goal_mark: MarkerLayer | None = None
         if source.map:
             scenario = load_scenario(source.map, chosen)
-            for note in scenario.grid.notes:
+            is_maze = scenario.grid.start is not None
+            ends = describe_ends(scenario.grid, scenario.start, None, chosen) if is_maze else []
+            for note in (*scenario.grid.notes, *ends):
                 self.get_logger().info(note)
             if scenario.goal:
                 self.get_logger().info("the goal mark is at {:g},{:g}".format(*scenario.goal))
                 self._goal_mark = goal_mark(self, scenario)
             told = WorldSettings(initial_pose=self.settings[MapSettings].initial_pose)
             start = with_world(scenario, told, chosen).initial_pose
-            if start and (scenario.grid.start is not None or chosen.start or told.initial_pose):
+            is_given = chosen.start or chosen.start_cell or told.initial_pose
+            if start and (scenario.grid.start is not None or is_given):
                 starts = self.create_publisher(PoseStamped, "start_pose", LATCHED)
                 starts.publish(messages.pose_message(self._header(), *start))
         elif not source.unknown and optional:

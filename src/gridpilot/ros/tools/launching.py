@@ -38,6 +38,8 @@ PASSED_ON = (
     "pitch",
     "cell_size",
     "start",
+    "start_cell",
+    "facing",
     "allow_unknown",
     "keepout",
     "speed_zones",

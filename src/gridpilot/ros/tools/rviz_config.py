@@ -11,7 +11,8 @@ import yaml
 from gridpilot.missions.settings import with_unknown_implied
 from gridpilot.robot.model import load_robot
 from gridpilot.share import share_dir
-from gridpilot.sim.scenario import load_scenario, parse_pose
+from gridpilot.sim.ends import parse_pose
+from gridpilot.sim.scenario import load_scenario
 from gridpilot.sim.settings import ScenarioSettings
 from gridpilot.view.framing import Framing
 
