@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Make a maze, and print it or save it.
 
-    OUTPUT ends in .txt, .png, .yaml or .sdf, as for convert.
+    OUTPUT ends in .txt, .png, .yaml, .num or .sdf, as for convert.
     """
     if output is None and cell_size is not None:
         raise BadInput("--cell-size needs a file to write")

@@ -20,11 +20,15 @@ from gridpilot.view.scene import Cells, Scene, maze_cell
 legend_option = click.option(
     "--legend", metavar="TEXT", help="What the symbols mean, as in wall=1,floor=0,goal=9."
 )
+costs_option = click.option(
+    "--costs", is_flag=True, help="Each number is the cost of entering its cell, and 0 is a wall."
+)
 
 
 def problem_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+        costs_option,
         legend_option,
         click.option(
             "--goal", metavar="ROW,COL", multiple=True, help="A goal, in place of the map's own."
@@ -65,7 +69,7 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
     legend, allow_unknown = options["legend"], options["allow_unknown"]
     first = None if start is None else parse_cell(start, "start")
     last = [parse_cell(goal, "goal") for goal in goals]
-    grid = load_map(file, legend, start=first, goal=next(iter(last), None))
+    grid = load_map(file, legend, start=first, goal=next(iter(last), None), costs=options["costs"])
     print_notes(file, grid)
     begin = grid.start if first is None else _grid_cell(grid, first, "start", allow_unknown)
     ends = [_grid_cell(grid, goal, "goal", allow_unknown) for goal in last] or grid.goals
@@ -94,5 +98,7 @@ def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
         raise BadInput(f"the {name} {cell} is in unknown space, which --allow-unknown would open")
     if grid.occupancy[row, col] >= BLOCKED_FROM:
         hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
+        if grid.costs is not None:
+            hint = ": its cost is 0"
         raise BadInput(f"the {name} {cell} is in a wall{hint}")
     return row, col

@@ -41,6 +41,11 @@ class Size(NamedTuple):
             return self.numbers[0] in shape
         return sorted(self.numbers) in (sorted(shape), sorted(side - 2 for side in shape))
 
+    def check(self, shape: tuple[int, int]) -> None:
+        if not self.fits(shape):
+            said, found = (" x ".join(map(str, each)) for each in (self.numbers, shape))
+            raise BadLine(self.line, f"the size is given as {said}, but the maze is {found}")
+
 
 def split_lines(text: str) -> list[Line]:
     """Numbered lines, with look-alike characters made plain and invisible ones dropped."""

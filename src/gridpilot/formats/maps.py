@@ -7,7 +7,9 @@ from pathlib import Path
 
 from gridpilot.errors import BadInput
 from gridpilot.formats import micromouse, movingai
+from gridpilot.formats.costs import costs_text
 from gridpilot.formats.files import naming, read_text, whole_file
+from gridpilot.formats.in_memory import Cells, read_cells, text_of_strings
 from gridpilot.formats.legend import Legend, parse_legend
 from gridpilot.formats.lines import check_size_line, split_lines
 from gridpilot.formats.text import maze_text, read_maze
@@ -16,6 +18,7 @@ from gridpilot.share import share_dir
 
 YAML = (".yaml", ".yml")
 IMAGES = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff")
+NO_COSTS = "--costs is for a grid of numbers, and this format has none"
 HEADER_CHARS = 1000  # characters in which a header must state the size
 
 
@@ -59,26 +62,38 @@ def _image_beside(path: Path) -> Path:
 
 
 def load_map(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Cells,
     legend: Legend | None = None,
     *,
     start: Cell | None = None,
     goal: Cell | None = None,
+    costs: bool = False,
 ) -> Grid:
     """Read a map or maze in any supported format. Its `notes` say how it was read.
 
     Args:
-        path: a file, or the name of a shipped map.
+        path: a file, or the name of a shipped map. Or the maze itself, which is read as a file
+            would be: a list of strings or of lists, an array, or a string of several lines.
         legend: what a text maze's symbols mean, as "wall=1,floor=0" or as a dict.
         start, goal: cells that will be used as such. They are evidence of which symbol
             is the floor, and do not change the map's own marks.
+        costs: read each number as the cost of entering its cell, and 0 as a wall.
 
     Raises:
         BadInput: naming the file, the line and the cause.
     """
-    file, roles = find_map(path), parse_legend(legend)
+    roles = parse_legend(legend)
+    if not isinstance(path, str | os.PathLike):
+        if (text := text_of_strings(path)) is None:
+            return read_cells(path, roles, start, goal, costs)
+        return _read_text(text, "", roles, start, goal, costs)
+    if isinstance(path, str) and "\n" in path.strip() and not os.path.exists(path):
+        return _read_text("\n".join(path.splitlines()), "", roles, start, goal, costs)
+    file = find_map(path)
     suffix = file.suffix.lower()
     with naming(file):
+        if costs and suffix in (*YAML, *IMAGES):
+            raise BadInput(NO_COSTS)
         # Pillow and PyYAML are imported only for the files that need them.
         if suffix in YAML:
             from gridpilot.formats.map_server import read_map_server
@@ -93,26 +108,41 @@ def load_map(
                 head = stream.read(HEADER_CHARS)
             movingai.declared_size(head)
             check_size_line(head)
-        text = read_text(file)
-        size, lines = movingai.declared_size(text[:HEADER_CHARS]), split_lines(text)
-        del text
-        if size:
-            return movingai.read_movingai(lines, *size)
-        if suffix == ".num" or micromouse.is_num(lines):
-            return micromouse.read_num(lines)
-        if not roles and micromouse.is_drawn(lines):
-            return micromouse.read_drawn(lines)
-        return read_maze(lines, roles, start, goal)
+        return _read_text(read_text(file), suffix, roles, start, goal, costs)
+
+
+def _read_text(
+    text: str,
+    suffix: str,
+    roles: dict[str, str],
+    start: Cell | None,
+    goal: Cell | None,
+    costs: bool,
+) -> Grid:
+    size, lines = movingai.declared_size(text[:HEADER_CHARS]), split_lines(text)
+    del text
+    is_drawn = not roles and micromouse.is_drawn(lines)
+    if costs and (size or is_drawn or suffix == ".num"):
+        raise BadInput(NO_COSTS)
+    if size:
+        return movingai.read_movingai(lines, *size)
+    if suffix == ".num" or (not costs and micromouse.is_num(lines)):
+        return micromouse.read_num(lines)
+    if is_drawn:
+        return micromouse.read_drawn(lines, start, goal)
+    return read_maze(lines, roles, start, goal, costs)
 
 
 def save_map(grid: Grid, path: str | os.PathLike[str], overwrite: bool = False) -> None:
-    """Write a map as map_server (.yaml, with a .pgm beside it), .png or .txt.
+    """Write a map as map_server (.yaml, with a .pgm beside it), .png, .txt or .num (for mms).
 
-    `load_map` gives back the same cells, scale and marks. A file appears whole or not at all.
+    `load_map` gives back the same cells, scale and marks; from .num, only the inner walls.
+    A file appears whole or not at all.
     Raises BadInput, also for a file that exists, unless `overwrite` is set.
     """
     file = Path(os.path.expanduser(path))
     suffix = file.suffix.lower()
+    check_holds_costs(grid, file)
     if suffix in YAML:
         from gridpilot.formats.map_server import write_map_server
 
@@ -125,12 +155,25 @@ def save_map(grid: Grid, path: str | os.PathLike[str], overwrite: bool = False) 
     elif suffix == ".txt":
         with whole_file(file, overwrite) as draft:
             draft.write_bytes(text_of(grid))
+    elif suffix == ".num":
+        with whole_file(file, overwrite) as draft:
+            draft.write_bytes(micromouse.num_text(grid).encode())
     else:
-        raise BadInput(f"{file}: the name must end in .yaml, .png or .txt, which sets the format")
+        raise BadInput(
+            f"{file}: the name sets the format, and must end in .yaml, .png, .txt or .num"
+        )
+
+
+def check_holds_costs(grid: Grid, path: Path) -> None:
+    """Raise BadInput if a file of that name would lose the map's costs."""
+    if grid.costs is not None and path.suffix.lower() != ".txt":
+        raise BadInput(f"{path}: only a .txt file can hold this map's costs")
 
 
 def text_of(grid: Grid) -> bytes:
     """What a .txt file of the map holds."""
+    if grid.costs is not None:
+        return costs_text(grid)
     if not grid.thin_walls or grid.start is None or grid.start in grid.goals:
         return maze_text(grid)
     marks = {grid.start: "S", **dict.fromkeys(grid.goals, "G")}

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
+from gridpilot.formats.gaps import gap_ends
 from gridpilot.formats.lines import SAMPLE_LINES, Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Cell, Grid, check_size
 
@@ -30,7 +31,7 @@ def is_drawn(lines: list[Line]) -> bool:
     return dashes and sum(posts) >= 2 and any("|" in text for text in top)
 
 
-def read_drawn(lines: list[Line]) -> Grid:
+def read_drawn(lines: list[Line], start: Cell | None = None, goal: Cell | None = None) -> Grid:
     lines = [line for line in lines if line.text.strip()]
     first = next(index for index, line in enumerate(lines) if POSTS.fullmatch(line.text))
     top = lines[first].text.upper()
@@ -62,7 +63,9 @@ def read_drawn(lines: list[Line]) -> Grid:
             if walls != drawn[0]:
                 raise BadLine(line.number, "a row of posts is missing above this line")
             _read_marks(line, row, columns, marks)
-    return _maze(cells, marks["S"], marks["G"])
+    starts, goals = ([*map(_grid_cell, marks[mark])] for mark in "SG")
+    maze = Grid(cells, start=next(iter(starts), None), goals=tuple(goals), thin_walls=True)
+    return _maze(cells, *gap_ends(maze, start and _grid_cell(start), goal and _grid_cell(goal)))
 
 
 def _read_marks(line: Line, row: int, columns: list[int], marks: dict[str, list[Cell]]) -> None:
@@ -119,7 +122,7 @@ def read_num(lines: list[Line]) -> Grid:
             if other and other[1][side - 2] != walls[side]:
                 raise BadLine(number, f"line {other[0]} disagrees about the {'NESW'[side]} wall")
             cells[2 * (rows - y) - 1 + down, 2 * x + 1 + across] = OCCUPIED * int(walls[side])
-    return _maze(cells, [], [])
+    return _maze(cells, None, (), "")
 
 
 def _all_walls(rows: int, cols: int) -> NDArray[np.int8]:
@@ -130,19 +133,53 @@ def _all_walls(rows: int, cols: int) -> NDArray[np.int8]:
     return cells
 
 
-def _maze(cells: NDArray[np.int8], starts: list[Cell], goals: list[Cell]) -> Grid:
-    """Close the outer wall, and use the contest's start and goals where none are marked."""
+def _grid_cell(cell: Cell) -> Cell:
+    return 2 * cell[0] + 1, 2 * cell[1] + 1
+
+
+def _maze(cells: NDArray[np.int8], start: Cell | None, goals: tuple[Cell, ...], how: str) -> Grid:
+    """Close the outer wall, and use the contest's start and goals where there are none."""
     cells[[0, -1]] = cells[:, [0, -1]] = OCCUPIED
     rows, cols = (side // 2 for side in cells.shape)
-    note = f"read as a micromouse maze of {rows} x {cols} cells"
-    if not starts:
-        starts = [(rows - 1, 0)]
+    note = f"read as a micromouse maze of {rows} x {cols} cells" + (how and f"; {how}")
+    if not start:
+        start = _grid_cell((rows - 1, 0))
         note += "; the start is the bottom-left cell"
     if not goals:
-        goals = sorted({(r // 2, c // 2) for r in (rows - 1, rows) for c in (cols - 1, cols)})
+        centre = {(r // 2, c // 2) for r in (rows - 1, rows) for c in (cols - 1, cols)}
+        goals = tuple(map(_grid_cell, sorted(centre)))
         note += "; the goal is the centre"
-    start, *ends = ((2 * row + 1, 2 * col + 1) for row, col in (*starts, *goals))
-    return Grid(cells, start=start, goals=tuple(ends), notes=(note,), scaled=False, thin_walls=True)
+    return Grid(cells, start=start, goals=goals, notes=(note,), scaled=False, thin_walls=True)
+
+
+def contest_maze(grid: Grid) -> Grid:
+    """The maze as a `.num` file holds it: closed all round, with the contest's start and goals.
+
+    Raises BadInput unless its walls stand between cells, on the even rows and columns.
+    """
+    walls = grid.blocked()
+    if (stride := round(grid.pitch / grid.resolution)) > 1:  # a contest maze at scale
+        walls = walls[np.ix_(*(np.arange(n // stride * 2 + 1) * stride // 2 for n in walls.shape))]
+    # A generated maze of an even size has a doubled wall at the bottom or on the right.
+    rows, cols = (side - 1 + side % 2 for side in walls.shape)
+    spare = walls[rows:].all() and walls[:, cols:].all()
+    walls = walls[:rows, :cols]
+    if not (min(rows, cols) > 2 and spare and walls[::2, ::2].all()) or walls[1::2, 1::2].any():
+        raise BadInput(
+            "a .num file needs walls that stand between cells: floor wherever row and column "
+            "are both odd, and wall wherever both are even"
+        )
+    return _maze(walls.astype(np.int8) * np.int8(OCCUPIED), None, (), "")
+
+
+def num_text(grid: Grid) -> str:
+    """Lines of `X Y N E S W` and nothing else, since mms refuses any other line."""
+    walls = contest_maze(grid).blocked()[::-1].astype(int).tolist()  # y upwards
+    return "".join(
+        f"{col // 2} {row // 2} {' '.join(str(walls[row - r][col + c]) for r, c in SIDES)}\n"
+        for col in range(1, len(walls[0]), 2)
+        for row in range(1, len(walls), 2)
+    )
 
 
 def drawn_text(maze: Grid, marks: dict[Cell, str]) -> str:

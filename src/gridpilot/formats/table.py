@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from gridpilot.errors import BadInput
@@ -25,6 +25,7 @@ Rows = Sequence[tuple[int, Sequence[str]]]  # each row as (line number, cells)
 
 MAX_SYMBOLS = 64
 NUMBER = re.compile(r"[-+]?\d+(\.\d*)?(E[-+]?\d+)?")
+COSTS_HINT = "If each number is the cost of entering its cell, give --costs (costs=True in Python)"
 
 
 @dataclass
@@ -85,11 +86,17 @@ def normalise_symbol(token: str) -> str:
     return f"{float(token) + 0:g}" if NUMBER.fullmatch(token) else token or " "
 
 
+def is_weighted(names: Iterable[str]) -> bool:
+    """Whether these symbols could be costs: several numbers, and not just 0 and 1, nor ROS's."""
+    numbers = {name for name in names if NUMBER.fullmatch(name.replace(",", "."))}
+    return len(numbers) > 1 and not (numbers <= {"0", "1"} or numbers <= {"0", "100", "-1"})
+
+
 def read_table(lines: list[Line]) -> Table:
     notes: list[str] = []
     lines = [line for line in lines if line.text and not line.text.startswith("```")]
     if listed := list_rows(lines):
-        return _table_of_tokens([(number, TOKEN.findall(text)) for number, text in listed], notes)
+        return table_of_tokens([(number, TOKEN.findall(text)) for number, text in listed], notes)
     lines = string_rows(lines) or without_prose(lines, notes)
     size, lines = take_size(lines)
     if not any(line.text.strip(" \t,;") for line in lines):
@@ -98,10 +105,9 @@ def read_table(lines: list[Line]) -> Table:
     if separator is None:
         table = _table_of_characters(lines, size, notes)
     else:
-        table = _table_of_tokens(_split(lines, separator, notes), notes)
-    if size and not size.fits(table.shape):
-        said, found = (" x ".join(map(str, each)) for each in (size.numbers, table.shape))
-        raise BadLine(size.line, f"the size is given as {said}, but the maze is {found}")
+        table = table_of_tokens(_split(lines, separator, notes), notes)
+    if size:
+        size.check(table.shape)
     return table
 
 
@@ -150,7 +156,7 @@ def _is_header(top: Sequence[str], below: Rows) -> bool:
     return unused or counting or len(top) > 5
 
 
-def _table_of_tokens(rows: Rows, notes: list[str]) -> Table:
+def table_of_tokens(rows: Rows, notes: list[str]) -> Table:
     placeholders: dict[str, str] = {}
     symbols: dict[str, str] = {}
     lines = []
@@ -164,7 +170,10 @@ def _table_of_tokens(rows: Rows, notes: list[str]) -> Table:
                 name = placeholders.setdefault(name, chr(0xE000 + len(placeholders)))
             symbols[token] = name
             if len(placeholders) > MAX_SYMBOLS:
-                raise BadLine(number, f"over {MAX_SYMBOLS} different symbols; this is not a maze")
+                cause = f"over {MAX_SYMBOLS} different symbols; this is not a maze"
+                raise BadLine(
+                    number, f"{cause}. {COSTS_HINT}" if is_weighted(placeholders) else cause
+                )
         lines.append(Line(number, "".join(map(symbols.__getitem__, tokens))))
     filled = [line for line in lines if line.text.strip()]
     if not filled:
@@ -204,13 +213,15 @@ def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[L
     check_size(len(rows), width)
     spaces = any(" " in text.lstrip() for _, text in rows)
     if not spaces and any(floor in text for _, text in rows for floor in ".\u00b701"):
-        return _check_equal_lengths([Line(number, text.lstrip()) for number, text in rows])
+        rows = [Line(number, text.lstrip()) for number, text in rows]
+        check_row_lengths(rows)
+        return rows
     if all(len(text) == width for _, text in rows):
         return rows
     top, bottom = rows[0].text, rows[-1].text
     walled = min(top.count(top[-1]), bottom.count(top[-1])) >= max(3, len(top) - 2)
     if walled:
-        _check_equal_lengths([row for row in rows if len(row.text) >= len(top)])
+        check_row_lengths([row for row in rows if len(row.text) >= len(top)])
     elif not (size and size.fits((len(rows), width))):
         typed = {len(text) for _, text in lines if text.strip()}
         if len(typed) == 1:  # the author filled every row to one width
@@ -222,9 +233,8 @@ def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[L
     return [Line(number, text.ljust(width)) for number, text in rows]
 
 
-def _check_equal_lengths(rows: list[Line]) -> list[Line]:
+def check_row_lengths(rows: Rows) -> None:
     usual = Counter(len(text) for _, text in rows).most_common(1)[0][0]
     for number, text in rows:
         if len(text) != usual:
             raise BadLine(number, f"this row has {len(text)} cells, but others have {usual}")
-    return rows

@@ -4,34 +4,58 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.costs import read_costs, split_costs
 from gridpilot.formats.files import BadLine
+from gridpilot.formats.gaps import gap_ends
 from gridpilot.formats.legend import GOAL, START, UNKNOWN_ROLE, WALL, describe_roles
 from gridpilot.formats.lines import SAMPLE_LINES, Line
 from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.formats.notation import read_notation
-from gridpilot.formats.table import read_table
+from gridpilot.formats.table import COSTS_HINT, Table, is_weighted, read_table
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid
 
 HEADER = re.compile(KEY + r"\s*(?=\{)", re.IGNORECASE)
+SAVED_COSTS = re.compile(r'"costs":\s*true')
 # Unknown is coded as 1 until the rows are read, because `str.translate` is fast only for ASCII.
 CODES = {WALL: OCCUPIED, UNKNOWN_ROLE: 1}
 SYMBOLS = {FREE: ".", OCCUPIED: "#", UNKNOWN: "?"}
 
 
 def read_maze(
-    lines: list[Line], legend: dict[str, str], start: Cell | None, goal: Cell | None
+    lines: list[Line], legend: dict[str, str], start: Cell | None, goal: Cell | None, costs: bool
 ) -> Grid:
-    metadata = None
+    metadata = ""
     for index, line in enumerate(lines[:SAMPLE_LINES]):
         if header := HEADER.search(line.text[:200]):
             metadata, lines = line.text[header.end() :], lines[:index] + lines[index + 1 :]
             break
-    table = read_table(lines)
-    roles = read_notation(table, legend, start, goal)
+    if costs or SAVED_COSTS.search(metadata):
+        notes: list[str] = []
+        grid = read_costs(split_costs(lines, notes), legend, notes)
+    else:
+        grid = maze_of(read_table(lines), legend, start, goal, find_gaps=not metadata)
+    return with_metadata(grid, metadata) if metadata else grid
+
+
+def maze_of(
+    table: Table,
+    legend: dict[str, str],
+    start: Cell | None,
+    goal: Cell | None,
+    find_gaps: bool = True,
+) -> Grid:
+    """The maze in a table of symbols. `start` and `goal` help to tell what those mean."""
+    try:
+        roles = read_notation(table, legend, start, goal)
+    except BadInput as error:
+        if is_weighted(map(table.name, table.counts())):
+            raise BadInput(f"{error}\n{COSTS_HINT}") from None
+        raise
     codes = {ord(symbol): CODES.get(role, FREE) for symbol, role in roles.items()}
     cells = np.empty(table.shape, np.int8)
     for row, line in zip(cells, table.rows, strict=True):
@@ -45,11 +69,15 @@ def read_maze(
     if len(starts) > 1:
         raise BadLine(table.rows[starts[1][0]].number, "a second start; a maze has one")
     reading = describe_roles({table.name(symbol): role for symbol, role in roles.items()})
+    if not legend and is_weighted(map(table.name, roles)):
+        reading += f". {COSTS_HINT}"
     notes = (f"read as {len(cells)} x {cells.shape[1]} cells: {reading}", *table.notes)
-    grid = Grid(
-        cells, start=next(iter(starts), None), goals=tuple(goals), notes=notes, scaled=False
-    )
-    return with_metadata(grid, metadata) if metadata else grid
+    first = next(iter(starts), None)
+    grid = Grid(cells, start=first, goals=tuple(goals), notes=notes, scaled=False)
+    if not find_gaps or (start and goal):
+        return grid
+    first, last, note = gap_ends(grid, start, goal)
+    return replace(grid, start=first, goals=last, notes=(*notes, note)) if note else grid
 
 
 def maze_text(grid: Grid) -> bytes:
@@ -67,5 +95,6 @@ def maze_text(grid: Grid) -> bytes:
             del metadata[key]
             for cell in cells:
                 text[cell] = ord(symbol)
-    header = f"{KEY} {json.dumps(metadata)}\n" if metadata else ""
+    # Below a metadata line, even an empty one, gaps in the outer wall are not taken for marks.
+    header = f"{KEY} {json.dumps(metadata)}\n" if metadata or gap_ends(grid)[2] else ""
     return header.encode() + text.tobytes()
