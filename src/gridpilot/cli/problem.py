@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +13,7 @@ from gridpilot.cli.printing import MAX_LISTED, join_shortened, print_notes
 from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.formats.maps import load_map
 from gridpilot.grid.grid import BLOCKED_FROM, UNKNOWN, Cell, Grid
+from gridpilot.grid.maze_cells import parse_cell
 from gridpilot.search.route import Route
 from gridpilot.view.scene import Cells, Scene, maze_cell
 
@@ -78,13 +78,6 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
         wanted = " ".join(f"--{name} ROW,COL" for name in missing)
         raise BadInput(f"{file} marks no {' and no '.join(missing)}; give {wanted}")
     return SearchProblem(grid, begin, ends)
-
-
-def parse_cell(text: str, name: str) -> Cell:
-    found = re.fullmatch(r"[(\[\s]*(-?\d{1,9})\s*[,;\s]\s*(-?\d{1,9})[)\]\s]*", text)
-    if not found:
-        raise BadInput(f"--{name} must be ROW,COL in whole numbers, as in 0,4; not {text!r}")
-    return int(found[1]), int(found[2])
 
 
 def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
