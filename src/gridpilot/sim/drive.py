@@ -23,22 +23,22 @@ def drive(loop: Loop, goal: Goal, watch: Callable[[Loop], None] = lambda loop: N
     """Drive to a goal. A drive without a map is set beside the same drive with one."""
     mission, world = loop.planner.mission, loop.simulator
     ticks_per_watch = max(round(WATCH_EVERY / loop.dt), 1)
-    race_began = None
+    race_from = None
     loop.go(goal)
     while not loop.done:
         loop.tick()
         # In a race, the first path that ends in an arrival is the timed run.
-        if mission.race and race_began is None and (path := loop.navigator.path) and path.final:
-            race_began = loop.log[-1][0]
+        if mission.race and race_from is None and (path := loop.navigator.path) and path.final:
+            race_from = len(loop.log) - 1
         if len(loop.log) % ticks_per_watch == 0 or loop.done:
             watch(loop)
     arrived, extra = loop.status.state is State.ARRIVED, {}
-    if arrived and race_began is not None:
-        extra["race_time_s"] = round(loop.log[-1][0] - race_began, 3)
+    if arrived and race_from is not None:
+        extra["race_time_s"] = round(loop.log[-1][0] - loop.log[race_from][0], 3)
     if arrived and mission.unknown and not mission.explore:
         extra |= _with_map(loop, goal)
-    reason = loop.status.reason
-    return Report(arrived, reason, goal, world.contacts, world.min_clearance, loop.log, extra)
+    reason, gap = loop.status.reason, world.min_clearance
+    return Report(arrived, reason, goal, world.contacts, gap, loop.log, extra, race_from)
 
 
 def _with_map(mapless: Loop, goal: Goal) -> dict[str, Any]:

@@ -20,6 +20,7 @@ class Report:
     """`log` has a row for each control step: the first five LOG_COLUMNS, or all of them.
 
     `min_clearance` is the smallest gap between the body and a wall. `extra` holds more keys.
+    `race_from` is the index of the row at which a race's timed run began, if one did.
     """
 
     arrived: bool
@@ -29,6 +30,7 @@ class Report:
     min_clearance: float
     log: Sequence[Sequence[float]] = field(repr=False)
     extra: dict[str, Any] = field(default_factory=dict)
+    race_from: int | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """The keys of `--json`."""
