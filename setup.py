@@ -11,14 +11,13 @@ OLDEST_CYTHON = "3.0.8"  # Ubuntu 24.04's
 
 # A kernel is a module whose name starts with one underscore.
 KERNELS = [
-    Extension(
-        ".".join(path.relative_to("src").with_suffix("").parts),
-        [str(path)],
-        extra_compile_args=["-O3", "-g0", "-fno-math-errno"],
-    )
+    Extension(".".join(path.relative_to("src").with_suffix("").parts), [path.as_posix()])
     # Not from src: under --symlink-install src/gridpilot is a link, which rglob would not enter.
     for path in sorted(Path("src/gridpilot").rglob("_[a-z]*.py"))
 ]
+# For GCC and Clang; MSVC's defaults serve. On Arm they would fuse a * b + c into one instruction,
+# which rounds differently, so that ties could fall otherwise than on x86-64.
+GCC_FLAGS = ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -27,7 +26,7 @@ DIRECTIVES = {
     "initializedcheck": False,
 }
 SHARED = [
-    (f"share/gridpilot/{path.parent}", [str(path)])
+    (f"share/gridpilot/{path.parent.as_posix()}", [path.as_posix()])
     for folder in ("config", "launch", "maps")
     for path in sorted(Path(folder).rglob("*"))
     if path.is_file() and path.suffix != ".pyc"
@@ -66,6 +65,11 @@ class BuildKernels(build_ext):
             kernel.sources = result.sources
         super().run()
 
+    def build_extension(self, kernel):
+        if self.compiler.compiler_type != "msvc":
+            kernel.extra_compile_args = GCC_FLAGS
+        super().build_extension(kernel)
+
 
 def ros_wheels(distribution, rclpy, messages):
     """ROS 2 for a computer that has none. Never install these over a real one."""
@@ -91,7 +95,7 @@ setup(
     python_requires=">=3.10",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"gridpilot": ["py.typed"]},
+    package_data={"gridpilot": ["py.typed", "view/*.js"]},
     ext_modules=KERNELS,
     cmdclass={"build_ext": BuildKernels},
     options={"build_ext": {"parallel": os.cpu_count()}},
@@ -107,6 +111,7 @@ setup(
         "networkx>=2.4",
         "numpy>=1.21",
         "pillow>=9",
+        "psutil>=5.9",
         "pyyaml>=5.4",
         "rich>=11",
         "scipy>=1.8",

@@ -67,11 +67,20 @@ def group() -> None:
     gc.freeze()  # spares the garbage collector from scanning the imported modules
 
 
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+def _let_any_text_be_printed() -> None:
+    if sys.platform == "win32":  # where a pipe or a file gets a code page that lacks most letters
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+    elif isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="replace")  # click 8.0 lets undecodable file names through
+
+
+def main() -> None:
+    _let_any_text_be_printed()
     try:
-        group(prog_name="gridpilot")
+        # Left to find the arguments, click on Windows would take maze[1].txt to mean maze1.txt.
+        group(sys.argv[1:], prog_name="gridpilot")
     except GridpilotError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -5,20 +5,34 @@ from __future__ import annotations
 import io
 import os
 import shutil
+import sys
 import tempfile
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
 from gridpilot.errors import BadInput
+from gridpilot.formats import windows
 
 
 def file_identity(path: Path) -> object:
     """A value that is equal for all names of one file, whether or not it exists yet."""
-    try:
+    with suppress(OSError):
         status = path.stat()
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+        if status.st_ino:  # on Windows, devices and some network drives have no such numbers
+            return status.st_dev, status.st_ino
+    name = os.path.realpath(path)
+    if sys.platform in ("win32", "darwin"):  # where a.png and A.PNG are one file
+        return unicodedata.normalize("NFC", name).lower()
+    return name
+
+
+def rename(source: Path, target: Path) -> None:
+    """Give a file the name `target`, in the place of any file that has it."""
+    if sys.platform == "win32":
+        windows.patiently(lambda: source.replace(target))
+    else:
+        source.replace(target)
 
 
 class Destination:
@@ -31,6 +45,8 @@ class Destination:
     """
 
     def __init__(self, path: Path) -> None:
+        if sys.platform == "win32":
+            windows.check_name(path)
         self.path, self.target = path, Path(os.path.realpath(path))
         self._old: os.stat_result | None = None
         with suppress(FileNotFoundError):
@@ -42,7 +58,8 @@ class Destination:
 
     def _is_open_as(self, descriptor: int) -> bool:
         with suppress(OSError):
-            return bool(self._old and os.path.samestat(self._old, os.fstat(descriptor)))
+            if self._old and self._old.st_ino:
+                return os.path.samestat(self._old, os.fstat(descriptor))
         return False
 
     @property
@@ -59,7 +76,7 @@ class Destination:
         """Raise BadInput or OSError unless it can be written. Changes nothing."""
         if self.path.is_dir():
             raise BadInput("it is a folder")
-        for folder in (self.path.parent, self.target.parent):
+        for folder in (self.path.parent, self.draft.parent):
             if not folder.is_dir():
                 raise BadInput(f"there is no folder {folder}")
         if self._old and not self._descriptor and not os.access(self.path, os.W_OK):
@@ -69,8 +86,16 @@ class Destination:
                 device.write(b"")  # a device that is full refuses even this
         elif self.path.is_socket() and not self._descriptor:
             raise BadInput("it is a socket")
-        with tempfile.TemporaryFile(dir=self.draft.parent, buffering=0) as probe:
+        elif sys.platform == "win32" and self.holds_data:
+            windows.check_not_open(self.target)
+        with self._open_probe() as probe:
             probe.write(b"\0")
+
+    def _open_probe(self) -> io.FileIO:
+        """A file in the draft's folder, which is gone once it is closed."""
+        if sys.platform == "win32":  # where tempfile would try names for hours in a locked folder
+            return io.FileIO(windows.create_temporary(self.draft), "w")
+        return tempfile.TemporaryFile(dir=self.draft.parent, buffering=0)
 
     def create_draft(self) -> None:
         """A new file gets the umask's mode; a replacement is private until it has the old one's."""
@@ -78,7 +103,7 @@ class Destination:
 
     def finish_draft(self) -> None:
         """Copy the draft into a stream, or make it ready to be renamed to `target`."""
-        with self.draft.open("rb") as draft:
+        with self.draft.open("r+b") as draft:  # Windows syncs only a file that is open to write
             if self.is_stream:
                 with self._open_stream() as stream:
                     unsent = memoryview(draft.read())
@@ -86,7 +111,7 @@ class Destination:
                         unsent = unsent[os.write(stream.fileno(), unsent) :]
                 return
             os.fsync(draft.fileno())
-        if self._old:
+        if self._old and sys.platform != "win32":  # there, a file has its folder's permissions
             with suppress(OSError):  # only root may give a file to another user
                 os.chown(self.draft, self._old.st_uid, self._old.st_gid)
             shutil.copymode(self.target, self.draft)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.destination import Destination, file_identity
+from gridpilot.formats.destination import Destination, file_identity, rename
 from gridpilot.formats.signal_guard import SignalGuard
 
 MAX_TEXT_BYTES = 2**30
@@ -34,11 +36,21 @@ def naming(path: Path | str) -> Iterator[None]:
         raise BadInput(f"{path}: {error}") from None
 
 
+@contextmanager
+def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
+    """Open UTF-8 text, or UTF-16 with a byte order mark, which Windows PowerShell's `>` writes."""
+    with path.open("rb") as file:
+        is_wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with io.TextIOWrapper(file, encoding="utf-16" if is_wide else "utf-8-sig") as text:
+            yield text
+
+
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """The text of a file of at most `limit` bytes, with any line end as a newline."""
     if path.stat().st_size > limit:
         raise BadInput(f"the file is over the limit of {limit:,} bytes")
-    return path.read_text(encoding="utf-8-sig")
+    with open_text(path) as file:
+        return file.read()
 
 
 def check_target(path: Path, overwrite: bool) -> None:
@@ -106,8 +118,8 @@ def _rename_all(files: Sequence[Destination], cleanup: ExitStack) -> None:
             if not each.target.exists():
                 undo.callback(each.target.unlink, missing_ok=True)
             elif each is not files[-1]:
-                backup = each.target.replace(f"{each.draft}.old")
+                rename(each.target, backup := Path(f"{each.draft}.old"))
                 cleanup.callback(backup.unlink, missing_ok=True)
-                undo.callback(backup.replace, each.target)
-            each.draft.replace(each.target)
+                undo.callback(rename, backup, each.target)
+            rename(each.draft, each.target)
         undo.pop_all()

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import fcntl
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from gridpilot.errors import BadInput
+from gridpilot.formats import windows
 from gridpilot.formats.files import naming, read_text, whole_file
 from gridpilot.formats.places import (
     MOST_BYTES,
@@ -80,14 +81,18 @@ class PlacesFile:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Robots may share a file. The lock is on its folder, since the file gets replaced."""
-        with naming(self.path):
-            folder = os.open(os.path.dirname(os.path.realpath(self.path)), os.O_RDONLY)
-        try:
-            with suppress(OSError):  # a network's file system may have no such locks
-                fcntl.flock(folder, fcntl.LOCK_EX)
+        target = Path(os.path.realpath(self.path))
+        with ExitStack() as unlock:
+            with naming(self.path):
+                if sys.platform == "win32":  # which cannot lock a folder
+                    unlock.enter_context(windows.locked(target))
+                else:
+                    import fcntl
+
+                    unlock.callback(os.close, folder := os.open(target.parent, os.O_RDONLY))
+                    with suppress(OSError):  # a network's file system may have no such locks
+                        fcntl.flock(folder, fcntl.LOCK_EX)
             yield
-        finally:
-            os.close(folder)
 
     def _write(self, text: str, expected: dict[str, Goal]) -> None:
         """Only if the text reads back as meant, which YAML's aliases, for one, can prevent."""
