@@ -62,9 +62,7 @@ class Output:
         self._frames: list[tuple[Grid, int]] = []
         self._frames_seen, self._stride = 0, 1
         if scenario.goal is None and not options["unknown"]:
-            raise BadInput(
-                "the map marks no goal; give --goal X,Y (metres) or --goal-cell ROW,COL"
-            )
+            raise BadInput("the map marks no goal; give --goal X,Y (metres) or --goal-cell ROW,COL")
         if self._map_file and not options["unknown"]:
             raise BadInput("--save-map needs --unknown; to copy a map, use convert")
         if self._map_file and self._map_file.suffix.lower() not in (*YAML, ".png"):

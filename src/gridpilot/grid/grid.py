@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose
+from gridpilot.grid.picture import Picture
 
 Cell = tuple[int, int]
 Box = tuple[slice, slice]  # a rectangle of cells, as slices of the rows and of the columns
@@ -123,6 +124,7 @@ class Grid:
         thin_walls: the maze's cells are at odd rows and columns, and its walls between them.
         costs: float64 (rows, cols), the cost of entering each cell, which is 0 in a wall.
             None if every cell costs 1.
+        picture: the picture of a maze that the cells were read from, to draw routes on.
     """
 
     occupancy: NDArray[np.int8] = field(repr=False)
@@ -135,6 +137,7 @@ class Grid:
     pitch: float = 0.0
     thin_walls: bool = False
     costs: NDArray[np.float64] | None = field(default=None, repr=False)
+    picture: Picture | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.occupancy.ndim != 2 or self.occupancy.dtype != np.int8:
