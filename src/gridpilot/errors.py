@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,17 @@ class NoAnswer(GridpilotError):
 class SearchFailed(GridpilotError):
     """A search ended without a route. Exit status 1.
 
-    `explored`, `largest_frontier`, `trace`, `backed_out` and `dead_ends` say what it did, as they
-    do for a Route. `trace` is a gridpilot.search.trace.Trace, or None if none was asked for.
+    `explored`, `largest_frontier`, `trace`, `backed_out`, `dead_ends`, `algorithm`,
+    `frontier_kind`, `move_set` and `notes` say what it did, as they do for a Route. `trace` is a
+    gridpilot.search.trace.Trace, or None if none was asked for. A search of a grid also leaves
+    what was asked of it in `grid`, `start` and `goals`.
     """
+
+    grid: Any = None
+    start: Any = None
+    goals: Sequence[Any] = ()
+    algorithm, frontier_kind, move_set = "search", "", "4"
+    notes: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -44,6 +52,20 @@ class SearchFailed(GridpilotError):
         super().__init__(message)
         self.explored, self.largest_frontier, self.trace = explored, largest_frontier, trace
         self.backed_out = backed_out
+
+    def describe(
+        self,
+        grid: Any,
+        start: Any,
+        goals: Sequence[Any],
+        algorithm: str,
+        frontier_kind: str = "",
+        move_set: str = "4",
+        notes: tuple[str, ...] = (),
+    ) -> None:
+        """Record which search failed, and on what problem."""
+        self.grid, self.start, self.goals, self.algorithm = grid, start, goals, algorithm
+        self.frontier_kind, self.move_set, self.notes = frontier_kind, move_set, notes
 
     @property
     def dead_ends(self) -> list[tuple[int, int]]:

@@ -157,3 +157,21 @@ def test_threads_get_the_answers_that_one_thread_gets(algorithm):
     queries = [planner] * 200, free[:200], free[200:400]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(length_or_none, *queries)) == list(map(length_or_none, *queries))
+
+
+def test_asking_whether_a_cell_is_on_a_route_compares_whole_cells():
+    route = Planner(Grid.from_array([[0, 1], [0, 0]])).plan((0, 0), (1, 1))
+    for holder in (route, route.cells, route.stops, route.corners, route.cells // 1):
+        assert [cell in holder for cell in ((1, 0), [1, 1], (0, 1))] == [True, True, False]
+    assert isinstance(route.cells.sum(), np.integer)
+    assert type(route.cells * 0.5) is np.ndarray
+    assert repr(route.cells).startswith("array(")
+
+
+def test_a_failure_says_what_was_asked():
+    grid = Grid.from_array([[0, 1, 0]])
+    with pytest.raises(NoPath) as caught:
+        Planner(grid, "dfs").plan((0, 0), (0, 2))
+    failure = pickle.loads(pickle.dumps(caught.value))
+    assert caught.value.grid is grid
+    assert (failure.start, failure.goals, failure.algorithm) == ((0, 0), [(0, 2)], "dfs")

@@ -1,9 +1,11 @@
+import itertools
+
 import numpy as np
 import pytest
 from search_oracle import drawn, random_maps
 
-from gridpilot import Grid, NoPath, Planner
-from gridpilot.search.trace import State
+from gridpilot import BadInput, Grid, NoPath, Planner
+from gridpilot.search.trace import State, Trace
 
 SEARCHES = [
     {"algorithm": "bfs"},
@@ -81,3 +83,40 @@ def test_a_failed_search_keeps_its_trace_every_time():
             planner.plan((0, 0), (0, 3), trace=True)
         assert caught.value.dead_ends == [(0, 1), (0, 0)]
         assert caught.value.trace.final_states().tolist() == [[State.BACKTRACKED] * 2 + [0, 0]]
+
+
+@pytest.mark.parametrize("settings", [*SEARCHES, {"algorithm": "astar"}], ids=str)
+def test_the_frontier_is_listed_in_the_order_that_it_is_taken(settings):
+    for blocked, free in random_maps(13, [(6, 7), (14, 15)], [0.0, 0.2]):
+        try:
+            route = Planner(Grid.from_array(blocked), **settings).plan(free[0], free[-1], True)
+        except NoPath:
+            continue
+        trace = route.trace
+        frames = list(trace.replay())
+        for frame, following in itertools.pairwise(frames):
+            waiting = [tuple(cell) for cell in trace.frontier(frame.step).cells.tolist()]
+            if route.frontier_kind == "path":
+                assert waiting == [tuple(cell) for cell in trace.path(frame.step)[::-1].tolist()]
+            elif route.algorithm != "jps" and not following.backtracking:
+                assert waiting[0] == following.cell
+        assert trace.path(trace.steps).tolist() == route.cells.tolist()
+        scores = trace.scores(trace.steps)
+        assert scores.g[(scores.cells == free[-1]).all(axis=1)] == pytest.approx([route.cost])
+        assert (trace.frame(1).states == frames[0].states).all()
+
+
+def test_astar_shows_g_h_and_f():
+    waiting = traced("S.. ..G", algorithm="astar").frontier(1)
+    assert waiting.cells.tolist() == [[1, 0], [0, 1]]  # of equal f, the newest first
+    assert np.array(waiting[1:]).T.tolist() == [[1, 2, 3], [1, 2, 3]]
+
+
+def test_a_trace_can_be_made_from_lists():
+    grid = Grid.from_costs([[1, 2, 3]])
+    states = [State.EXPLORED, State.FRONTIER, State.EXPLORED, State.FRONTIER]
+    cells, parents = [(0, 0), (0, 1), (0, 1), (0, 2)], [(0, 0), (0, 0), (0, 0), (0, 1)]
+    trace = Trace.from_events(grid, states, cells, parents)
+    assert (trace.steps, trace.frontier(2).g.tolist()) == (2, [5])
+    with pytest.raises(BadInput, match="on the map"):
+        Trace.from_events(grid, [State.EXPLORED], [(-1, 0)], [(0, 0)])

@@ -13,6 +13,7 @@ from gridpilot.errors import GoingInCircles, OutOfTries, SearchFailed
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
+from gridpilot.search.trace import PATH_STACK
 
 
 def search(
@@ -34,12 +35,17 @@ def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:
     """The keys of `--json` that `solve` and `compare` share."""
     route = outcome if isinstance(outcome, Route) else None
     return {
+        "algorithm": outcome.algorithm,
+        "move_set": outcome.move_set,
         "found": route is not None,
         "reason": reason_of(outcome),
         "moves": route and route.moves,
         "length": route and _length(route),
+        "cost": route and tidy(route.cost),
         "explored": outcome.explored,
         "largest_frontier": outcome.largest_frontier,
+        "frontier_kind": outcome.frontier_kind,
+        "deepest_stack": outcome.largest_frontier if outcome.frontier_kind == PATH_STACK else None,
     }
 
 
@@ -48,29 +54,47 @@ def json_lists(problem: SearchProblem, outcome: Route | SearchFailed) -> dict[st
         "cells": problem.user_cells(outcome.stops) if isinstance(outcome, Route) else [],
         "actions": outcome.actions if isinstance(outcome, Route) else [],
         "dead_ends": problem.user_cells(outcome.backed_out()),
-        "notes": problem.grid.notes,
+        "notes": [*problem.grid.notes, *outcome.notes],
     }
+
+
+def tidy(cost: float) -> float:
+    """A cost as people write it: 8 for 8.0, and 0.3 for 0.1 + 0.2."""
+    return int(cost) if cost < 2**53 and cost == int(cost) else float(f"{cost:.15g}")
+
+
+def effort_of(explored: int, largest_frontier: int, frontier_kind: str, unit: str = "cells") -> str:
+    """How much a search explored, and how much it had to hold at once."""
+    line = f"explored: {explored:,} {unit}"
+    name = "deepest stack" if frontier_kind == PATH_STACK else "largest frontier"
+    return f"{line}; {name}: {largest_frontier:,}" if frontier_kind else line
 
 
 def _length(route: Route) -> float:
     return route.length / 2 if route.grid.thin_walls else route.length
 
 
-def print_result(problem: SearchProblem, outcome: Route | SearchFailed, algorithm: str) -> None:
-    start = problem.format_cells([problem.start])
+def print_result(problem: SearchProblem, outcome: Route | SearchFailed, _: str = "") -> None:
+    click.echo("\n".join(result_lines(problem, outcome)))
+
+
+def result_lines(problem: SearchProblem, outcome: Route | SearchFailed) -> list[str]:
+    """The outcome in words, with a line for each of the search's notes."""
+    start, name = problem.format_cells([problem.start]), outcome.algorithm
     if isinstance(outcome, Route):
         line = f"{outcome.moves} moves from {start} to {problem.format_cells(outcome.cells[-1:])}"
         if _length(outcome) != outcome.moves:
             line += f", {_length(outcome):.2f} cells long"
-        click.echo(f"{algorithm}: {line}\npath: {problem.format_cells(outcome.stops)}")
-        click.echo(f"actions: {format_actions(outcome.actions)}")
+        if problem.grid.costs is not None:
+            line += f", cost {outcome.cost:.10g}"
+        lines = [f"{name}: {line}", f"path: {problem.format_cells(outcome.stops)}"]
+        lines.append(f"actions: {format_actions(outcome.actions)}")
     elif reason_of(outcome) == "no route":
         goals = problem.format_cells(problem.goals, gap=" or ")
-        click.echo(f"{algorithm}: no route from {start} to {goals}")
+        lines = [f"{name}: no route from {start} to {goals}"]
     else:
-        click.echo(f"{algorithm}: {outcome}")
-    click.echo(
-        f"explored: {outcome.explored:,} cells; largest frontier: {outcome.largest_frontier:,}"
-    )
+        lines = [f"{name}: {outcome}"]
+    lines.append(effort_of(outcome.explored, outcome.largest_frontier, outcome.frontier_kind))
     if len(dead_ends := outcome.backed_out()):
-        click.echo(f"dead ends: {problem.format_cells(dead_ends, 'back from ', ', ')}")
+        lines.append(f"dead ends: {problem.format_cells(dead_ends, 'back from ', ', ')}")
+    return lines + [f"note: {note}" for note in outcome.notes]

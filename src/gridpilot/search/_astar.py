@@ -1,4 +1,3 @@
-# distutils: extra_compile_args = -falign-loops=64
 # mypy: disable-error-code="attr-defined, has-type"
 """A*, which finds a shortest path and is guided towards the goal by a heuristic.
 
@@ -75,6 +74,11 @@ class AStar(SearchKernel):
             self.short_axis_cost = self.long_axis_cost
         elif self.border == 1:  # octile distance
             self.short_axis_cost = DIAGONAL_COST - STRAIGHT_COST
+
+    @property
+    def bucket(self) -> int:
+        """The width of a bucket, in the units of `Priority.bucket`."""
+        return (1 << self.frontier.shift) // (TAG_MASK + 1)
 
     def __dealloc__(self) -> None:
         release(cython.address(self.frontier))

@@ -1,4 +1,3 @@
-# distutils: extra_compile_args = -falign-loops=64
 # mypy: disable-error-code="has-type"
 """Breadth-first search, which finds a path with the fewest moves.
 

@@ -1,4 +1,3 @@
-# distutils: extra_compile_args = -falign-loops=64
 # mypy: disable-error-code="has-type"
 """Depth-first search, which goes on as far as it can and backtracks from dead ends.
 

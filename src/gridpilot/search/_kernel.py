@@ -23,6 +23,7 @@ from cython.cimports.gridpilot.search.constants import GOAL, VISITED, WALL
 from cython.cimports.gridpilot.search.neighbours import Move, passes_wall
 
 from gridpilot.errors import BadInput
+from gridpilot.search.cells import CellArray
 
 INT = np.dtype(np.intc)
 
@@ -189,7 +190,7 @@ class SearchKernel:
 
     def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t) -> Any:
         """Indexes as an (n, 2) array of the map's rows and columns."""
-        result = np.empty((count, 2), INT)
+        result = CellArray((count, 2), INT)
         view = cython.declare(Py_buffer)  # a typed memoryview costs a microsecond to make
         PyObject_GetBuffer(result, cython.address(view), PyBUF_WRITABLE)
         out: cython.p_int = cython.cast(cython.p_int, view.buf)

@@ -12,24 +12,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, no_cells
-from gridpilot.grid.grid import UNKNOWN, Box, Grid, box_to_update, grow_box
-from gridpilot.grid.inflation import inflate
-from gridpilot.search._astar import AStar
-from gridpilot.search._bfs import BreadthFirstSearch
-from gridpilot.search._dfs import DepthFirstSearch
-from gridpilot.search._jps import JumpPointSearch
-from gridpilot.search._kernel import SearchKernel
-from gridpilot.search._tree_dfs import TreeDepthFirstSearch
-from gridpilot.search._wall_follower import WallFollower
+from gridpilot.errors import BadInput, GoingInCircles, NoPath, OutOfTries, SearchFailed, no_cells
+from gridpilot.grid.grid import Box, Cell, Grid, box_to_update
+from gridpilot.search.cells import with_doorways
+from gridpilot.search.ends import margin_message, no_path_message, refuse_wall
 from gridpilot.search.margin import escape_paths
+from gridpilot.search.method import choose_method
 from gridpilot.search.moves import offsets
 from gridpilot.search.regions import Regions
-from gridpilot.search.route import Route, with_doorways
-from gridpilot.search.settings import HAND_RULES, TREE_SEARCH_TRIES, SearchSettings
+from gridpilot.search.route import Route
+from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import Trace
-
-NO_LIMIT = 2**62
+from gridpilot.search.walls import walls_near, walls_of
 
 
 class Planner:
@@ -60,17 +54,19 @@ class Planner:
             raise BadInput(f"radius must be 0 or more metres, not {radius!r}")
         chosen = {"algorithm": algorithm, "moves": str(moves), **settings}
         self.settings = SearchSettings().changed(chosen)
-        self.grid, self.radius = grid, float(radius)
+        self.radius = float(radius)
         self._radius_cells = min(self.radius / grid.resolution, sum(grid.shape))
-        walls = self._walls(None)
-        self._kernel = kernel = _kernel_for(self.settings, grid)
-        kernel.set_walls(0, 0, walls)
-        may_never_end = isinstance(kernel, TreeDepthFirstSearch)
-        default_tries = TREE_SEARCH_TRIES + walls.size if may_never_end else NO_LIMIT
-        self._max_tries = self.settings.max_tries or default_tries
+        self._lock = threading.Lock()
+        self._set_up(grid)
+
+    def _set_up(self, grid: Grid) -> None:
+        method = choose_method(self.settings, grid)
+        kernel = method.kernel
+        kernel.set_walls(0, 0, walls_of(grid, self.settings.allow_unknown, self._radius_cells))
+        self.grid, self._method, self._kernel, self._about = grid, method, kernel, method[:4]
+        self._max_tries = self.settings.max_tries or method.max_tries
         self._flags = kernel.flag_array.ravel().data
         self._regions = Regions(kernel)
-        self._lock = threading.Lock()
 
     def plan(self, start: ArrayLike, goal: ArrayLike, trace: bool = False) -> Route:
         """A route from the `start` cell to the `goal` cell, or to any one of several.
@@ -91,14 +87,21 @@ class Planner:
             settings = dataclasses.asdict(self.settings)
             return Planner(plain_grid, radius=self.radius, **settings).plan(start, goal, trace)
         with self._lock:
-            free_goals = kernel.without_walls(goals)
-            if free_goals and not self._flags[start_index]:
-                return self._search(start_index, free_goals, trace)
-            self._refuse_wall([start_index], "start")
-            if free_goals:
-                return self._leave_margin(start_index, free_goals, trace)
-            self._refuse_wall(goals, "goal")
-            raise NoPath(f"no path: {self._margin_message(goals[0], 'goal')}")
+            try:
+                free_goals = kernel.without_walls(goals)
+                if free_goals and not self._flags[start_index]:
+                    return self._search(start_index, free_goals, trace)
+                allow_unknown = self.settings.allow_unknown
+                refuse_wall(self.grid, allow_unknown, self._cells([start_index]), "start")
+                if free_goals:
+                    return self._leave_margin(start_index, free_goals, trace)
+                refuse_wall(self.grid, allow_unknown, self._cells(goals), "goal")
+                raise NoPath(margin_message(kernel.cell(goals[0]), "goal", self.radius))
+            except SearchFailed as failure:
+                failure.describe(
+                    self.grid, kernel.cell(start_index), self._cells(goals), *self._about
+                )
+                raise
 
     def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
         """For (n, 2) cells, whether a route may use each. Off the map it may not."""
@@ -122,21 +125,11 @@ class Planner:
                 self._update_walls(box)
 
     def _update_walls(self, box: Box) -> None:
-        # Inflation spreads the change by the radius, and depends on walls a radius further out.
-        reach, shape = math.ceil(self._radius_cells) + 1, self.grid.shape
-        rows, cols = changed = grow_box(box, reach, shape)
-        around = grow_box(changed, reach, shape)
-        top, left, border = around[0].start, around[1].start, self._kernel.border
-        walls = self._walls(around)
-        walls = walls[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
+        changed, walls = walls_near(self.grid, self.settings.allow_unknown, self._radius_cells, box)
+        border = self._kernel.border
         if (self._kernel.flag_array[border:, border:][changed] > walls).any():  # a wall has gone
             self._regions.forget()
-        self._kernel.set_walls(rows.start, cols.start, walls)
-
-    def _walls(self, box: Box | None) -> NDArray[np.bool_]:
-        """The cells that a search must avoid: the blocked ones and the safety margin."""
-        blocked = self.grid.blocked(self.settings.allow_unknown, box)
-        return inflate(blocked, self._radius_cells) if self._radius_cells > 0.5 else blocked
+        self._kernel.set_walls(changed[0].start, changed[1].start, walls)
 
     def _search(self, start: int, goals: list[int], trace: bool) -> Route:
         """Run the search between cells outside the margin. Raises the reason if it fails."""
@@ -144,15 +137,14 @@ class Planner:
         if not trace and self._regions.known_disconnected(start, goals):
             raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)
-        recorded = self._trace() if trace else None
+        recorded = self._trace(goals) if trace else None
         dead_ends: Callable[[], NDArray[np.intc]] = no_cells
         if kernel.packed_dead_ends:
             dead_ends = partial(_unpack, kernel.packed_dead_ends, kernel.width, kernel.border)
         details = kernel.explored, kernel.largest_frontier, recorded, dead_ends
         if cells is not None:
-            return Route(
-                self.grid, with_doorways(cells) if self.grid.thin_walls else cells, *details
-            )
+            cells = with_doorways(cells) if self.grid.thin_walls else cells
+            return Route(self.grid, cells, *details, *self._about)
         if kernel.out_of_tries:
             message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
             raise OutOfTries(message, *details)
@@ -184,58 +176,35 @@ class Planner:
             except NoPath as error:
                 failure, error.args = error, (self._no_path_message(start, goals),)
             else:
-                route.cells = np.concatenate((np.array(escape[:-1], np.intc), route.cells))
-                return route
-        raise failure or NoPath(f"no path: {self._margin_message(start, 'start')}, with no way out")
+                cells = np.concatenate((np.array(escape[:-1], np.intc), route.cells))
+                return dataclasses.replace(route, cells=cells)
+        message = margin_message(self._kernel.cell(start), "start", self.radius)
+        raise failure or NoPath(f"{message}, with no way out")
 
-    def _trace(self) -> Trace:
-        states, cells, parents = np.frombuffer(self._kernel.packed_events, np.intc).reshape(-1, 3).T
-        cells, parents = (self._kernel.unpack_bytes(each.tobytes()) for each in (cells, parents))
-        return Trace(self.grid.shape, states.astype(np.uint8), cells, parents, self.grid.thin_walls)
+    def _trace(self, goals: list[int]) -> Trace:
+        kernel, priority = self._kernel, self._method.priority
+        states, cells, parents = np.frombuffer(kernel.packed_events, np.intc).reshape(-1, 3).T
+        cells, parents = (kernel.unpack_bytes(each.tobytes()) for each in (cells, parents))
+        unit = 0.5 if self.grid.thin_walls else 1.0
+        return Trace.from_events(
+            self.grid,
+            states,
+            cells,
+            parents,
+            frontier_kind=self._method.frontier_kind,
+            priority=priority and priority._replace(unit=unit, goals=self._cells(goals)),
+            duplicates=self._method.algorithm == "dfs" and self.settings.cycle_check == "path",
+        )
+
+    def _cells(self, indexes: list[int]) -> list[Cell]:
+        return [self._kernel.cell(index) for index in indexes]
 
     def _in_maze_cells(self, indexes: list[int]) -> bool:
         """Whether all are cells of a thin-walled maze (odd row and column), and not doorways."""
         return all(row & col & 1 for row, col in map(self._kernel.cell, indexes))
 
-    def _refuse_wall(self, indexes: list[int], name: str) -> None:
-        """Raise BadInput if these cells are all blocked on the map itself, whatever the radius."""
-        cells = [self._kernel.cell(index) for index in indexes]
-        boxes = ((slice(row, row + 1), slice(col, col + 1)) for row, col in cells)
-        if all(self.grid.blocked(self.settings.allow_unknown, box).item() for box in boxes):
-            unknown = self.grid.occupancy[cells[0]] == UNKNOWN
-            where = "unknown space, which allow_unknown would open" if unknown else "a wall"
-            raise BadInput(f"the {name} {cells[0]} is in {where}")
-
-    def _margin_message(self, index: int, name: str) -> str:
-        return (
-            f"the {name} {self._kernel.cell(index)} is in the safety margin, "
-            f"nearer to a wall than the radius of {self.radius:g} m"
-        )
-
     def _no_path_message(self, start: int, goals: list[int]) -> str:
-        goal = self._kernel.cell(goals[0]) if len(goals) == 1 else f"any of {len(goals)} goals"
-        size = f" for a radius of {self.radius:g} m" if self.radius else ""
-        return f"no path from {self._kernel.cell(start)} to {goal}{size}"
-
-
-def _kernel_for(settings: SearchSettings, grid: Grid) -> SearchKernel:
-    """The kernel that does the search."""
-    algorithm, directions, shape = settings.algorithm, settings.directions, grid.shape
-    if algorithm in HAND_RULES:
-        # The four directions from the first, clockwise for the right hand.
-        compass = "NESWNES" if algorithm == "right-hand" else "NWSENWS"
-        facing = compass.index(directions[0])
-        return WallFollower(shape, offsets(compass[facing : facing + 4], grid.thin_walls))
-    moves = offsets(directions, grid.thin_walls)
-    if algorithm == "bfs":
-        return BreadthFirstSearch(shape, moves)
-    if algorithm == "dfs" and settings.cycle_check == "visited":
-        return DepthFirstSearch(shape, moves)
-    if algorithm == "dfs":
-        return TreeDepthFirstSearch(shape, moves, settings.cycle_check)
-    if algorithm == "jps" and settings.move_set == "8" and not grid.thin_walls:
-        return JumpPointSearch(shape)
-    return AStar(shape, moves)
+        return no_path_message(self._kernel.cell(start), self._cells(goals), self.radius)
 
 
 def _unpack(packed: bytes, width: int, border: int) -> NDArray[np.intc]:

@@ -6,15 +6,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.errors import no_cells
 from gridpilot.grid.grid import Cell, Grid
+from gridpilot.search._terrain import path_cost
+from gridpilot.search.cells import CellArray, as_cells
 from gridpilot.search.moves import OFFSETS
-from gridpilot.search.trace import Trace, as_cells
+from gridpilot.search.trace import Trace
 
 NAMES = {offset: name for name, offset in OFFSETS.items()}
 
@@ -27,9 +29,13 @@ class Route:
         grid: the map.
         cells: (n, 2) rows and columns of every cell from the start to the goal.
         explored: how many cells the search took from its frontier.
-        largest_frontier: the most cells that the frontier held; for dfs, the deepest stack.
+        largest_frontier: the most cells that the frontier held; for a "path", the deepest stack.
         trace: what the search did, if that was asked for.
         backed_out: a function that returns `dead_ends` as an (n, 2) array; quicker for many.
+        algorithm: the name of the search.
+        frontier_kind: "queue", "stack", "priority queue", "path", or "" for none; see trace.py.
+        move_set: the moves that the search made: "4", "8" or "knight".
+        notes: remarks for the user on the search, such as that its heuristic overestimates.
     """
 
     grid: Grid
@@ -38,9 +44,23 @@ class Route:
     largest_frontier: int = 0
     trace: Trace | None = None
     backed_out: Callable[[], NDArray[np.intc]] = field(default=no_cells)
+    algorithm: str = "search"
+    frontier_kind: str = ""
+    move_set: str = "4"
+    notes: tuple[str, ...] = ()
 
     # Set by gridpilot/__init__.py, so that the searches need not import the drawing code.
     png_renderer: ClassVar[Callable[[Route], bytes]]
+
+    def __post_init__(self) -> None:
+        if type(self.cells) is not CellArray:
+            self.cells = np.asarray(self.cells, np.intc).view(CellArray)
+        if self.grid.costs is not None:  # now, since the costs may later be changed in place
+            self.__dict__["cost"] = path_cost(self.grid.costs, self.stops)
+
+    def __contains__(self, cell: Any) -> bool:
+        """Whether the route passes through the grid cell (row, col)."""
+        return np.shape(cell) == (2,) and cell in self.cells
 
     @property
     def stops(self) -> NDArray[np.intc]:
@@ -57,6 +77,13 @@ class Route:
         rows, cols = self._steps.T
         counts = np.bincount(rows * rows + cols * cols)
         return float(sum(int(count) * math.sqrt(square) for square, count in enumerate(counts)))
+
+    @cached_property
+    def cost(self) -> float:
+        """The sum of the moves' costs: that of the cell entered, times √2 for a diagonal."""
+        rows, cols = np.abs(np.diff(np.asarray(self.stops), axis=0)).T
+        diagonals = int(np.count_nonzero(rows == cols))
+        return self.moves - diagonals + diagonals * math.sqrt(2)
 
     @cached_property
     def actions(self) -> list[str]:
@@ -79,7 +106,8 @@ class Route:
 
     @cached_property
     def _steps(self) -> NDArray[np.intc]:
-        return self.cells[1:] - self.cells[:-1]
+        cells = np.asarray(self.cells)
+        return cells[1:] - cells[:-1]
 
     def _repr_png_(self) -> bytes:
         """The picture that Jupyter shows."""
@@ -88,12 +116,3 @@ class Route:
     def __repr__(self) -> str:
         start, goal = map(tuple, self.cells[[0, -1]].tolist())
         return f"<Route from {start} to {goal}: {self.moves} moves, {self.explored} explored>"
-
-
-def with_doorways(stops: NDArray[np.intc]) -> NDArray[np.intc]:
-    """A path through the cells of a thin-walled maze, with the doorways between them.
-
-    For example, (1, 1), (1, 3) becomes (1, 1), (1, 2), (1, 3).
-    """
-    cells = stops.repeat(2, axis=0)
-    return (cells[:-1] + cells[1:]) // 2

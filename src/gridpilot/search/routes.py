@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 from gridpilot.errors import BadInput, NoPath
 from gridpilot.grid.grid import Grid
 from gridpilot.search._all_routes import AllRoutes
+from gridpilot.search.cells import with_doorways
+from gridpilot.search.method import NO_LIMIT
 from gridpilot.search.moves import offsets
-from gridpilot.search.planner import NO_LIMIT, Planner
-from gridpilot.search.route import Route, with_doorways
+from gridpilot.search.planner import Planner
+from gridpilot.search.route import Route
 
 DEFAULT_BUDGET = 300_000_000  # steps: a few seconds
 STEPS_AT_A_TIME = 4_000_000  # between chances to report progress, or to be interrupted

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gridpilot.grid.grid import Cell
+from gridpilot.errors import BadInput
+from gridpilot.grid.grid import Cell, Grid
+from gridpilot.search import _events
+from gridpilot.search.cells import as_cells
+from gridpilot.search.priority import Priority
+
+# The kinds of frontier. The last is that of a search whose only stack is the path that it is on.
+QUEUE, STACK, PRIORITY_QUEUE, PATH_STACK = "queue", "stack", "priority queue", "path"
 
 
 class State(IntEnum):
@@ -32,6 +39,7 @@ class Frame(NamedTuple):
         cell: where the search now is.
         depth: how many cells are on the path from the start to `cell`; for dfs, the stack's depth.
         backtracking: whether the step backed out of a dead end.
+        limit: for iterative deepening, the most moves that this round allows.
     """
 
     step: int
@@ -39,13 +47,28 @@ class Frame(NamedTuple):
     cell: Cell
     depth: int
     backtracking: bool
+    limit: int | None = None
+
+
+class Scores(NamedTuple):
+    """Some cells, (n, 2), and for each g: the cost of the way by which the search reached it.
+
+    `h` is the heuristic, and None for a search that uses none. `f` is what orders a priority
+    queue, such as g + h, and None for other frontiers.
+    """
+
+    cells: NDArray[np.intc]
+    g: NDArray[np.float64]
+    h: NDArray[np.float64] | None
+    f: NDArray[np.float64] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """The events that a search recorded. In each, a cell enters a new State.
 
-    A step is one cell explored, or backed out of, with the FRONTIER events that follow it.
+    A step is one cell explored, or backed out of, with the FRONTIER events that follow it. Steps
+    count from 1.
 
     Attributes:
         shape: the map's rows and columns.
@@ -53,6 +76,12 @@ class Trace:
         cells: (n, 2) the cell.
         parents: (n, 2) the cell before it on the path; for the start, the start.
         thin_walls: whether a doorway lies between a cell and its parent. It gets the cell's State.
+        frontier_kind: QUEUE, STACK, PRIORITY_QUEUE or PATH_STACK; "" if none, or if not known.
+        costs: the map's terrain costs at the time, if it has any.
+        priority: the rule of a priority queue.
+        duplicates: whether a cell may wait in the frontier twice.
+        backward: (n,) for bidirectional search, which events belong to the half from the goal.
+        first_limit: for iterative deepening, the depth limit of the first round in the trace.
     """
 
     shape: tuple[int, int]
@@ -60,6 +89,29 @@ class Trace:
     cells: NDArray[np.intc]
     parents: NDArray[np.intc]
     thin_walls: bool = False
+    frontier_kind: str = ""
+    costs: NDArray[np.float64] | None = None
+    priority: Priority | None = None
+    duplicates: bool = False
+    backward: NDArray[np.bool_] | None = None
+    first_limit: int | None = None
+
+    @classmethod
+    def from_events(
+        cls, grid: Grid, states: ArrayLike, cells: ArrayLike, parents: ArrayLike, **more: Any
+    ) -> Trace:
+        """The trace of a search of `grid`, from lists or arrays. `more` are other attributes."""
+        states = np.ascontiguousarray(states, np.uint8)
+        cells, parents = (
+            np.ascontiguousarray(each, np.intc).reshape(-1, 2) for each in (cells, parents)
+        )
+        if not len(states) == len(cells) == len(parents):
+            raise BadInput("a trace needs a state, a cell and a parent for each event")
+        for each in (cells, parents):  # as unsigned numbers, negative ones are huge
+            if any(each[:, i].view(np.uintc).max(initial=0) >= grid.shape[i] for i in (0, 1)):
+                raise BadInput("the cells of a trace must be on the map")
+        costs = None if grid.costs is None else grid.costs.copy()
+        return cls(grid.shape, states, cells, parents, grid.thin_walls, costs=costs, **more)
 
     @property
     def steps(self) -> int:
@@ -67,66 +119,144 @@ class Trace:
 
     @property
     def dead_ends(self) -> list[Cell]:
-        """The cells that the search backed out of, in that order."""
-        return as_cells(self.cells[self.states == State.BACKTRACKED])
+        """The cells that the search, or its last round, backed out of, in that order."""
+        events = self._round_until(len(self.states))
+        return as_cells(self.cells[events][self.states[events] == State.BACKTRACKED])
 
     def final_states(self) -> NDArray[np.uint8]:
         """The State of every cell when the search ended. BFS and A* leave no cell as PATH."""
         states = np.zeros(self.shape, np.uint8)
-        self._apply(states, slice(None))
+        self._apply(states, 0, len(self.states))
         return states
 
     def replay(self, frames: int | None = None) -> Iterator[Frame]:
         """A Frame for every step, or at most `frames` evenly spaced ones that end with the last."""
         count = self.steps if frames is None else min(frames, self.steps)
-        cols = self.shape[1]
-        cells, parents = (each[:, 0] * cols + each[:, 1] for each in (self.cells, self.parents))
-        states = np.zeros(self.shape, np.uint8)
-        parent_of = np.zeros(states.size, np.intc)
-        depth = done = 0
-        for number in range(1, count + 1):
-            step = number * self.steps // count
-            last = self._step_starts[step - 1]
-            batch = slice(done, self._step_starts[step] if step < self.steps else len(cells))
-            done = batch.stop
-            self._apply(states, batch)
-            shown = states.copy()
-            backtracking = bool(self.states[last] == State.BACKTRACKED)
-            if self.states[last] == State.EXPLORED:  # BFS or A*: the parents give the path
-                parent_of[cells[batch]] = parents[batch]
-                path = self._path(parent_of, int(cells[last]), int(cells[0]))
-                shown.ravel()[path] = State.PATH
-                depth = len(path) // 2 + 1 if self.thin_walls else len(path)
-            else:
-                events = np.bincount(self.states[batch], minlength=len(State))
-                depth += int(events[State.PATH] - events[State.BACKTRACKED])
-            row, col = (self.parents if backtracking else self.cells)[last].tolist()
-            yield Frame(step, shown, (row, col), depth, backtracking)
+        return self.frames_at(number * self.steps // count for number in range(1, count + 1))
 
-    def _apply(self, states: NDArray[np.uint8], events: slice) -> None:
+    def frame(self, step: int) -> Frame:
+        """The Frame of any one step."""
+        return next(self.frames_at([step]))
+
+    def frames_at(self, steps: Iterable[int]) -> Iterator[Frame]:
+        """The Frames of these steps. That is quickest if they ascend."""
+        states, done, stack_depth = np.zeros(self.shape, np.uint8), 0, 0
+        for step in steps:
+            end = self._end_of(step)
+            if end < done:
+                states, done, stack_depth = np.zeros_like(states), 0, 0
+            self._apply(states, done, end)
+            batch, done = self.states[done:end], end
+            stack_depth += int(np.count_nonzero(batch == State.PATH.value))
+            stack_depth -= int(np.count_nonzero(batch == State.BACKTRACKED.value))
+            yield self._frame(step, states.copy(), stack_depth)
+
+    def path(self, step: int) -> NDArray[np.intc]:
+        """(n, 2): every cell from the start to where the search is after a step, in order.
+
+        For the half of a bidirectional search that works backwards, it begins at the goal.
+        """
+        return _events.path_through(self._path_events(step), self.cells)
+
+    def frontier(self, step: int) -> Scores:
+        """The cells that wait after a step, the next to be taken first.
+
+        For a PATH_STACK they are the stack from its top. With no `frontier_kind`, oldest first.
+        """
+        if self.frontier_kind == PATH_STACK:
+            return self._scores(self._path_events(step))
+        end = self._end_of(step)
+        events = np.flatnonzero(self._ends[:end] >= end)
+        if self.priority:
+            h = self.priority.h(self.cells[events])
+            events = events[self.priority.order(self.priority.f(self._g[events], h))]
+        return self._scores(events[::-1] if self.frontier_kind == STACK else events)
+
+    def scores(self, step: int) -> Scores:
+        """Every cell that has been reached after a step, once each, row by row."""
+        events = self._round_until(self._end_of(step))
+        newest_first = np.arange(events.start, events.stop)[::-1]
+        cells = np.ravel_multi_index(tuple(self.cells[newest_first].T), self.shape)
+        return self._scores(newest_first[np.unique(cells, return_index=True)[1]])
+
+    def _scores(self, events: NDArray[np.intp]) -> Scores:
+        cells, g = self.cells[events], self._g[events]
+        if self.priority is None:
+            return Scores(cells, g, None, None)
+        h = self.priority.h(cells)
+        return Scores(cells, g, h if self.priority.h_weight else None, self.priority.f(g, h))
+
+    def _frame(self, step: int, states: NDArray[np.uint8], depth: int) -> Frame:
+        event = self._step_starts[step - 1]
+        backtracking = bool(self.states[event] == State.BACKTRACKED)
+        if self.states[event] == State.EXPLORED:  # BFS or A*: the parents give the path
+            path = self.path(step)
+            states.ravel()[_events.nodes_of(path, self.shape, None)] = State.PATH
+            depth = len(path) // 2 + 1 if self.thin_walls else len(path)
+        row, col = (self.parents if backtracking else self.cells)[event].tolist()
+        limit = self.first_limit
+        if limit is not None:
+            limit += int(np.searchsorted(self._round_starts, event, "right")) - 1
+        return Frame(step, states, (row, col), depth, backtracking, limit)
+
+    def _apply(self, states: NDArray[np.uint8], first: int, end: int) -> None:
+        """Bring `states`, which holds the events before `first`, up to those before `end`."""
+        events = self._round_until(end)
+        if 0 < first <= events.start:
+            states.fill(State.UNSEEN)
+        events = slice(max(first, events.start), end)
         cells = self.cells[events]
         if self.thin_walls:
             states[tuple((cells + self.parents[events]).T // 2)] = self.states[events]
         states[tuple(cells.T)] = self.states[events]
 
-    def _path(self, parent_of: NDArray[np.intc], cell: int, start: int) -> list[int]:
-        """The flat indexes of the path to `cell`, with any that were jumped over, in no order."""
-        cols, parents_view, path = self.shape[1], parent_of.data, [start]
-        while cell != start:
-            parent = parents_view[cell]
-            row_gap, col_gap = abs(parent // cols - cell // cols), abs(parent % cols - cell % cols)
-            in_line = row_gap == col_gap or not row_gap or not col_gap
-            path += range(
-                cell, parent, (parent - cell) // (max(row_gap, col_gap) if in_line else 1)
-            )
-            cell = parent
-        return path
+    def _end_of(self, step: int) -> int:
+        """How many events there are up to the end of a step."""
+        if not 1 <= step <= self.steps:
+            raise BadInput(f"the trace has steps 1 to {self.steps}, not {step}")
+        return int(self._step_starts[step]) if step < self.steps else len(self.states)
+
+    def _round_until(self, end: int) -> slice:
+        """The events before `end`, since the search last began afresh."""
+        earlier = self._round_starts[: np.searchsorted(self._round_starts, end)]
+        return slice(int(earlier[-1]) if len(earlier) > 1 else 0, end)
+
+    def _path_events(self, step: int) -> NDArray[np.intp]:
+        """The events that reached the cells of the path, from its end."""
+        self._end_of(step)  # checks the step
+        event, origins = self._step_starts[step - 1], self._origins
+        is_back = self.states[event] == State.BACKTRACKED
+        return _events.ancestors(origins, origins[event] if is_back else event)
 
     @cached_property
     def _step_starts(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.states != State.FRONTIER)
+        return np.flatnonzero(self.states != State.FRONTIER.value)
 
+    @cached_property
+    def _round_starts(self) -> NDArray[np.intp]:
+        """The events in which iterative deepening sets out from the start."""
+        if self.first_limit is None:
+            return np.zeros(1, np.intp)
+        at_start = (self.cells == self.cells[0]).all(axis=1)
+        return np.flatnonzero(at_start & (self.states == State.PATH.value))
 
-def as_cells(cells: NDArray[np.intc]) -> list[Cell]:
-    """An (n, 2) array as a list of (row, col)."""
-    return list(zip(*cells.T.tolist(), strict=True))
+    def _nodes(self, cells: NDArray[np.intc]) -> NDArray[np.intc]:
+        return _events.nodes_of(cells, self.shape, self.backward)
+
+    @cached_property
+    def _origins(self) -> NDArray[np.intc]:
+        return _events.find_origins(self.states, self._nodes(self.cells), self._nodes(self.parents))
+
+    @cached_property
+    def _ends(self) -> NDArray[np.intc]:
+        return _events.find_ends(self.states, self._nodes(self.cells), self.duplicates)
+
+    @cached_property
+    def _g(self) -> NDArray[np.float64]:
+        costs = np.full(len(self.states), 0.5 if self.thin_walls else 1.0)
+        if self.costs is not None:
+            paid_for = self.cells
+            if self.backward is not None:  # the half from the goal pays for the cell that it leaves
+                paid_for = np.where(self.backward[:, None], self.parents, self.cells)
+            costs *= self.costs[tuple(paid_for.T)]
+        return _events.find_g(self._origins, self.cells, costs)
