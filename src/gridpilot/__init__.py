@@ -1,6 +1,13 @@
 """Plans a path on an occupancy grid and drives a robot along it."""
 
-from gridpilot.errors import BadInput, GoingInCircles, GridpilotError, NoPath, OutOfTries
+from gridpilot.errors import (
+    BadInput,
+    GoingInCircles,
+    GridpilotError,
+    NoPath,
+    OutOfTries,
+    SearchFailed,
+)
 from gridpilot.formats.maps import load_map, save_map
 from gridpilot.grid.generate import generate_maze
 from gridpilot.grid.grid import Grid
@@ -22,14 +29,21 @@ __all__ = [
 ]
 
 
-def _route_png(route: Route) -> bytes:
-    """Draws a route for Jupyter. Pillow is slow to import, so that waits until now."""
-    from gridpilot.view.search_picture import route_png
+def _show_in_jupyter(method: str) -> None:
+    """Give maps and outcomes one of Jupyter's methods, so that they need not import any drawing."""
 
-    return route_png(route)
+    def represent(subject: Grid | Route | SearchFailed) -> bytes | str | None:
+        from gridpilot.view.notebook import show  # Pillow is slow to import
+
+        has_map = getattr(subject, "grid", subject) is not None
+        return getattr(show(subject), method)() if has_map else None
+
+    for kind in (Grid, Route, SearchFailed):
+        setattr(kind, method, represent)
 
 
-Route.png_renderer = _route_png
+_show_in_jupyter("_repr_png_")
+_show_in_jupyter("_repr_html_")
 
 
 def __getattr__(name: str) -> type:

@@ -52,7 +52,7 @@ def test_positions_are_drawn_in_their_cells_on_a_turned_map():
 @pytest.mark.parametrize("no_color", [False, True])
 def test_large_map_fits_the_terminal(no_color):
     scene, console = Scene.of(solved(generate_maze(301, 501))), screen(no_color=no_color)
-    console.print(painter(console, scene, scroll=True)(scene.result()))
+    console.print(painter(console, scene)(scene.result()))
     text = console.file.getvalue()
     lines = Text.from_ansi(text).plain.splitlines()
     assert 10 < len(lines) < 20 and max(map(len, lines)) <= 60
@@ -74,9 +74,8 @@ def test_stepping_shows_every_step_of_the_real_search():
 
 def test_route_shows_itself_in_jupyter():
     image = Image.open(io.BytesIO(solved(MAZE, trace=False)._repr_png_()))
-    assert {tuple(RGB[ink]) for ink in (Ink.PATH, Ink.BACKTRACKED)} <= colours(
-        image.crop((0, 0, 480, 160))
-    )
+    above_legend = image.crop((0, 0, image.width, image.height - 60))
+    assert {tuple(RGB[ink]) for ink in (Ink.ROBOT, Ink.BACKTRACKED)} <= colours(above_legend)
 
 
 def test_gif_has_a_frame_for_each_step_and_needs_a_trace(tmp_path):

@@ -51,7 +51,7 @@ def test_micromouse_cells_are_counted_and_named_without_their_walls(tmp_path):
         ("solve numbers_12x12 --start 0,0", "(0, 0) is in a wall"),
         ("solve demo --goal -1,3", "off the map"),
         ("solve demo --goal 1.5,3", "whole numbers"),
-        ("solve demo --picture a.txt", ".png or .gif"),
+        ("solve demo --picture a.txt", ".png, .svg, .gif or .html"),
         ("solve demo --animate --speed 0", "--speed"),
         ("solve graph --start 7", "no node"),
         ("convert demo out.doc", ".yaml, .png, .txt or .sdf"),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,10 +14,12 @@ import click
 import numpy as np
 
 from gridpilot.grid.grid import Grid
+from gridpilot.view.canvas import Inks
 from gridpilot.view.plain import plain_drawing
 from gridpilot.view.scene import Scene
 
 MAX_LISTED = 100  # items of a list that are printed; --json has them all
+LISTS = "path: ", "actions: ", "dead ends: "  # how the long lines of a result begin
 
 
 def print_notes(file: str, grid: Grid) -> None:
@@ -48,12 +51,54 @@ def print_json(values: dict[str, Any]) -> None:
 
 
 def print_scene(scene: Scene) -> None:
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        from rich.console import Console  # slow to import, and of no use in a pipe
+    click.echo(_drawing(scene, scene.result(), None))
 
-        from gridpilot.view.animation import painter
 
-        console = Console()
-        console.print(painter(console, scene, scroll=True)(scene.result()))
+def print_solution(scene: Scene, lines: Sequence[str]) -> None:
+    """Print the map and then the result's `lines`. A terminal keeps the whole map in view.
+
+    Where they do not all fit, the lists are cut short and go above the map, with the notes on how
+    it was read. Those stay in view too, unless a small maze needs their room to be drawn whole.
+    """
+    marks = scene.result()
+    if not sys.stdout.isatty():
+        click.echo("\n".join((plain_drawing(scene, marks), *lines)))
+        return
+    width, height = shutil.get_terminal_size()
+
+    def rows_of(texts: Iterable[str]) -> int:
+        return sum(len(row) // width + 1 for text in texts for row in text.split("\n"))
+
+    lists = [_cut(line, width) for line in lines if line.startswith(LISTS)]
+    summary = [line for line in lines if not line.startswith(LISTS)]
+    notes = rows_of(" " * (width // 4) + note for note in scene.grid.notes)  # after a file's name
+    room = max(height - rows_of(summary) - 1, 1)  # the prompt takes a line
+    if scene.box[0].stop - scene.box[0].start > 2 * room:
+        room -= min(len(lists) + notes, room // 3)
+    drawing = _drawing(scene, marks, room)
+    if notes + drawing.count("\n") + 1 + rows_of(lines) < height:
+        click.echo("\n".join((drawing, *lines)))
     else:
-        click.echo(plain_drawing(scene, scene.result()))
+        click.echo("\n".join((*lists, drawing, *summary)))
+
+
+def _cut(line: str, width: int) -> str:
+    """A list on one line, ending after a whole item."""
+    if len(line) < width:
+        return line
+    ending = " ... (--json lists all)"
+    start = line[: max(width - len(ending), 0)]
+    return (start.rpartition(")")[0] + ")" if ")" in start else start.rpartition(",")[0]) + ending
+
+
+def _drawing(scene: Scene, marks: Inks, rows: int | None) -> str:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        return plain_drawing(scene, marks, rows)
+    from rich.console import Console  # slow to import, and of no use in a pipe
+
+    from gridpilot.view.animation import painter
+
+    console = Console()
+    with console.capture() as capture:
+        console.print(painter(console, scene, rows)(marks))
+    return capture.get().removesuffix("\n")

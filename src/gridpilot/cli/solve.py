@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from typing import Any
 
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.outcome import json_lists, print_result, search, summary_of
-from gridpilot.cli.printing import print_json, print_scene
+from gridpilot.cli.outcome import json_lists, result_lines, search, summary_of
+from gridpilot.cli.picture import check_picture_options, picture_options, save_picture
+from gridpilot.cli.printing import print_json, print_solution
 from gridpilot.cli.problem import load_problem, problem_options
-from gridpilot.errors import BadInput
-from gridpilot.formats.files import check_outputs
-from gridpilot.formats.maps import files_read, find_map
+from gridpilot.cli.source import graph_options, read_source
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
 from gridpilot.view.scene import Scene
@@ -25,55 +23,35 @@ from gridpilot.view.scene import Scene
 @options_of(SearchSettings)
 @click.option("--animate", is_flag=True, help="Replay the search in the terminal.")
 @click.option("--step", is_flag=True, help="Replay it a step for each key press.")
-@click.option("--speed", type=float, help="Steps a second of a replay or GIF.")
-@click.option("--picture", metavar="FILE", help="Save the result as .png, or the replay as .gif.")
-@click.option(
-    "--graph",
-    type=click.Choice(("directed", "undirected"), False),
-    help="MAP lists edges, and --start and --goal name nodes. Directed for a .edges file.",
-)
-def command(
-    as_json: bool,
-    animate: bool,
-    step: bool,
-    speed: float | None,
-    picture: str | None,
-    graph: str | None,
-    **options: Any,
-) -> None:
+@picture_options
+@graph_options
+def command(as_json: bool, animate: bool, step: bool, **options: Any) -> None:
     """Search a maze, map or graph, and show the route.
 
     MAP is a file, or the name of a shipped map such as demo. A cell is ROW,COL, counted from 0
     at the top left.
     """
     settings = SearchSettings.from_values(options)
-    path = find_map(options["file"])
-    if graph or path.suffix.lower() == ".edges":
+    is_drawn = bool(animate or step or options["picture"])
+    source = read_source(options, is_drawn)
+    check_picture_options(options, source.path)
+    if source.is_graph:
         from gridpilot.cli.graph import solve_graph
 
-        if animate or step or picture:
-            raise BadInput("a graph has no picture or animation")
-        sys.exit(solve_graph(path, graph != "undirected", options, as_json))
-    if speed is not None and not 0.01 <= speed < math.inf:
-        raise BadInput(f"--speed must be 0.01 or more steps a second, not {speed:g}")
-    if picture:
-        from gridpilot.view.pictures import check_picture
-
-        check_outputs([check_picture(picture)], files_read(path), overwrite=True)
+        sys.exit(solve_graph(source.path, source.directed, options, as_json))
     problem = load_problem(options)
-    outcome = search(problem, settings, trace=bool(animate or step or picture))
-    scene = problem.scene(outcome, settings.algorithm)
-    if picture:
-        from gridpilot.view.search_picture import save_search_picture
-
-        save_search_picture(picture, scene, speed or 0)
+    outcome = search(problem, settings, trace=is_drawn)
+    scene = problem.scene(outcome, outcome.algorithm)
+    save_picture(options, [scene])
     if animate or step:
-        _replay(scene, speed or 0, step, as_json)
+        _replay(scene, options["speed"] or 0, step, as_json)
     if as_json:
         print_json(summary_of(outcome) | json_lists(problem, outcome))
     else:
-        print_scene(scene)
-        print_result(problem, outcome, settings.algorithm)
+        lines = result_lines(problem, outcome)
+        if problem.grid.picture and not options["picture"]:
+            lines.append("to draw it on the picture, add --picture solved.png")
+        print_solution(scene, lines)
     sys.exit(0 if isinstance(outcome, Route) else 1)
 
 

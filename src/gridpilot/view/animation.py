@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group
 from rich.live import Live
+from rich.segment import Segments
 from rich.text import Text
 
 from gridpilot.view import terminal
@@ -18,18 +19,19 @@ from gridpilot.view.scene import SEARCH_LEGEND, Scene, replay_speed
 
 FRAMES_A_SECOND = 25
 PIPED_FRAMES = 200
+TEXT_ROWS = 4  # under a replay: the legend, the caption, the keys and the cursor
 
 
-def painter(console: Console, scene: Scene, scroll: bool) -> Callable[[Inks], RenderableType]:
-    """A function that draws marks on the scene's map, as large as the terminal allows."""
-    rows = console.height - 4
-    canvas = Canvas.fitting(scene.box, max(rows, SCROLL_ROWS * scroll), console.width // 2)
+def painter(console: Console, scene: Scene, rows: int | None = None) -> Callable[[Inks], Segments]:
+    """A function that draws marks on the scene's map, as large as `rows` lines allow.
+
+    By default a small maze is drawn whole, even if that scrolls.
+    """
+    canvas = Canvas.fitting(scene.box, rows or max(console.height, SCROLL_ROWS), console.width // 2)
     draw = terminal.squares
     if canvas.step > 1:
-        canvas, draw = (
-            Canvas.fitting(scene.box, *terminal.available_size(console, 4)),
-            terminal.pixels,
-        )
+        room = terminal.available_size(console, console.height - rows if rows else TEXT_ROWS)
+        canvas, draw = Canvas.fitting(scene.box, *room), terminal.pixels
     terrain = canvas.terrain(scene.grid)
     return lambda marks: draw(console, np.maximum(terrain, canvas.fitted(marks)))
 
@@ -41,7 +43,7 @@ def animate(
 
     With `wait`, show a step after each call of it, until it returns False.
     """
-    steps = scene.outcome.trace.steps if scene.outcome.trace else 0
+    steps = scene.steps
     if not console.is_terminal or console.is_dumb_terminal:
         for marks, caption in scene.replay(None if wait else PIPED_FRAMES):
             console.out(f"{plain_drawing(scene, marks)}\n{caption}\n", highlight=False)
@@ -50,7 +52,8 @@ def animate(
         return
     seconds = steps / replay_speed(steps, speed)
     frames = min(steps, math.ceil(seconds * FRAMES_A_SECOND))
-    paint, legend = painter(console, scene, scroll=False), terminal.legend(console, SEARCH_LEGEND)
+    paint = painter(console, scene, max(console.height - TEXT_ROWS, 1))
+    legend = terminal.legend(console, SEARCH_LEGEND)
     hint = "\nany key: next step; q: finish" if wait else ""
     began = time.monotonic()
     with Live(console=console, auto_refresh=False, transient=True) as live:

@@ -47,6 +47,20 @@ def box_around(grid: Grid, cells: ArrayLike, margin: float = 0) -> Box:
     return slice(top, bottom + 1), slice(left, right + 1)
 
 
+def blocks(combine: np.ufunc, cells: np.ndarray, step: int) -> np.ndarray:
+    """One value for each `step` x `step` cells, such as their sum or their maximum."""
+    kind = cells.dtype
+    if combine is np.add:
+        kind = np.promote_types(kind, np.min_scalar_type(step * step))
+    for _ in ("rows", "columns"):
+        combined = cells[::step].astype(kind)
+        for offset in range(1, step):
+            part = cells[offset::step]
+            combine(combined[: len(part)], part, out=combined[: len(part)])
+        cells = combined.T
+    return cells
+
+
 @dataclass(frozen=True)
 class Canvas:
     """The part `box` of a map, scaled.
@@ -72,9 +86,9 @@ class Canvas:
             is_wall = grid.blocked(True, self.box)
             return self._zoomed(is_wall * np.uint8(Ink.WALL) + (cells == UNKNOWN))
         # One mask at a time, and small types, since the map may be huge.
-        area = self._blocks(np.add, np.broadcast_to(np.uint8(1), cells.shape))
-        inks = (2 * self._blocks(np.add, cells == UNKNOWN) > area) * np.uint8(Ink.UNKNOWN)
-        walls = self._blocks(np.add, grid.blocked(True, self.box))
+        area = blocks(np.add, np.broadcast_to(np.uint8(1), cells.shape), self.step)
+        inks = (blocks(np.add, cells == UNKNOWN, self.step) > area // 2) * np.uint8(Ink.UNKNOWN)
+        walls = blocks(np.add, grid.blocked(True, self.box), self.step)
         share = np.divide(walls, area, dtype=np.float32)
         for least, ink in ((0, Ink.FEW_WALLS), (0.48, Ink.MANY_WALLS), (0.7, Ink.WALL)):
             inks[share > least] = ink
@@ -82,19 +96,12 @@ class Canvas:
 
     def fitted(self, inks: Inks) -> Inks:
         """Crop and scale an array of one ink for each map cell to the canvas."""
-        inks = inks[self.box]
-        return self._zoomed(inks if self.step == 1 else self._blocks(np.maximum, inks))
+        return self._zoomed(blocks(np.maximum, inks[self.box], self.step))
 
     def pixels(self, cells: ArrayLike) -> NDArray[np.float64]:
         """Where unrounded (row, col) lie on the canvas, as (down, across)."""
         corner = self.box[0].start, self.box[1].start
         return (np.asarray(cells, np.float64).reshape(-1, 2) - corner) * (self.zoom / self.step)
-
-    def _blocks(self, combine: np.ufunc, cells: NDArray[np.generic]) -> NDArray[np.uint8]:
-        kind = np.uint32 if combine is np.add else np.uint8
-        starts = np.arange(0, cells.shape[1], self.step)
-        bands = (cells[row : row + self.step] for row in range(0, len(cells), self.step))
-        return np.array([combine.reduceat(combine.reduce(b, 0, kind), starts) for b in bands])
 
     def _zoomed(self, inks: Inks) -> Inks:
         return inks if self.zoom == 1 else inks.repeat(self.zoom, 0).repeat(self.zoom, 1)

@@ -49,7 +49,8 @@ def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Pat
     """The path for a picture. Raises BadInput unless one can be saved there."""
     path = Path(os.path.expanduser(file))
     if path.suffix.lower() not in suffixes:
-        raise BadInput(f"{file}: the picture's name must end in {' or '.join(suffixes)}")
+        choices = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
+        raise BadInput(f"{file}: the picture's name must end in {choices}")
     check_target(path, overwrite=True)
     return path
 

@@ -1,93 +1,100 @@
-"""Pictures of a search: a PNG of its result, or a GIF of it at work."""
+"""Pictures of searches: a PNG or an SVG of one moment, or a GIF or a web page of the replay."""
 
 from __future__ import annotations
 
-import io
 import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
+from numpy.typing import NDArray
+from PIL import Image
 
-from gridpilot.search.route import Route
-from gridpilot.view import pictures
-from gridpilot.view.canvas import Canvas, Inks
+from gridpilot.errors import BadInput
+from gridpilot.formats.files import whole_file
+from gridpilot.view import board, pictures, shading
+from gridpilot.view.gif import write_gif
 from gridpilot.view.palette import COLOURS, Ink
-from gridpilot.view.scene import SEARCH_LEGEND, Scene, replay_speed
+from gridpilot.view.picture_settings import PictureSettings
+from gridpilot.view.player import player_page
+from gridpilot.view.raster import to_image
+from gridpilot.view.scene import Drawable, replay_speed, scenes_of
+from gridpilot.view.sheet import Sheet
+from gridpilot.view.svg import to_svg
 
-PNG_SIDE, GIF_SIDE = 1200, 800  # the most pixels across
-MAX_ZOOM = 32
-MIN_LETTER_SIZE = 14  # pixels across a cell that can hold a letter
-MAX_FRAMES, MIN_FRAME_MS = 250, 40
-
-
-def save_search_picture(file: pictures.File, scene: Scene | Route, speed: float = 0) -> None:
-    """Save a .png, or a .gif that replays a traced search at `speed` steps a second."""
-    scene = Scene.of(scene) if isinstance(scene, Route) else scene
-    if pictures.check_picture(file).suffix.lower() == ".png":
-        pictures.save_png(file, _Painter(scene, PNG_SIDE).result())
-        return
-    steps = scene.outcome.trace.steps if scene.outcome.trace else 0
-    total_ms = 1000 * steps / replay_speed(steps, speed)
-    count = max(1, min(steps, MAX_FRAMES, math.ceil(total_ms / MIN_FRAME_MS)))
-    painter = _Painter(scene, GIF_SIDE)
-    frames = [pictures.as_gif_frame(painter.paint(*frame)) for frame in scene.replay(count)]
-    frame_ms = min(max(MIN_FRAME_MS, round(total_ms / count, -1)), 60_000)
-    pictures.save_gif(file, [*frames, pictures.as_gif_frame(painter.result())], int(frame_ms))
+STILLS, REPLAYS = (".png", ".svg"), (".gif", ".html")
+STILL_SIDE, REPLAY_SIDE = 1200, 800  # the usual size, which searches side by side get more of
+SIDE_BY_SIDE = 1.5
+MIN_FRAME_MS, MAX_FRAME_MS = 40, 60_000
+# A GIF has fewer frames the larger its maps are, since each frame costs a pass over their cells.
+MIN_FRAMES, MAX_FRAMES, CELLS_IN_ALL_FRAMES = 50, 250, 200_000_000
+PHOTO_COLOURS = 120
 
 
-def route_png(route: Route) -> bytes:
-    """The PNG that Jupyter displays for a route."""
-    buffer = io.BytesIO()
-    _Painter(Scene.of(route), GIF_SIDE).result().save(buffer, "PNG")
-    return buffer.getvalue()
+def save_search_picture(
+    file: pictures.File, scene: Drawable | Sequence[Drawable], speed: float = 0, **settings: Any
+) -> None:
+    """Save a still as .png or .svg, or the replay of a traced search as .gif or .html.
+
+    Args:
+        scene: a Route, a failed search such as a NoPath, or a Grid; or several, side by side.
+        speed: steps a second of a replay; 0 picks a speed to suit its length.
+        settings: the fields of PictureSettings, such as `size=(1920, 1080)` or `values=True`.
+
+    Raises:
+        BadInput: the file cannot be written, or the settings cannot be drawn legibly.
+    """
+    chosen, scenes = PictureSettings().changed(settings), scenes_of(scene)
+    path = check_search_picture(file, chosen)
+    kind = path.suffix.lower()
+    side = (REPLAY_SIDE if kind in REPLAYS else STILL_SIDE) * (SIDE_BY_SIDE if scenes[1:] else 1)
+    is_plain_still = kind in STILLS and chosen == PictureSettings() and len(scenes) == 1
+    bare = is_plain_still and bool(scenes[0].grid.picture and len(scenes[0].path))
+    sheet = Sheet(scenes, chosen, round(side), kind in REPLAYS, bare)
+    speed = replay_speed(sheet.steps, speed)
+    with whole_file(path, overwrite=True) as draft, draft.open("wb") as output:
+        if kind == ".png":
+            to_image(sheet.still()).save(output, "PNG")
+        elif kind == ".svg":
+            output.write(to_svg(sheet.still()).encode())
+        elif kind == ".gif":
+            write_gif(output, _gif_frames(sheet, speed), _gif_colours(sheet))
+        else:
+            output.write(player_page(sheet, speed).encode())
 
 
-class _Painter:
-    """Draws the frames of one scene. The walls are scaled once, for all of them."""
+def check_search_picture(file: pictures.File, settings: PictureSettings) -> Path:
+    """The path for a picture. Raises BadInput unless one with these settings can be saved there."""
+    path = pictures.check_picture(file, (*STILLS, *REPLAYS))
+    if settings.at_step and path.suffix.lower() in REPLAYS:
+        raise BadInput(f"{file}: one step is a still, so the name must end in .png or .svg")
+    return path
 
-    def __init__(self, scene: Scene, side: int) -> None:
-        self.scene = scene
-        fitted = Canvas.fitting(scene.box, side, side, MAX_ZOOM)
-        self.canvas, self.zoom = Canvas(scene.box, fitted.step), fitted.zoom
-        self.terrain = self.canvas.terrain(scene.grid)
-        self.heights, self.widths = (np.full(n, self.zoom) for n in self.terrain.shape)
-        if scene.grid.thin_walls:
-            for sizes in (self.heights, self.widths):
-                sizes[::2] -= self.zoom * 3 // 4
-                sizes[1::2] += self.zoom * 3 // 4
 
-    def result(self) -> Image.Image:
-        return self.paint(self.scene.result(), self.scene.summary, with_route=True)
+def _gif_frames(sheet: Sheet, speed: float) -> Iterator[tuple[Image.Image, int]]:
+    cells = sum(scene.grid.occupancy.size for scene in sheet.scenes)
+    most = min(max(MIN_FRAMES, CELLS_IN_ALL_FRAMES // cells), MAX_FRAMES)
+    if any(scene.grid.picture for scene in sheet.scenes):  # its line takes long to work out
+        most = MIN_FRAMES
+    total_ms = 1000 * sheet.steps / speed
+    count = min(sheet.steps, most, math.ceil(total_ms / MIN_FRAME_MS))
+    ms = int(min(max(MIN_FRAME_MS, round(total_ms / max(count, 1), -1)), MAX_FRAME_MS))
+    for number, figure in enumerate(sheet.replay(count)):
+        yield to_image(figure), ms if number < count else max(ms, pictures.LAST_FRAME_MS)
 
-    def paint(self, marks: Inks, caption: str, with_route: bool = False) -> Image.Image:
-        inks = np.maximum(self.terrain, self.canvas.fitted(marks))
-        image = pictures.coloured(inks.repeat(self.heights, 0).repeat(self.widths, 1))
-        draw = ImageDraw.Draw(image)
-        draw.rectangle((0, 0, image.width - 1, image.height - 1), outline=COLOURS[Ink.WALL])
-        if with_route and isinstance(route := self.scene.outcome, Route):
-            # Cells alone do not show the order, and may be too small to see.
-            draw.line(self._centres(route.corners), COLOURS[Ink.ROBOT], 3 if self.zoom > 2 else 2)
-        self._draw_start_and_goals(draw)
-        page = pictures.with_footer(image, 2)
-        draw, x, y = ImageDraw.Draw(page), 10.0, image.height + 8
-        draw.text((x, y), caption, pictures.TEXT, pictures.font())
-        y += pictures.LINE_HEIGHT
-        for ink in (Ink.START, Ink.GOAL, *SEARCH_LEGEND):
-            draw.rectangle((x, y + 2, x + 13, y + 15), COLOURS[ink])
-            draw.text((x + 18, y), ink.name.lower(), pictures.TEXT, pictures.font())
-            x += 30 + draw.textlength(ink.name.lower(), pictures.font())
-        return page
 
-    def _draw_start_and_goals(self, draw: ImageDraw.ImageDraw) -> None:
-        """Mark the start and the goals, large enough to find on any map."""
-        half = max(self.zoom, MIN_LETTER_SIZE) / 2
-        for ink, cells in ((Ink.GOAL, self.scene.goals), (Ink.START, [self.scene.start])):
-            for x, y in self._centres(np.array(cells)):
-                draw.rectangle((x - half, y - half, x + half - 1, y + half - 1), COLOURS[ink])
-                font = pictures.font(round(half * 1.4))
-                draw.text((x, y), ink.name[0], "white", font, anchor="mm")
-
-    def _centres(self, cells: np.ndarray) -> list[tuple[float, float]]:
-        rows, cols = self.canvas.pixels(cells + 0.5).astype(np.intp).T
-        ys, xs = (sizes.cumsum() - sizes / 2 for sizes in (self.heights, self.widths))
-        return list(zip(xs[cols].tolist(), ys[rows].tolist(), strict=True))
+def _gif_colours(sheet: Sheet) -> NDArray[np.uint8]:
+    """Every flat colour of a picture, and the blends that the soft edges of its shapes need."""
+    marks = [board.TEXT, board.LINE, board.CROSS, COLOURS[Ink.START], COLOURS[Ink.GOAL]]
+    others = [board.FAINT, board.GRID_LINE, board.FRAME]
+    inks = np.array([list(bytes.fromhex(colour[1:])) for colour in marks + others])
+    grounds = shading.PALETTE[:: shading.LEVELS].astype(float)
+    shares = np.array([0.25, 0.5, 0.75]).reshape(-1, 1, 1, 1)
+    blends = (grounds + shares * (inks[: len(marks), None] - grounds)).reshape(-1, 3)
+    flat = np.vstack((shading.PALETTE, inks))
+    if any(scene.grid.picture for scene in sheet.scenes):
+        own = to_image(sheet.result()).quantize(PHOTO_COLOURS).getpalette() or []
+        blends = np.vstack((blends, np.reshape(own, (-1, 3))[:PHOTO_COLOURS]))
+    is_new = np.abs(blends[:, None] - flat).max(axis=2).min(axis=1) > 8  # or it might displace one
+    return np.vstack((flat, blends[is_new])).astype(np.uint8)
