@@ -29,6 +29,7 @@ COMMANDS = (
     "compare",
     "routes",
     "drive",
+    "mouse",
     "locate",
     "map",
     "convert",
