@@ -45,7 +45,7 @@ def test_a_saved_map_gains_no_marks(tmp_path):
 
 def walls_as_mms_loads_them(text):
     """Fails unless the file is as mms demands: six numbers a line, enclosed and consistent."""
-    rows = [list(map(int, line.split(" "))) for line in text.splitlines()]
+    rows = [list(map(int, line.split())) for line in text.splitlines()]
     cells = {(x, y): dict(zip("NESW", walls, strict=True)) for x, y, *walls in rows}
     width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
     assert len(rows) == len(cells) == width * height

@@ -76,6 +76,8 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
     if begin is None or not ends:
         missing = ["start"] * (begin is None) + ["goal"] * (not ends)
         wanted = " ".join(f"--{name} ROW,COL" for name in missing)
+        if grid.picture:
+            wanted += ", in pixels from the top left"
         raise BadInput(f"{file} marks no {' and no '.join(missing)}; give {wanted}")
     return SearchProblem(grid, begin, ends)
 
@@ -91,6 +93,8 @@ def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
         raise BadInput(f"the {name} {cell} is in unknown space, which --allow-unknown would open")
     if grid.occupancy[row, col] >= BLOCKED_FROM:
         hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
+        if grid.picture:
+            hint = ", or outside the maze; a cell is ROW,COL, so Y,X in pixels"
         if grid.costs is not None:
             hint = ": its cost is 0"
         raise BadInput(f"the {name} {cell} is in a wall{hint}")

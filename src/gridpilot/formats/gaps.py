@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridpilot.grid.grid import BLOCKED_FROM, Cell, Grid
+from gridpilot.grid.grid import Cell, Grid
 
 MIN_WALLED = 0.7  # the share of its border that is wall, in a maze with an outer wall
 
@@ -33,21 +34,28 @@ def gap_ends(
     return maze.start or first, maze.goals or (last,), note
 
 
-def _gaps(maze: Grid) -> list[list[Cell]]:
-    """The runs of open cells along the border; in a thin-walled maze, the cells just inside."""
-    rows, cols = maze.shape
+def border_gaps(walls: NDArray[np.bool_]) -> list[list[Cell]] | None:
+    """The runs of open cells along the border, in reading order. None with no outer wall."""
+    rows, cols = walls.shape
     if min(rows, cols) < 3:
-        return []
+        return None
     ring = [(0, col) for col in range(cols - 1)] + [(row, cols - 1) for row in range(rows - 1)]
     ring += [(rows - 1 - row, cols - 1 - col) for row, col in ring]
-    walls = maze.occupancy[tuple(np.transpose(ring))] >= BLOCKED_FROM
-    if walls.mean() < MIN_WALLED:
-        return []
-    around = np.roll(np.arange(len(ring)), -walls.argmax())  # from a wall, so that no gap is split
-    gaps = [[ring[i] for i in run] for wall, run in groupby(around, walls.__getitem__) if not wall]
+    shut = walls[tuple(np.transpose(ring))]
+    if shut.mean() < MIN_WALLED:
+        return None
+    around = np.roll(np.arange(len(ring)), -shut.argmax())  # from a wall, so that no gap is split
+    runs = groupby(around, shut.__getitem__)
+    return sorted(sorted(ring[index] for index in run) for wall, run in runs if not wall)
+
+
+def _gaps(maze: Grid) -> list[list[Cell]]:
+    """The cells of each gap; in a thin-walled maze, the cells just inside it."""
+    rows, cols = maze.shape
+    gaps = border_gaps(maze.blocked(allow_unknown=True)) or []
     if maze.thin_walls:
-        gaps = [[(min(r | 1, rows - 2), min(c | 1, cols - 2)) for r, c in gap] for gap in gaps]
-    return sorted(map(sorted, gaps))
+        return [[(min(r | 1, rows - 2), min(c | 1, cols - 2)) for r, c in gap] for gap in gaps]
+    return gaps
 
 
 def _near(gap: list[Cell], maze: Grid) -> set[Cell | None]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +15,20 @@ from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.legend import FLOOR, UNKNOWN_ROLE, WALL
 from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
-from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
+from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid, check_size
 
 SAVED_SHADES = {OCCUPIED: 0, UNKNOWN: 205, FREE: 254}  # what ROS map savers write
 MODE_KEY = f"{KEY}-mode"
+# How a legend overrules the reading of an image: as a maze with dark or light walls, or as a map.
+PICTURE_LEGENDS = {
+    **dict.fromkeys(product(("DARK", "BLACK"), [WALL]), "dark"),
+    **dict.fromkeys(product(("LIGHT", "WHITE"), [FLOOR]), "dark"),
+    **dict.fromkeys(product(("LIGHT", "WHITE"), [WALL]), "light"),
+    **dict.fromkeys(product(("DARK", "BLACK"), [FLOOR]), "light"),
+    **dict.fromkeys(product(("GREY", "GRAY"), [UNKNOWN_ROLE]), "map"),
+}
 
 
 @dataclass(frozen=True)
@@ -101,9 +112,18 @@ def image_of(grid: Grid) -> tuple[Image.Image, str]:
     return raw, "raw"
 
 
-def read_image(path: Path) -> Grid:
-    """A picture with no YAML file."""
+def read_image(
+    path: Path, legend: dict[str, str], start: Cell | None = None, goal: Cell | None = None
+) -> Grid:
+    """An image with no YAML file: a map that was saved as one, or else a picture of a maze."""
+    if not legend.items() <= PICTURE_LEGENDS.keys():
+        legend = {}  # it is meant for a text maze, such as the other of a map and a world
+    choice = next((PICTURE_LEGENDS[entry] for entry in legend.items()), None)
     with opened(path) as image:
+        if KEY not in image.info and choice != "map" and (choice or not _is_map(path, image)):
+            from gridpilot.formats.picture.reading import read_picture  # it imports SciPy
+
+            return read_picture(image, choice == "light" if choice else None, start, goal)
         raw = image.info.get(MODE_KEY) == "raw"
         cells, _ = occupancy_of(image, Shading("raw" if raw else "trinary"))
         if KEY in image.info:
@@ -112,6 +132,24 @@ def read_image(path: Path) -> Grid:
     if path.with_suffix(".yaml").is_file():
         notes.append(f"it has no scale; {path.with_suffix('.yaml').name} beside it may give one")
     return Grid(cells, notes=tuple(notes), scaled=False)
+
+
+def _is_map(path: Path, image: Image.Image) -> bool:
+    """Whether a YAML file beside it names it, or it has a map saver's shades, or is tiny."""
+    for beside in (path.with_suffix(".yaml"), path.with_suffix(".yml")):
+        if beside.is_file() and os.fsencode(path.name) in beside.read_bytes():
+            return True
+    if min(image.size) < 3:
+        return True
+    if image.format in ("JPEG", "MPO") or image.mode.startswith("I"):
+        return False
+    counts = (image if image.mode == "L" else image.convert("L")).histogram()
+    wall, unknown, floor = (counts[SAVED_SHADES[value]] for value in (OCCUPIED, UNKNOWN, FREE))
+    white, total = counts[255], sum(counts)
+    if wall + unknown + floor + white < 0.85 * total:
+        return False
+    # An editor may have made the floor white. Thin grey lines have no black beside them.
+    return floor > white or (wall > 0 and unknown > 0.02 * total) or unknown > total / 2
 
 
 def write_png(grid: Grid, path: Path) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Mapping
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.shell import shell_word
 from gridpilot.formats.table import normalise_symbol
 
 Legend = str | Mapping[object, object]
@@ -48,7 +48,7 @@ def parse_legend(legend: Legend | None) -> dict[str, str]:
 def legend_option(roles: Mapping[str, str]) -> str:
     """The `--legend` option for these roles, ready to paste into a shell."""
     pairs = sorted(roles.items(), key=lambda pair: ROLES.index(pair[1]))
-    return "--legend " + shlex.quote(",".join(f"{r}={SYMBOL_NAMES.get(s, s)}" for s, r in pairs))
+    return "--legend " + shell_word(",".join(f"{r}={SYMBOL_NAMES.get(s, s)}" for s, r in pairs))
 
 
 def describe_roles(roles: Mapping[str, str]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from gridpilot.errors import BadInput
 from gridpilot.formats import micromouse, movingai
 from gridpilot.formats.costs import costs_text
-from gridpilot.formats.files import naming, read_text, whole_file
+from gridpilot.formats.files import naming, open_text, read_text, whole_file
 from gridpilot.formats.in_memory import Cells, read_cells, text_of_strings
 from gridpilot.formats.legend import Legend, parse_legend
 from gridpilot.formats.lines import check_size_line, split_lines
@@ -17,7 +17,8 @@ from gridpilot.grid.grid import Cell, Grid
 from gridpilot.share import share_dir
 
 YAML = (".yaml", ".yml")
-IMAGES = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff")
+IMAGES: tuple[str, ...] = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".tif", ".tiff")
+IMAGES += (".jpg", ".jpeg", ".jfif", ".webp")
 NO_COSTS = "--costs is for a grid of numbers, and this format has none"
 HEADER_CHARS = 1000  # characters in which a header must state the size
 
@@ -102,9 +103,9 @@ def load_map(
         if suffix in IMAGES:
             from gridpilot.formats.image import read_image
 
-            return read_image(file)
+            return read_image(file, roles, start, goal)
         if file.is_file():  # a pipe can be read only once
-            with file.open(encoding="utf-8-sig") as stream:
+            with open_text(file) as stream:
                 head = stream.read(HEADER_CHARS)
             movingai.declared_size(head)
             check_size_line(head)

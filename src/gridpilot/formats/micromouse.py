@@ -175,8 +175,12 @@ def contest_maze(grid: Grid) -> Grid:
 def num_text(grid: Grid) -> str:
     """Lines of `X Y N E S W` and nothing else, since mms refuses any other line."""
     walls = contest_maze(grid).blocked()[::-1].astype(int).tolist()  # y upwards
+    # mms first tries each file as a drawn maze, and an odd number of lines of 11 characters pass
+    # for one. A space at the end of each line prevents that.
+    rows, cols = len(walls) // 2, len(walls[0]) // 2
+    end = " \n" if rows * cols % 2 and max(rows, cols) < 11 else "\n"
     return "".join(
-        f"{col // 2} {row // 2} {' '.join(str(walls[row - r][col + c]) for r, c in SIDES)}\n"
+        f"{col // 2} {row // 2} {' '.join(str(walls[row - r][col + c]) for r, c in SIDES)}{end}"
         for col in range(1, len(walls[0]), 2)
         for row in range(1, len(walls), 2)
     )

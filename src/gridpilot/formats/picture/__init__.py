@@ -1,0 +1,1 @@
+"""Reads a picture of a maze. `reading.py` has the steps."""

@@ -1,0 +1,163 @@
+"""Reads a picture of a maze: ink, then the maze in it, then its start and goal."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from gridpilot.formats.picture.ends import Site, choose_ends
+from gridpilot.formats.picture.ink import (
+    Mask,
+    Pixels,
+    contrast_of,
+    grown,
+    ink_of,
+    pixels_of,
+    run_length,
+    thresholds_of,
+    two_tones,
+    without_cracks,
+)
+from gridpilot.formats.picture.layout import Maze, find_maze
+from gridpilot.formats.picture.marks import Mark, find_marks, restore_hidden_walls
+from gridpilot.grid.grid import OCCUPIED, Cell, Grid
+from gridpilot.grid.picture import TURNS, Picture
+
+EXIF_ORIENTATION = 274
+ALL_JOINED, SHATTERED = 0.97, 0.25  # shares of the floor in its largest region
+MOSTLY_WALL = 0.66
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One way to see the picture: with `light` or dark walls, and the maze that this shows."""
+
+    light: bool
+    ink: Mask
+    maze: Maze | None
+    ignores_faint_lines: bool = False
+
+    @property
+    def joined(self) -> float:
+        return self.maze.outline.joined if self.maze else 0.0
+
+
+def read_picture(
+    image: Image.Image, light: bool | None, start: Cell | None, goal: Cell | None
+) -> Grid:
+    """A grid with a cell for each pixel, in which all outside the maze is blocked.
+
+    `light` says whether the walls are lighter than the floor, if the user has said so. A `start`
+    or a `goal` in the margin gets a lane to its opening.
+    """
+    pixels = pixels_of(image)
+    marks = find_marks(pixels)
+    reading = _read(pixels, marks, bool(light))
+    if light is None and not _is_convincing(reading):
+        other = _read(pixels, marks, True)
+        if _light_is_better(other, reading, [cell for cell in (start, goal) if cell]):
+            reading = other
+    site = _site(reading)
+    turn = image.getexif().get(EXIF_ORIENTATION)
+    picture = Picture(pixels, site.corridor, turn if turn in TURNS else 1)
+    ends, words = choose_ends(
+        site,
+        marks,
+        {"start": start, "goal": goal},
+        lambda cell: tuple(picture.upright_cells(np.array([cell]))[0]),
+    )
+    occupancy = (~site.floor).view(np.int8)
+    occupancy *= OCCUPIED
+    return Grid(
+        occupancy,
+        start=ends.get("start"),
+        goals=(ends["goal"],) if "goal" in ends else (),
+        notes=tuple(filter(None, (_describe(reading, picture), words))),
+        scaled=False,
+        picture=picture,
+    )
+
+
+def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
+    """The reading at the lowest threshold that leaves the corridors open."""
+    if (dark := two_tones(pixels)) is not None:
+        ink = ~dark if light else dark
+        return Reading(light, ink, find_maze(ink))
+    contrast = contrast_of(pixels, light)
+    for mark in marks:
+        contrast[mark.box][mark.mask] = 0
+    best = None
+    for threshold in thresholds_of(contrast):
+        ink = ink_of(contrast, threshold)
+        if best is not None and np.array_equal(ink, best.ink):
+            continue
+        maze = find_maze(ink)
+        if maze and sum(restore_hidden_walls(ink, mark, maze.corridor) for mark in marks):
+            maze = find_maze(ink)
+        reading = Reading(light, ink, maze)
+        if best is None:
+            best = reading
+        elif reading.joined > best.joined + 0.02:
+            # A higher threshold may thin the lines. It may drop some only if they made nonsense
+            # of the maze, as the ruling of graph paper does.
+            drops = _drops_lines(best.ink, ink, maze.corridor if maze else 0)
+            if not drops or best.joined < SHATTERED:
+                best = Reading(light, ink, maze, drops or best.ignores_faint_lines)
+        if best.joined > ALL_JOINED:
+            break
+    assert best is not None
+    return best
+
+
+def _drops_lines(before: Mask, after: Mask, corridor: float) -> bool:
+    return bool((before & ~grown(after, max(2, int(corridor / 5)))).any())
+
+
+def _is_convincing(reading: Reading) -> bool:
+    if reading.maze is None or reading.joined < SHATTERED:
+        return False
+    outline = reading.maze.outline
+    return outline.wall_share < (MOSTLY_WALL if outline.has_two_openings else 0.35)
+
+
+def _light_is_better(light: Reading, dark: Reading, given: list[Cell]) -> bool:
+    """Dark is wall, unless the light lines make the better maze."""
+    if light.maze is None or light.joined < SHATTERED:
+        return False
+    ours = light.maze.outline
+    rows, cols = light.ink.shape
+    on_ink = [light.ink[r, c] for r, c in given if 0 <= r < rows and 0 <= c < cols]
+    if ours.wall_share > MOSTLY_WALL or ours.open_share > 0.2 or (on_ink and all(on_ink)):
+        return False
+    if dark.maze is None or ours.has_two_openings:
+        return True
+    # Both are closed. The margin makes an outer wall for one of them, so the inner one is real.
+    return light.maze.area < dark.maze.area and light.joined > dark.joined - 0.1
+
+
+def _site(reading: Reading) -> Site:
+    ink, maze = reading.ink, reading.maze
+    if maze is None:
+        return Site(ink, np.zeros_like(ink), ~ink, 0.0, [])
+    ink = without_cracks(ink, int(min(maze.corridor / 10, run_length(ink))))
+    outside = maze.outside(ink)
+    site = Site(ink, outside, ~(ink | outside), maze.corridor, [])
+    doors = (site.nearest_floor(door, maze.corridor) for door in maze.openings)
+    site.openings = [door for door in doors if door]
+    return site
+
+
+def _describe(reading: Reading, picture: Picture) -> str:
+    rows, cols = reading.ink.shape
+    walls = "light" if reading.light else "dark"
+    words = f"read as a picture of {rows} x {cols} pixels, each a cell: {walls} is wall"
+    if reading.maze is None:
+        words += "; no outer wall was found, so all else is floor"
+    else:
+        words += f", corridors are {picture.corridor:g} wide, and outside the maze is blocked"
+    words += "; faint lines are ignored" * reading.ignores_faint_lines
+    if picture.orientation != 1:
+        words += "; rows and columns are as stored, before a viewer turns the photo upright"
+    return words
