@@ -15,11 +15,12 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 from search_peers import CONTENDERS
+from search_tools import figure, scenarios, spread_queries, table
 
 from gridpilot import Grid, NoPath, Planner, load_map
 from gridpilot.search.routes import RouteSearch
 
-QUERIES, NAV2_QUERIES, PASSES = 20, 8, 2
+NAV2_QUERIES, PASSES = 8, 2
 RADIUS = 0.2
 PAIRS = [  # ours, the peer, and the ratio aimed at
     ("gridpilot BFS", "w9-pathfinding BFS", 10),
@@ -44,23 +45,6 @@ def timed(function, *arguments):
 
 def best_of(repeats, function, *arguments):
     return min(timed(function, *arguments)[0] for _ in range(repeats))
-
-
-def figure(value):
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
-
-
-def table(title, header, rows):
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(c if isinstance(c, str) else figure(c) for c in row)} |", flush=True)
-
-
-def scenarios(map_file):
-    """The start, goal and published length of each query of a Moving AI map."""
-    lines = Path(f"{map_file}.scen").read_text().splitlines()[1:]
-    fields = [line.split()[4:] for line in lines if line.strip()]
-    return [((int(y), int(x)), (int(v), int(u)), float(length)) for x, y, u, v, length in fields]
 
 
 def race(blocked, queries):
@@ -169,8 +153,7 @@ def main():
 
     later, first = {}, {}
     for file in map_files:
-        listed = scenarios(file)
-        queries = [listed[i][:2] for i in np.linspace(0, len(listed) - 1, QUERIES).astype(int)]
+        queries = spread_queries(file)
         later[file.stem], first[file.stem] = race(load_map(file).blocked().view(np.uint8), queries)
     means, first_means = (
         {name: statistics.geometric_mean(m[name] for m in times.values()) for name in CONTENDERS}

@@ -71,7 +71,7 @@ def test_all_eight_directions_can_be_ordered():
     [
         ({"order": "NNEW"}, "each of N, E, S and W once"),
         ({"moves": 6}, "moves must be one of"),
-        ({"algorithm": "dijkstra"}, "algorithm must be one of"),
+        ({"algorithm": "quickest"}, "algorithm must be one of"),
         ({"max_trys": 5}, "did you mean max_tries"),
         ({"radius": float("nan")}, "radius must be"),
         ({"algorithm": "left-hand", "moves": "knight"}, "cannot follow a wall"),

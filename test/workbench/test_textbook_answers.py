@@ -71,7 +71,7 @@ def test_no_search_leaves_a_sealed_room():
     result = answer("solve", "sealed.txt", status=1)
     assert (result["found"], result["moves"], result["cells"]) == (False, None, [])
     searches = answer("compare", "sealed.txt", status=1)["searches"]
-    assert [each["reason"] for each in searches] == ["no route"] * 6
+    assert [each["reason"] for each in searches] == ["no route"] * 10
     assert answer("routes", "sealed.txt", status=1)["count"] == 0
 
 

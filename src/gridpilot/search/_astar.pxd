@@ -10,7 +10,6 @@ cdef class AStar(SearchKernel):
     cdef long long baseline
     cdef int[8] move_cost
     cdef int long_axis_cost, short_axis_cost  # see `heuristic`
-    cdef int goal_top, goal_bottom, goal_left, goal_right  # the box round the goals, inclusive
     cdef int frontier_size  # the cells in `frontier`, not counting outdated entries
     cdef BucketQueue frontier
 

@@ -148,16 +148,9 @@ class AStar(SearchKernel):
             memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
             self.baseline = FIRST_BASELINE
 
-        self.goal_top = self.goal_left = self.size
-        self.goal_bottom = self.goal_right = 0
-        i: cython.Py_ssize_t
-        for i in range(self.goals.count):
-            row: cython.int = self.goals.items[i] // self.width
-            col: cython.int = self.goals.items[i] % self.width
-            self.goal_top, self.goal_bottom = min(self.goal_top, row), max(self.goal_bottom, row)
-            self.goal_left, self.goal_right = min(self.goal_left, col), max(self.goal_right, col)
-
-        row, col = start // self.width, start % self.width
+        self.find_goal_box()
+        row: cython.int = start // self.width
+        col: cython.int = start % self.width
         clear(cython.address(self.frontier), self.heuristic(row, col))
         self.frontier_size = 0
         return self.add_to_frontier(start, row, col, 0, 0, 0)

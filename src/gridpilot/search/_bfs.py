@@ -82,24 +82,6 @@ class BreadthFirstSearch(SearchKernel):
         return 0
 
     @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def parent(self, cell: cython.int) -> cython.int:
-        return cell - self.moves[self.flags[cell] >> MOVE_SHIFT].offset
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def build_path(self, start: cython.int, cell: cython.int) -> cython.int:
-        self.path.append(cell)
-        while cell != start:
-            cell = self.parent(cell)
-            self.path.append(cell)
-        self.path.reverse()
-        return 0
-
-    @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def record_trace(self, head: cython.int, tail: cython.int) -> cython.int:

@@ -17,12 +17,15 @@ cdef class SearchKernel:
     cdef int move_count
     cdef bint simple_moves  # the moves are N, E, S and W by one cell, so they pass no other cell
 
+    cdef readonly double unit  # the least that it costs to cross a grid cell: a heuristic's scale
+
     # Memory that each search uses in its own way
     cdef object scratch_array
     cdef int* scratch
 
     # The query
     cdef IntList goals
+    cdef int goal_top, goal_bottom, goal_left, goal_right  # see `find_goal_box`
     cdef long long max_tries
     cdef bint tracing
 
@@ -36,4 +39,7 @@ cdef class SearchKernel:
     cdef object unpack(self, int* cells, Py_ssize_t count)
     cdef int search(self, int start) except -1 nogil
     cdef int record(self, int event, int cell, int parent) except -1 nogil
+    cdef void find_goal_box(self) noexcept nogil
+    cdef int parent(self, int cell) noexcept nogil
+    cdef int build_path(self, int start, int cell) except -1 nogil
     cdef void clear_flags(self, int* touched, int count) noexcept nogil

@@ -19,7 +19,7 @@ from cython.cimports.cpython.buffer import (
     PyObject_GetBuffer,
 )
 from cython.cimports.gridpilot.search._int_list import IntList
-from cython.cimports.gridpilot.search.constants import GOAL, VISITED, WALL
+from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, VISITED, WALL
 from cython.cimports.gridpilot.search.neighbours import Move, passes_wall
 
 from gridpilot.errors import BadInput
@@ -52,6 +52,7 @@ class SearchKernel:
         self.goals, self.path = IntList(), IntList()
         self.dead_ends, self.events = IntList(), IntList()
         self.move_count = len(moves)
+        self.unit = 1 / self.border if self.move_count == 4 else 1  # 1/2 between thin walls
         self.simple_moves = self.move_count == 4 and self.border == 1
         for i, (rows, cols) in enumerate(moves):
             move: Move = Move(rows * self.width + cols, rows, cols, 0, 0)
@@ -99,6 +100,14 @@ class SearchKernel:
         rows, cols = walls.shape
         self.flag_array[top : top + rows, left : left + cols] = walls.view(np.uint8)
 
+    def set_costs(self, costs: np.ndarray, box: Any) -> None:
+        """Take the map's terrain costs, which have changed only in `box`, or anywhere if None.
+
+        Most searches ignore them.
+        """
+        if costs.shape != (self.map_rows, self.map_cols):
+            raise BadInput("the costs must have the map's shape")
+
     def run(
         self, start: cython.int, goals: list, max_tries: cython.longlong, trace: cython.bint
     ) -> Any:
@@ -136,6 +145,30 @@ class SearchKernel:
         """Add an event to the trace."""
         entry: cython.p_int = self.events.grow(3)
         entry[0], entry[1], entry[2] = event, cell, parent
+        return 0
+
+    def find_goal_box(self) -> cython.void:
+        """Find the first and last row and column that hold a goal, for a heuristic to aim at."""
+        self.goal_top = self.goal_left = self.size
+        self.goal_bottom = self.goal_right = 0
+        i: cython.Py_ssize_t
+        for i in range(self.goals.count):
+            row: cython.int = self.goals.items[i] // self.width
+            col: cython.int = self.goals.items[i] % self.width
+            self.goal_top, self.goal_bottom = min(self.goal_top, row), max(self.goal_bottom, row)
+            self.goal_left, self.goal_right = min(self.goal_left, col), max(self.goal_right, col)
+
+    def parent(self, cell: cython.int) -> cython.int:
+        """The cell from which this one was reached, by the move in its flags."""
+        return cell - self.moves[self.flags[cell] >> MOVE_SHIFT].offset
+
+    def build_path(self, start: cython.int, cell: cython.int) -> cython.int:
+        """Fill `path`, by following the parents back from a cell to the start."""
+        self.path.append(cell)
+        while cell != start:
+            cell -= self.moves[self.flags[cell] >> MOVE_SHIFT].offset
+            self.path.append(cell)
+        self.path.reverse()
         return 0
 
     def clear_flags(self, touched: cython.p_int, count: cython.int) -> cython.void:

@@ -5,6 +5,7 @@ cdef enum:  # the bits of a cell's byte in `SearchKernel.flags`
     VISITED = 2
     GOAL = 4
     ON_PATH = 8  # on the way from the start to the cell where the search now is
+    ROOT = 8  # in bidirectional search: the start or a goal, which has no parent
     IN_FRONTIER = 16
     MOVE_SHIFT = 5  # the top three bits hold the move from the cell's parent
 
@@ -13,6 +14,7 @@ cdef enum:  # the events of a trace, numbered as in trace.State
     EXPLORED = 2
     PATH = 3
     BACKTRACKED = 4
+    BACKWARD = 8  # added to an event of the half of a bidirectional search that is from the goal
 
 cdef enum:  # what a move costs in A*. Multiples of 2048 leave 11 bits free for a tag.
     STRAIGHT_COST = 2048 * 13860

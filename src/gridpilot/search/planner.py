@@ -25,23 +25,26 @@ from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import Trace
 from gridpilot.search.walls import walls_near, walls_of
 
+BACKWARD = 8  # added to an event of a search from the goal; see constants.pxd
+
 
 class Planner:
     """Finds routes on one map. It may be called from several threads; one search runs at a time.
 
     Args:
         grid: the map.
-        algorithm: bfs, dfs, astar, jps, right-hand or left-hand.
-        moves: 4, 8 or "knight". By default 8 for jps and otherwise 4. With other moves than 8
-            there is nothing to jump over, and jps is A*.
+        algorithm: bfs, dfs, iddfs, ucs, bidirectional, greedy, astar, jps, right-hand or
+            left-hand. By default bfs, but astar on terrain costs or with a heuristic or weight.
+        moves: 4, 8 or "knight". By default 8 for jps and otherwise 4. Where it cannot jump, jps
+            is A*, and the route's `notes` say so.
         radius: how far, in metres, the centres of a route's cells stay from every wall.
-        settings: the other fields of SearchSettings, such as `order`.
+        settings: the other fields of SearchSettings, such as `order`, `heuristic` or `weight`.
     """
 
     def __init__(
         self,
         grid: Grid,
-        algorithm: str = "bfs",
+        algorithm: str = "auto",
         moves: int | str = "auto",
         radius: float = 0.0,
         **settings: Any,
@@ -62,6 +65,8 @@ class Planner:
     def _set_up(self, grid: Grid) -> None:
         method = choose_method(self.settings, grid)
         kernel = method.kernel
+        if grid.costs is not None:
+            kernel.set_costs(grid.costs, None)
         kernel.set_walls(0, 0, walls_of(grid, self.settings.allow_unknown, self._radius_cells))
         self.grid, self._method, self._kernel, self._about = grid, method, kernel, method[:4]
         self._max_tries = self.settings.max_tries or method.max_tries
@@ -120,6 +125,10 @@ class Planner:
         """
         box = box_to_update("Planner", self.grid.layout, grid, box)
         with self._lock:
+            if (grid.costs is None) != (self.grid.costs is None):  # it needs another kernel
+                return self._set_up(grid)
+            if grid.costs is not None:
+                self._kernel.set_costs(grid.costs, box or np.s_[:0, :0])
             self.grid = grid
             if box is not None:
                 self._update_walls(box)
@@ -152,7 +161,7 @@ class Planner:
             self._regions.label(start, goals)
         if self._regions.known_disconnected(start, goals):
             raise NoPath(self._no_path_message(start, goals), *details)
-        message = f"the {self.settings.algorithm} rule goes round in a circle and misses the goal"
+        message = f"the {self._method.algorithm} rule goes round in a circle and misses the goal"
         raise GoingInCircles(f"{message}, which another search would reach", *details)
 
     def _leave_margin(self, start: int, goals: list[int], trace: bool) -> Route:
@@ -185,15 +194,17 @@ class Planner:
         kernel, priority = self._kernel, self._method.priority
         states, cells, parents = np.frombuffer(kernel.packed_events, np.intc).reshape(-1, 3).T
         cells, parents = (kernel.unpack_bytes(each.tobytes()) for each in (cells, parents))
-        unit = 0.5 if self.grid.thin_walls else 1.0
+        is_bidirectional = self._method.algorithm == "bidirectional"
         return Trace.from_events(
             self.grid,
-            states,
+            states % BACKWARD if is_bidirectional else states,
             cells,
             parents,
             frontier_kind=self._method.frontier_kind,
-            priority=priority and priority._replace(unit=unit, goals=self._cells(goals)),
+            priority=priority and priority._replace(unit=kernel.unit, goals=self._cells(goals)),
             duplicates=self._method.algorithm == "dfs" and self.settings.cycle_check == "path",
+            backward=states >= BACKWARD if is_bidirectional else None,
+            first_limit=getattr(kernel, "first_limit", None),
         )
 
     def _cells(self, indexes: list[int]) -> list[Cell]:

@@ -17,7 +17,7 @@ DIAGONAL = round(2**0.5 * 2**36) / 2**36
 AXIS_COSTS = {
     "manhattan": (1.0, 1.0),
     "octile": (1.0, DIAGONAL - 1),
-    "euclidean": (0.0, 0.0),  # not of that form
+    "euclidean": (1.0, DIAGONAL - 1),  # only on a diagonal, where that keeps ties exact
     "chebyshev": (1.0, 0.0),
     "zero": (0.0, 0.0),
     "knight": (0.5, 0.0),
@@ -31,7 +31,7 @@ PARTS_OF_A_MOVE = 13860  # the bucket queue counts in these; see constants.pxd
 def overestimates(heuristic: str, move_set: str) -> bool:
     """Whether a heuristic can be more than the true cost, so that A* may miss the best route."""
     if move_set == "knight":
-        return heuristic not in ("knight", "zero")
+        return heuristic not in ("auto", "zero")
     return move_set == "8" and heuristic == "manhattan"
 
 
@@ -60,7 +60,7 @@ class Priority(NamedTuple):
         gaps = np.maximum(goals.min(axis=0) - cells, cells - goals.max(axis=0)).clip(0)
         long, short = gaps.max(axis=1).astype(float), gaps.min(axis=1).astype(float)
         if self.heuristic == "euclidean":
-            return self.unit * np.sqrt(long * long + short * short)
+            return self.unit * np.where(long == short, long * DIAGONAL, np.sqrt(long**2 + short**2))
         long_cost, short_cost = AXIS_COSTS[self.heuristic]
         return self.unit * (long * long_cost + short * short_cost)
 
@@ -72,3 +72,12 @@ class Priority(NamedTuple):
         keys = np.rint(f * PARTS_OF_A_MOVE) // self.bucket if self.bucket else f
         ages = np.arange(len(f))
         return np.lexsort((-ages if self.newest_first else ages, keys))
+
+
+def priority_of(algorithm: str, heuristic: str, weight: float = 1.0) -> Priority:
+    """The rule of a best-first search."""
+    if algorithm in ("ucs", "bidirectional"):
+        return Priority(h_weight=0.0)
+    if algorithm == "greedy":
+        return Priority(heuristic, g_weight=0.0, newest_first=True)
+    return Priority(heuristic, h_weight=weight, newest_first=True)
