@@ -35,6 +35,7 @@ class SearchFailed(GridpilotError):
     what was asked of it in `grid`, `start` and `goals`.
     """
 
+    reason = "no route"  # in a few words, for a table or a caption
     grid: Any = None
     start: Any = None
     goals: Sequence[Any] = ()
@@ -79,6 +80,14 @@ class NoPath(SearchFailed):
 class GoingInCircles(NoPath):
     """A hand rule came back to where it began, although a route exists."""
 
+    reason = "going in circles"
+
 
 class OutOfTries(SearchFailed):
     """The search reached its limit of tries, so it is not known whether a route exists."""
+
+    reason = "out of tries"
+
+    @classmethod
+    def after(cls, tries: int, *details: Any) -> OutOfTries:
+        return cls(f"out of tries: no route after {tries:,}, though there may be one", *details)

@@ -100,14 +100,19 @@ def hand_trace(costs, start, goal, moves, algorithm, heuristic, weight):
 
     def f(cell):
         short, long = sorted(abs(a - b) for a, b in zip(cell, goal, strict=True))
-        h = lowest * {
-            "manhattan": long + short,
-            "octile": long + (root_2 - 1) * short,
-            "euclidean": Decimal(long**2 + short**2).sqrt(),
-            "chebyshev": long,
-            "zero": 0,
-        }[heuristic]
-        return round({"ucs": g[cell], "greedy": h}.get(algorithm, g[cell] + Decimal(weight) * h), 15)
+        h = (
+            lowest
+            * {
+                "manhattan": long + short,
+                "octile": long + (root_2 - 1) * short,
+                "euclidean": Decimal(long**2 + short**2).sqrt(),
+                "chebyshev": long,
+                "zero": 0,
+            }[heuristic]
+        )
+        return round(
+            {"ucs": g[cell], "greedy": h}.get(algorithm, g[cell] + Decimal(weight) * h), 15
+        )
 
     order = [*STEPS[4], (-1, 1), (-1, -1), (1, 1), (1, -1)]
     g, frontier, explored = {start: Decimal(0)}, [start], []

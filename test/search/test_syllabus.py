@@ -110,7 +110,9 @@ def test_cells_are_explored_in_the_order_of_a_hand_trace(algorithm, heuristic, w
 
 def test_ucs_without_terrain_explores_as_bfs_does():
     maze = generate_maze(15, 15, seed=1, loops=0.4)
-    traces = (Planner(maze, name).plan(maze.start, maze.goals, True).trace for name in ("ucs", "bfs"))
+    traces = (
+        Planner(maze, name).plan(maze.start, maze.goals, True).trace for name in ("ucs", "bfs")
+    )
     assert explored_cells(next(traces)) == explored_cells(next(traces))
 
 
@@ -146,14 +148,18 @@ def test_without_terrain_the_new_searches_find_what_they_promise(moves):
                 route = planner.plan(free[0], goal)
                 assert_legal(blocked, route, free[0], [goal], moves)
                 assert algorithm != "iddfs" or route.moves == fewest[goal]
-                assert algorithm in ("iddfs", "greedy") or route.cost == pytest.approx(cheapest[goal])
+                assert algorithm in ("iddfs", "greedy") or route.cost == pytest.approx(
+                    cheapest[goal]
+                )
 
 
 def test_iterative_deepening_finds_the_textbook_route():
     for blocked, free in random_maps(6, [(4, 5), (5, 5)] * 4, (0.0, 0.2)):
         if free[-1] in dijkstra(blocked, free[0], 4):
             route = Planner(Grid.from_array(blocked), "ids").plan(free[0], free[-1])
-            assert [tuple(c) for c in route.cells.tolist()] == textbook_iddfs(blocked, free[0], free[-1])
+            assert [tuple(c) for c in route.cells.tolist()] == textbook_iddfs(
+                blocked, free[0], free[-1]
+            )
 
 
 def test_iterative_deepening_replays_round_by_round():

@@ -71,7 +71,7 @@ def test_no_search_leaves_a_sealed_room():
     result = answer("solve", "sealed.txt", status=1)
     assert (result["found"], result["moves"], result["cells"]) == (False, None, [])
     searches = answer("compare", "sealed.txt", status=1)["searches"]
-    assert [each["reason"] for each in searches] == ["no route"] * 10
+    assert {each["reason"] for each in searches} == {"no route"}
     assert answer("routes", "sealed.txt", status=1)["count"] == 0
 
 
@@ -87,6 +87,22 @@ def test_open_grid_has_its_known_number_of_routes():
 
 def test_graph_is_traversed_breadth_first():
     assert answer("solve", "graph.edges", "--start", 2)["order"] == [2, 0, 3, 1]
+
+
+ROMANIA = ("solve", "roads.edges", "--start", "Arad", "--goal", "Bucharest")
+
+
+@pytest.mark.parametrize(("search", "cost"), [("ucs", 418), ("auto", 418), ("bfs", 450)])
+def test_the_cheapest_road_to_bucharest_is_not_the_one_with_fewest_towns(search, cost):
+    assert answer(*ROMANIA, "--algorithm", search)["cost"] == cost
+
+
+@pytest.mark.parametrize(
+    ("search", "cost"), [((), 8), (("--algorithm", "ucs"), 8), (("--algorithm", "bfs"), 16)]
+)
+def test_the_cheapest_way_across_the_terrain_goes_round(search, cost):
+    ends = "--start", "0,0", "--goal", "0,4"
+    assert answer("solve", "terrain.csv", "--costs", *ends, *search)["cost"] == cost
 
 
 SHORTEST = {"L_maze": 16, "empty_maze": 14, "empty_maze_2": 14, "large_maze": 210}

@@ -9,7 +9,7 @@ import click
 
 from gridpilot.cli.printing import format_actions
 from gridpilot.cli.problem import SearchProblem
-from gridpilot.errors import GoingInCircles, OutOfTries, SearchFailed
+from gridpilot.errors import SearchFailed
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
@@ -26,11 +26,6 @@ def search(
         return failure
 
 
-def reason_of(outcome: Route | SearchFailed) -> str:
-    words = {Route: "found", OutOfTries: "out of tries", GoingInCircles: "going in circles"}
-    return words.get(type(outcome), "no route")
-
-
 def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:
     """The keys of `--json` that `solve` and `compare` share."""
     route = outcome if isinstance(outcome, Route) else None
@@ -38,15 +33,19 @@ def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:
         "algorithm": outcome.algorithm,
         "move_set": outcome.move_set,
         "found": route is not None,
-        "reason": reason_of(outcome),
+        "reason": outcome.reason,
         "moves": route and route.moves,
         "length": route and _length(route),
         "cost": route and tidy(route.cost),
         "explored": outcome.explored,
-        "largest_frontier": outcome.largest_frontier,
-        "frontier_kind": outcome.frontier_kind,
-        "deepest_stack": outcome.largest_frontier if outcome.frontier_kind == PATH_STACK else None,
+        **frontier_keys(outcome.largest_frontier, outcome.frontier_kind),
     }
+
+
+def frontier_keys(largest: int, kind: str) -> dict[str, Any]:
+    """`deepest_stack` is given when `largest_frontier` is really the length of a path."""
+    deepest = largest if kind == PATH_STACK else None
+    return {"largest_frontier": largest, "frontier_kind": kind, "deepest_stack": deepest}
 
 
 def json_lists(problem: SearchProblem, outcome: Route | SearchFailed) -> dict[str, Any]:
@@ -89,7 +88,7 @@ def result_lines(problem: SearchProblem, outcome: Route | SearchFailed) -> list[
             line += f", cost {outcome.cost:.10g}"
         lines = [f"{name}: {line}", f"path: {problem.format_cells(outcome.stops)}"]
         lines.append(f"actions: {format_actions(outcome.actions)}")
-    elif reason_of(outcome) == "no route":
+    elif outcome.reason == SearchFailed.reason:
         goals = problem.format_cells(problem.goals, gap=" or ")
         lines = [f"{name}: no route from {start} to {goals}"]
     else:

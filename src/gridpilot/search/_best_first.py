@@ -59,7 +59,9 @@ from gridpilot.search.priority import AXIS_COSTS, DIAGONAL, Priority
 class BestFirstSearch(SearchKernel):
     """The fields are in _best_first.pxd. `nodes` is how many times a cell can be reached."""
 
-    def __init__(self, shape: Sequence[int], moves: Sequence, rule: Priority, nodes: int = 1) -> None:
+    def __init__(
+        self, shape: Sequence[int], moves: Sequence, rule: Priority, nodes: int = 1
+    ) -> None:
         SearchKernel.__init__(self, shape, moves, 3 * nodes)
         self.g = cython.cast(cython.p_double, self.scratch)
         self.reached = self.scratch + 2 * cython.cast(cython.Py_ssize_t, nodes) * self.size
@@ -130,7 +132,9 @@ class BestFirstSearch(SearchKernel):
             for move in range(4 if simple else self.move_count):
                 neighbour: cython.Py_ssize_t = cell + moves[move].offset
                 flag: cython.int = flags[neighbour]
-                if flag & (VISITED | WALL) or (not simple and passes_wall(flags, cell, moves[move])):
+                if flag & (VISITED | WALL) or (
+                    not simple and passes_wall(flags, cell, moves[move])
+                ):
                     continue
                 cost: cython.double = 1 if simple else self.move_length[move]
                 if self.terrain:

@@ -4,6 +4,8 @@ The arguments are the arrays of a Trace, whose cells are on the map. In a bidire
 half keeps its own account of a cell, so a "node" is a cell together with its half.
 """
 
+from typing import Any
+
 import cython
 import numpy as np
 from cython.cimports.gridpilot.search.constants import BACKTRACKED, FRONTIER
@@ -19,17 +21,26 @@ def nodes_of(cells: np.ndarray, shape: tuple, backward: object) -> np.ndarray:
 
 
 def find_origins(
-    states: cython.uchar[::1], nodes: cython.int[::1], parents: cython.int[::1]
+    states: cython.uchar[::1],
+    cells: cython.int[:, ::1],
+    parents: cython.int[:, ::1],
+    shape: tuple,
+    backward: Any,
 ) -> np.ndarray:
     """For each event, the one in which its parent was reached; -1 if it has no parent."""
-    size = max(np.max(nodes, initial=0), np.max(parents, initial=0)) + 1
-    latest: cython.int[::1] = np.zeros(size, np.intc)  # by node: its event plus one
+    halves: cython.int = 1 if backward is None else 2
+    half_of: cython.uchar[::1] = states if backward is None else backward.view(np.uint8)
+    latest: cython.int[:, :, ::1] = np.zeros((halves, *shape), np.intc)  # an event plus one
     origins: cython.int[::1] = np.empty(len(states), np.intc)
     event: cython.int
     for event in range(len(states)):
-        origins[event] = -1 if parents[event] == nodes[event] else latest[parents[event]] - 1
+        half: cython.int = half_of[event] if halves == 2 else 0
+        row: cython.int = parents[event, 0]
+        col: cython.int = parents[event, 1]
+        is_root: cython.bint = row == cells[event, 0] and col == cells[event, 1]
+        origins[event] = -1 if is_root else latest[half, row, col] - 1
         if states[event] != BACKTRACKED:
-            latest[nodes[event]] = event + 1
+            latest[half, cells[event, 0], cells[event, 1]] = event + 1
     return np.asarray(origins)
 
 

@@ -31,12 +31,12 @@ cdef class SearchKernel:
 
     # Its results
     cdef IntList path, dead_ends, events
-    cdef readonly bytes packed_dead_ends, packed_events  # those lists, for Python
+    cdef readonly bytes packed_dead_ends  # that list, for Python
     cdef readonly long long explored, largest_frontier
     cdef readonly bint out_of_tries
 
     cpdef int index(self, cell, str name) except -1
-    cdef object unpack(self, int* cells, Py_ssize_t count)
+    cdef object unpack(self, int* cells, Py_ssize_t count, int stride)
     cdef int search(self, int start) except -1 nogil
     cdef int record(self, int event, int cell, int parent) except -1 nogil
     cdef void find_goal_box(self) noexcept nogil

@@ -128,10 +128,7 @@ class SearchKernel:
         finally:
             self.clear_flags(self.goals.items, self.goals.count)
         self.packed_dead_ends = self.dead_ends.take_bytes()
-        self.packed_events = self.events.take_bytes()
-        if trace:
-            self.events = IntList()  # frees the buffer, which can be far larger than the map
-        return self.unpack(self.path.items, self.path.count) if self.path.count else None
+        return self.unpack(self.path.items, self.path.count, 1) if self.path.count else None
 
     def search(self, start: cython.int) -> cython.int:
         """Fill `path` from `start` to a GOAL cell, if there is a way, and clear the flags it set.
@@ -216,13 +213,20 @@ class SearchKernel:
                     labels[queue[head]] = label
         return tail <= limit
 
-    def unpack_bytes(self, packed: bytes) -> np.ndarray:
-        """Like `unpack`, for the bytes of an array of C ints."""
-        cells: cython.p_int = cython.cast(cython.p_int, cython.cast(cython.p_char, packed))
-        return self.unpack(cells, len(packed) // cython.sizeof(cython.int))
+    def take_events(self) -> tuple:
+        """The last search's trace, as arrays of each event's state, cell and parent."""
+        events: IntList = self.events
+        self.events = IntList()  # frees the buffer, which can be far larger than the map
+        count: cython.Py_ssize_t = events.count // 3
+        states: cython.uchar[::1] = np.empty(count, np.uint8)
+        i: cython.Py_ssize_t
+        for i in range(count):
+            states[i] = events.items[3 * i]
+        cells = self.unpack(events.items + 1, count, 3)
+        return np.asarray(states), cells, self.unpack(events.items + 2, count, 3)
 
-    def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t) -> Any:
-        """Indexes as an (n, 2) array of the map's rows and columns."""
+    def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t, stride: cython.int) -> Any:
+        """Every `stride`th of these indexes, as an (n, 2) array of the map's rows and columns."""
         result = CellArray((count, 2), INT)
         view = cython.declare(Py_buffer)  # a typed memoryview costs a microsecond to make
         PyObject_GetBuffer(result, cython.address(view), PyBUF_WRITABLE)
@@ -232,8 +236,9 @@ class SearchKernel:
         inverse_width: cython.double = self.inverse_width  # multiplying is quicker than dividing
         i: cython.Py_ssize_t
         for i in range(count):
-            row: cython.int = cython.cast(cython.int, (cells[i] + 0.5) * inverse_width)
+            cell: cython.int = cells[stride * i]
+            row: cython.int = cython.cast(cython.int, (cell + 0.5) * inverse_width)
             out[2 * i] = row - border
-            out[2 * i + 1] = cells[i] - row * width - border
+            out[2 * i + 1] = cell - row * width - border
         PyBuffer_Release(cython.address(view))
         return result

@@ -155,8 +155,7 @@ class Planner:
             cells = with_doorways(cells) if self.grid.thin_walls else cells
             return Route(self.grid, cells, *details, *self._about)
         if kernel.out_of_tries:
-            message = f"out of tries: no route after {self._max_tries:,}, though there may be one"
-            raise OutOfTries(message, *details)
+            raise OutOfTries.after(self._max_tries, *details)
         if not self._regions.known_disconnected(start, goals):
             self._regions.label(start, goals)
         if self._regions.known_disconnected(start, goals):
@@ -192,8 +191,7 @@ class Planner:
 
     def _trace(self, goals: list[int]) -> Trace:
         kernel, priority = self._kernel, self._method.priority
-        states, cells, parents = np.frombuffer(kernel.packed_events, np.intc).reshape(-1, 3).T
-        cells, parents = (kernel.unpack_bytes(each.tobytes()) for each in (cells, parents))
+        states, cells, parents = kernel.take_events()
         is_bidirectional = self._method.algorithm == "bidirectional"
         return Trace.from_events(
             self.grid,

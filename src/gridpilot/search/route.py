@@ -49,6 +49,8 @@ class Route:
     move_set: str = "4"
     notes: tuple[str, ...] = ()
 
+    reason: ClassVar[str] = "found"  # a failure has its own
+
     # Set by gridpilot/__init__.py, so that the searches need not import the drawing code.
     png_renderer: ClassVar[Callable[[Route], bytes]]
 

@@ -12,7 +12,8 @@ from gridpilot.settings import Settings, setting
 
 HAND_RULES = ("right-hand", "left-hand")
 GRAPH_ALGORITHMS = ("bfs", "dfs", "iddfs", "ucs", "bidirectional", "greedy", "astar")
-ALGORITHMS = (*GRAPH_ALGORITHMS, "jps", *HAND_RULES)
+EVERY_ALGORITHM = (*GRAPH_ALGORITHMS, "jps", *HAND_RULES)
+ALGORITHMS = ("bfs", "dfs", "astar", "jps", *HAND_RULES)  # those that `compare` runs
 ALIASES = {
     "breadth-first": "bfs",
     "depth-first": "dfs",
@@ -28,7 +29,11 @@ ALIASES = {
     "a-star": "astar",
 }
 # Which searches use the settings that guide them to the goal, and those settings' defaults
-GUIDED = {"greedy": ("heuristic",), "astar": ("heuristic", "weight"), "jps": ("heuristic", "weight")}
+GUIDED = {
+    "greedy": ("heuristic",),
+    "astar": ("heuristic", "weight"),
+    "jps": ("heuristic", "weight"),
+}
 UNGUIDED = {"heuristic": "auto", "weight": 1.0}
 COST_BLIND = ("bfs", "dfs", "iddfs", "greedy", *HAND_RULES)
 CYCLE_CHECKS = ("visited", "path", "frontier", "promote")
@@ -40,9 +45,11 @@ def algorithm_named(name: str) -> str:
     """The algorithm that a name or an alias stands for. Raises BadInput."""
     plain = name.lower().replace("_", "-")
     plain = ALIASES.get(plain, plain)
-    if plain != "auto" and plain not in ALGORITHMS:
+    if plain != "auto" and plain not in EVERY_ALGORITHM:
         hint = "; for weighted A*, give astar a weight" if plain.startswith("w") else ""
-        raise BadInput(f"algorithm must be one of auto, {', '.join(ALGORITHMS)}, not {name!r}{hint}")
+        raise BadInput(
+            f"algorithm must be one of auto, {', '.join(EVERY_ALGORITHM)}, not {name!r}{hint}"
+        )
     return plain
 
 
@@ -50,7 +57,7 @@ def algorithm_named(name: str) -> str:
 class SearchSettings(Settings):
     algorithm: str = setting(
         "auto",
-        f"The search: {', '.join(ALGORITHMS)}; auto is bfs, but a search for the cheapest route "
+        f"The search: {', '.join(EVERY_ALGORITHM)}; auto is bfs, but a search for the cheapest route "
         "where there are costs",
         live=True,
     )

@@ -96,6 +96,13 @@ class Trace:
     backward: NDArray[np.bool_] | None = None
     first_limit: int | None = None
 
+    def __post_init__(self) -> None:
+        if not self.cells.shape == self.parents.shape == (len(self.states), 2):
+            raise BadInput("a trace needs a state, a cell and a parent for each event")
+        for each in (self.cells, self.parents):  # as unsigned numbers, negative ones are huge
+            if any(each.view(np.uintc)[:, i].max(initial=0) >= self.shape[i] for i in (0, 1)):
+                raise BadInput("the cells of a trace must be on the map")
+
     @classmethod
     def from_events(
         cls, grid: Grid, states: ArrayLike, cells: ArrayLike, parents: ArrayLike, **more: Any
@@ -105,11 +112,6 @@ class Trace:
         cells, parents = (
             np.ascontiguousarray(each, np.intc).reshape(-1, 2) for each in (cells, parents)
         )
-        if not len(states) == len(cells) == len(parents):
-            raise BadInput("a trace needs a state, a cell and a parent for each event")
-        for each in (cells, parents):  # as unsigned numbers, negative ones are huge
-            if any(each[:, i].view(np.uintc).max(initial=0) >= grid.shape[i] for i in (0, 1)):
-                raise BadInput("the cells of a trace must be on the map")
         costs = None if grid.costs is None else grid.costs.copy()
         return cls(grid.shape, states, cells, parents, grid.thin_walls, costs=costs, **more)
 
@@ -229,8 +231,8 @@ class Trace:
         return _events.ancestors(origins, origins[event] if is_back else event)
 
     @cached_property
-    def _step_starts(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.states != State.FRONTIER.value)
+    def _step_starts(self) -> NDArray[np.intc]:
+        return np.arange(len(self.states), dtype=np.intc)[self.states != State.FRONTIER.value]
 
     @cached_property
     def _round_starts(self) -> NDArray[np.intp]:
@@ -240,16 +242,16 @@ class Trace:
         at_start = (self.cells == self.cells[0]).all(axis=1)
         return np.flatnonzero(at_start & (self.states == State.PATH.value))
 
-    def _nodes(self, cells: NDArray[np.intc]) -> NDArray[np.intc]:
-        return _events.nodes_of(cells, self.shape, self.backward)
-
     @cached_property
     def _origins(self) -> NDArray[np.intc]:
-        return _events.find_origins(self.states, self._nodes(self.cells), self._nodes(self.parents))
+        return _events.find_origins(
+            self.states, self.cells, self.parents, self.shape, self.backward
+        )
 
     @cached_property
     def _ends(self) -> NDArray[np.intc]:
-        return _events.find_ends(self.states, self._nodes(self.cells), self.duplicates)
+        nodes = _events.nodes_of(self.cells, self.shape, self.backward)
+        return _events.find_ends(self.states, nodes, self.duplicates)
 
     @cached_property
     def _g(self) -> NDArray[np.float64]:
