@@ -51,9 +51,6 @@ class Route:
 
     reason: ClassVar[str] = "found"  # a failure has its own
 
-    # Set by gridpilot/__init__.py, so that the searches need not import the drawing code.
-    png_renderer: ClassVar[Callable[[Route], bytes]]
-
     def __post_init__(self) -> None:
         if type(self.cells) is not CellArray:
             self.cells = np.asarray(self.cells, np.intc).view(CellArray)
@@ -110,10 +107,6 @@ class Route:
     def _steps(self) -> NDArray[np.intc]:
         cells = np.asarray(self.cells)
         return cells[1:] - cells[:-1]
-
-    def _repr_png_(self) -> bytes:
-        """The picture that Jupyter shows."""
-        return Route.png_renderer(self)
 
     def __repr__(self) -> str:
         start, goal = map(tuple, self.cells[[0, -1]].tolist())

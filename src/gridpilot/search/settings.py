@@ -57,8 +57,8 @@ def algorithm_named(name: str) -> str:
 class SearchSettings(Settings):
     algorithm: str = setting(
         "auto",
-        f"The search: {', '.join(EVERY_ALGORITHM)}; auto is bfs, but a search for the cheapest route "
-        "where there are costs",
+        f"The search: {', '.join(EVERY_ALGORITHM)}; auto is bfs, but a search for the cheapest "
+        "route where there are costs",
         live=True,
     )
     moves: str = setting(
