@@ -52,7 +52,7 @@ def pure_pursuit(loop, goal):
     ahead = max(1.5 * robot.radius, 0.25 * robot.max_speed)
     target, command, there = 0, STILL, False
     for tick in range(int((len(line) * 0.03 / robot.max_speed + 20) / dt)):
-        if tick % round(1 / (dt * world.settings.odom_rate)) == 0:
+        if tick % round(1 / (dt * world.settings.odometry_rate(world.robot))) == 0:
             pose = world.odometry()[0]
         while target < len(line) - 1 and math.dist(line[target], pose[:2]) < ahead:
             target += 1

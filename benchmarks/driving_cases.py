@@ -33,7 +33,7 @@ def cases(data: Path, count: int) -> list[Case]:
     text = sorted(data.glob("text/*.txt"))
     mouse = sorted(data.glob("micromouse/*/*.*"))
     kinds = ("real", real, 0.5), ("text", text, 0.1), ("micromouse", mouse, 0.25)
-    robots, chosen = list(presets()), []
+    robots, chosen = [name for name in presets() if name != "half-size"], []  # see racing.py
     for kind, files, share in (*kinds, ("generated", [""], 0.15)):
         for seed in range(round(count * share)):
             robot = robots[(seed + seed // math.lcm(len(files), len(robots))) % len(robots)]

@@ -12,7 +12,9 @@ def load(tmp_path, text):
 
 
 def test_every_promised_preset_loads():
-    assert set(presets()) == {"burger", "waffle", "turtlebot4", "jackal", "omni", "micromouse"}
+    assert set(presets()) == {
+        *("burger", "waffle", "turtlebot4", "jackal", "omni", "micromouse", "half-size")
+    }
     assert [name for name in presets() if load_robot(name).holonomic] == ["omni"]
 
 

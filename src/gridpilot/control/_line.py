@@ -7,7 +7,6 @@ import cython
 from cython.cimports.libc.math import INFINITY, M_PI, cos, fabs, hypot, remainder, sin, sqrt
 
 ASKEW = cython.declare(cython.double, 0.6)  # rad of heading error at which the robot stops to turn
-DRIFT_TIME = cython.declare(cython.double, 0.4)  # s for which a heading error is taken to last
 DRIFT_ROOM = cython.declare(cython.double, 0.6)  # share of the gap to a wall that errors may use
 
 
@@ -20,6 +19,7 @@ class Line:
         index, end: the point at which the robot's segment begins, and at which its leg ends.
         s: how far along the robot is, in metres.
         offset, askew: how far it is to the left of the line, and turned to the left of it.
+        capped_at, is_slowing: the point whose speed `allows` last gave, and whether it lay ahead.
     """
 
     index = cython.declare(cython.Py_ssize_t, visibility="readonly")
@@ -27,6 +27,8 @@ class Line:
     s = cython.declare(cython.double, visibility="readonly")
     offset = cython.declare(cython.double, visibility="readonly")
     askew = cython.declare(cython.double, visibility="readonly")
+    capped_at = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    is_slowing = cython.declare(cython.bint, visibility="readonly")
     steers: cython.bint
 
     # The trajectory's arrays.
@@ -107,15 +109,16 @@ class Line:
         x: cython.double = self.points[i, 0] - offset * sin(self.heading[i])
         return x, self.points[i, 1] + offset * cos(self.heading[i]), self.spare[i]
 
-    def allows(self, speed: cython.double, dt: cython.double) -> tuple:
+    def allows(self, speed: cython.double, dt: cython.double, drift_time: cython.double) -> tuple:
         """The top speed and acceleration at the place that the robot reaches in `dt`, and the
-        deceleration at the end of the leg."""
+        deceleration at the end of the leg. A heading error is taken to last for `drift_time`."""
         s: cython.double = self.s + speed * dt
         i: cython.Py_ssize_t = self.segment_at(s)
-        top: cython.double = min(
-            self.cap_for_place(i), self.cap_for_drift(i, speed), self.cap_for_next_point(i, s)
-        )
-        return top, self.accel[i], self.accel[self.end - 1]
+        here: cython.double = min(self.cap_for_place(i), self.cap_for_drift(i, speed * drift_time))
+        ahead: cython.double = self.cap_for_next_point(i, s)
+        self.is_slowing = ahead < here
+        self.capped_at = i + self.is_slowing
+        return min(here, ahead), self.accel[i], self.accel[self.end - 1]
 
     @cython.cfunc
     def cap_for_place(self, i: cython.Py_ssize_t) -> cython.double:
@@ -123,9 +126,9 @@ class Line:
         return self.cap[i] * max(1 - self.askew * self.askew / (ASKEW * ASKEW), 0)
 
     @cython.cfunc
-    def cap_for_drift(self, i: cython.Py_ssize_t, speed: cython.double) -> cython.double:
+    def cap_for_drift(self, i: cython.Py_ssize_t, distance: cython.double) -> cython.double:
         """Less, the more of the gap to the wall the robot's errors are about to use up."""
-        drift: cython.double = self.offset + self.askew * speed * DRIFT_TIME
+        drift: cython.double = self.offset + self.askew * distance
         used: cython.double = drift / (DRIFT_ROOM * max(self.spare[i], 0.01))
         return self.cap[i] * max(1 - used * used, 0.25)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 import math
 
 from gridpilot.control.deadband import WIDEST, Deadbands
+from gridpilot.control.obedience import Obedience
 from gridpilot.control.pose_smoother import PoseSmoother
 from gridpilot.control.response import Response, motion_between
 from gridpilot.geometry import STILL, Pose, Velocity
-from gridpilot.robot.limits import gentle_enough, spin_rate, weakened, within_limits
+from gridpilot.robot.limits import flat_out, gentle_enough, spin_rate, weakened, within_limits
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
 
@@ -16,6 +18,7 @@ LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of
 LESSON = 0.075, 0.23  # s of odometry learnt from at once; longer when cruising, to save time
 FIRST_LESSONS = 60  # are all short
 BACKLOG = 0.03, 0.2  # share of the radius, and rad, that lagging motors may still owe
+RAMP = 0.3  # share of a period by which even an exact base is behind, as it takes up a command
 GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
 
 
@@ -29,9 +32,12 @@ class BaseModel:
         gain: the share of a command that the base gives, when driving and when turning.
         capable: the limits of the velocity, given the gain.
         planned: the limits for a trajectory. They are lower still if the motors lag.
+        racing: those for going flat out, which a base may do while it `can_race`.
         least_command: the slowest that is trusted to move the base: m/s, and rad/s on the spot.
         least_speed, least_turn: the same as velocities.
         period: the usual time between two commands.
+        odometry_period: the same between two readings.
+        lateness: the base's delay and lag together, s.
         latency: seconds from something happening to the base answering it.
         reaction: seconds to allow before braking, for the errors of `predict`.
         still_from: when the base will have come to rest, if `last` is zero.
@@ -47,9 +53,10 @@ class BaseModel:
         self._lesson = -math.inf, Pose()  # when and where the present one began
         self._lessons = 0
         self._response = Response(robot)
-        self._update_latency(self.period)
+        self._obedience = Obedience(robot) if robot.is_racer else None
         self._deadbands = Deadbands(robot)
         self.robot = robot
+        self._update_latency(self.period)
 
     @property
     def robot(self) -> Robot:
@@ -59,6 +66,19 @@ class BaseModel:
     @robot.setter
     def robot(self, robot: Robot) -> None:
         self._robot = robot
+        self._update_limits()
+
+    def learn_from(self, other: BaseModel) -> None:
+        """Begin with all that another model has learnt about the same base."""
+        self._response, self._deadbands = (
+            copy.copy(other._response),
+            copy.deepcopy(other._deadbands),
+        )
+        self._response.start_again()
+        self._obedience = copy.copy(other._obedience)
+        self.smoother.learn_from(other.smoother)
+        self.gain, self._lag, self._lessons = other.gain, other._lag, other._lessons
+        self._update_latency(other.odometry_period)
         self._update_limits()
 
     def effective(self, command: Velocity) -> Velocity:
@@ -91,9 +111,22 @@ class BaseModel:
         if not 0 <= odometry.time - self._lesson[0] < LESSON[is_cruising]:
             self._response.history.advance(now)
             self._learn(odometry)
+        if self._obedience:
+            self._obedience.on_reading(odometry.time, odometry.pose, odometry.unbroken_since)
         if pose is not odometry.pose:
             pose = self.smoother.update(pose, odometry.pose, now)
+        elif self.can_race:
+            return pose.advanced(self.velocity, now - odometry.time + self.period * RAMP)
         return Pose(*self._response.history.predict(odometry.time, *pose, now))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is a racer's base that has been doing just what it is told."""
+        return self._obedience is not None and self._obedience.is_exact
+
+    @property
+    def can_race(self) -> bool:
+        return self.is_exact and self.period * self._robot.racing_rate < 1.05
 
     @property
     def is_untried(self) -> bool:
@@ -139,6 +172,8 @@ class BaseModel:
             self.period += 0.1 * (dt - self.period)
         self.last, self._sent_at = command, now
         self._update_velocity()
+        if self._obedience:
+            self._obedience.on_command(command)
         self._response.history.command(now, *self._deadbands.obeyed(command))
 
     def _learn(self, odometry: Odometry) -> None:
@@ -155,20 +190,24 @@ class BaseModel:
                 self._deadbands.observe(expected, moved, odometry.velocity, end - start)
         self._update_latency(odometry.period)
         gain = _steadied(self.gain[0], response.gain[0]), _steadied(self.gain[1], response.gain[1])
-        if gain != self.gain or response.lag != self._lag:
-            self.gain, self._lag = gain, response.lag
+        gain, lag = ((1.0, 1.0), 0.0) if self.can_race else (gain, response.lag)
+        if gain != self.gain or lag != self._lag:
+            self.gain, self._lag = gain, lag
             self._update_limits()
             self._update_velocity()
         elif self.least_command != (self._deadbands.driving.least, self._deadbands.turning.least):
             self._update_least()
 
     def _update_latency(self, odometry_period: float) -> None:
-        self.latency = self._response.delay + self._response.lag + max(odometry_period, self.period)
+        response, self.odometry_period = self._response, odometry_period
+        self.lateness = self.period * RAMP if self.can_race else response.delay + response.lag
+        self.latency = self.lateness + max(odometry_period, self.period)
         self.reaction = self.period + 0.4 * self.latency
 
     def _update_limits(self) -> None:
         self.capable = weakened(self._robot, *self.gain)
         self.planned = gentle_enough(self.capable, self._lag)
+        self.racing = flat_out(self.planned) if self._obedience else self.planned
         self._update_least()
 
     def _update_least(self) -> None:

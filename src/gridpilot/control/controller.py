@@ -9,13 +9,16 @@ import numpy as np
 
 from gridpilot.control._tracking_error import TrackingError
 from gridpilot.control.base_model import BaseModel
+from gridpilot.control.cap import Cap
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.control.tracker import Tracker
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Points, Pose, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion, Reference, fit
+from gridpilot.planning.polyline import subdivide
 from gridpilot.planning.smoother import Smoother, wanted_room
+from gridpilot.robot.model import Robot
 
 AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is made
 NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
@@ -25,6 +28,7 @@ MOST_TURNS = 5  # to correct the heading; each that the base ignores makes the n
 MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
 USUAL_SLIP = 0.08  # share of the travel; any odometry may be so far out
 SLIP_CAUTION = 5.0  # s of latency that a slip of the whole travel is worth
+MOSTLY = 0.95
 WAIT = Demand()
 
 
@@ -98,7 +102,7 @@ class Controller:
         tracker, robot = self.tracker, self._base.robot
         if not tracker or tracker.driven:
             return
-        tracker.retime(walls, self._cautious_latency)
+        tracker.retime(walls, *self.pace(tracker.is_flat_out))
         self._blocked_at = self._first_blocked(tracker, walls, robot.safe)
         if self.phase is not Phase.FOLLOWING:
             return
@@ -122,7 +126,10 @@ class Controller:
 
         The robot brakes along its line to `speed_cap`, and at 0 stands until that is lifted.
         """
-        tracker, base, phase = self.tracker, self._base, self.phase
+        tracker, base = self.tracker, self._base
+        if self.phase is Phase.FOLLOWING and tracker and tracker.is_flat_out and not base.can_race:
+            self._leave_racing_line(tracker, pose)
+        tracker, phase = self.tracker, self.phase
         if tracker:
             tracker.speed_cap = speed_cap
         if phase is Phase.FOLLOWING and tracker:
@@ -141,14 +148,28 @@ class Controller:
             return self._brake(pose, standoff)
         return WAIT
 
-    @property
-    def _cautious_latency(self) -> float:
-        """The longer this is, the slower the robot passes walls. Poor tracking lengthens it.
+    def pace(self, may_race: bool) -> tuple[Robot, float]:
+        """The limits and the latency to time a line with. A long latency passes walls slowly.
 
-        So does slip, which shows before it has taken the robot off its line.
+        Poor tracking lengthens it. So does slip, which shows before the robot is off its line.
         """
-        for_slip = SLIP_CAUTION * (min(self._base.smoother.slip, 0.5) - USUAL_SLIP)
-        return self._base.latency + max(self._error.caution, for_slip)
+        base = self._base
+        if may_race and base.can_race:
+            return base.racing, base.period + self._error.caution
+        for_slip = SLIP_CAUTION * (min(base.smoother.slip, 0.5) - USUAL_SLIP)
+        return base.planned, base.latency + max(self._error.caution, for_slip)
+
+    @property
+    def cap(self) -> Cap:
+        """What set the speed in the last step."""
+        if self.obstruction and not self._base.last.speed:
+            return Cap.OBSTACLES
+        if not (self.tracker and self._base.last.speed):
+            return Cap.STANDING
+        if self.phase is not Phase.FOLLOWING:
+            return Cap.OFF_LINE if self.phase is Phase.REJOINING else Cap.BRAKING
+        cap, is_unseen = self.tracker.cap, self.tracker.stop_at == self._seen_to
+        return Cap.LIDAR_RANGE if cap is Cap.OBSTACLES and is_unseen else cap
 
     def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:
         stop_at = min(self._blocked_at - standoff, self._seen_to)
@@ -160,6 +181,15 @@ class Controller:
             return demand._replace(abort=is_far_off) if self._base.last.speed else WAIT
         return demand
 
+    def _leave_racing_line(self, tracker: Tracker, pose: Pose) -> None:
+        """The base has turned out not to be exact, so it needs a line with more room."""
+        has_set_off = tracker.line.s > self._base.robot.radius
+        reference = self._reference._replace(may_race=False)
+        if not self._fit(
+            reference._replace(line=tracker.rest()) if has_set_off else reference, pose
+        ):
+            self.phase = Phase.REJOINING
+
     def _brake(self, pose: Pose, standoff: float) -> Demand:
         tracker, stopping = self.tracker, self.phase is Phase.STOPPING
         if not (tracker and self._base.last.speed) or tracker.driven:
@@ -169,10 +199,10 @@ class Controller:
 
     def _track(self, tracker: Tracker, pose: Pose, stop_at: float, standoff: float) -> Demand:
         base, trajectory = self._base, tracker.trajectory
-        latency = self._cautious_latency
+        limits, latency = self.pace(tracker.is_flat_out)
         has_changed = abs(latency - trajectory.latency) > 0.025 + 0.15 * latency
-        if has_changed or trajectory.robot is not base.planned:
-            tracker.retime(self._walls, latency)
+        if has_changed or trajectory.robot is not limits:
+            tracker.retime(self._walls, limits, latency)
         tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.line.s
         velocity = tracker.step(pose)
         self._error.add(tracker.line.offset, base.velocity.speed, base.period)
@@ -197,9 +227,8 @@ class Controller:
         """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
         base = self._base
         motion = self.tracker.motion(pose, base.velocity.speed) if self.tracker else Motion(pose)
-        trajectory = fit(
-            reference, motion, Smoother(base.planned, self._walls), self._cautious_latency
-        )
+        limits, latency = self.pace(reference.may_race and self._has_seen(reference.line))
+        trajectory = fit(reference, motion, Smoother(limits, self._walls), latency)
         if trajectory is None:
             return False
         self.tracker = tracker = Tracker(trajectory, base, moving=motion.lead is not None)
@@ -212,6 +241,13 @@ class Controller:
             self.phase, self._next = Phase.REJOINING, reference
         self.set_seen(self._seen)
         return True
+
+    def _has_seen(self, line: Points) -> bool:
+        """Whether a line is known to be open. The odd cell on it may lie between two beams."""
+        if not self._seen:
+            return True
+        radius = self._base.robot.radius
+        return bool((self._seen.along(subdivide(line, radius), radius) > 0).mean() > MOSTLY)
 
     def _rejoin(self, pose: Pose) -> None:
         assert self.tracker
@@ -273,12 +309,12 @@ class Controller:
         x, y, spare = tracker.line.heading_for(robot.braking_distance(self._base.velocity.speed))
         if abs(tracker.line.offset) + abs(tracker.line.askew) * robot.radius < 0.2 * spare:
             return False
-        gap = self._walls.at(x, y, 2 * robot.radius) - robot.radius
+        gap = self._walls.at(x, y, robot.radius + spare) - robot.radius
         return gap < min(0.2 * spare, spare - 0.004)
 
     def _has_room_changed(self, tracker: Tracker) -> bool:
         """Whether to smooth again: a wall has come near, or one that squeezed the line has gone."""
-        first, room = tracker.line.index, wanted_room(self._base.robot)
+        first, room = tracker.line.index, wanted_room(tracker.trajectory.robot)
         before, now = self._spare_as_fitted[first:], tracker.trajectory.spare[first:]
         has_narrowed = now < np.minimum(0.7 * before, 0.75 * room)
         has_widened = (before < 0.4 * room) & (now > before + 0.3 * room)

@@ -46,6 +46,9 @@ class PoseSmoother:
         self._pose, self._given, self._odometry, self._time = pose, given, odometry, now
         return pose
 
+    def learn_from(self, other: PoseSmoother) -> None:
+        self.slip, self._driven, self._corrected = other.slip, other._driven, other._corrected
+
     def can_blend(self, step: Pose) -> bool:
         """Whether this step of the map's frame is no more than an ordinary correction."""
         is_near = step.compose(self._pose).distance(self._pose) < self._leash / 2

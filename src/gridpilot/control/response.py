@@ -62,6 +62,12 @@ class Response:
         self._was_held = not (has_moved or self.may_be_late) and any(expected)
         self._publish()
 
+    def start_again(self) -> None:
+        """Keep the estimates, but none of the commands and lessons that they came from."""
+        self.history = CommandHistory(LAGS)
+        self._forget()
+        self._publish()
+
     @property
     def may_be_late(self) -> bool:
         """Whether a delay can still explain why the base has not begun to move."""

@@ -7,17 +7,23 @@ import math
 from gridpilot.control._line import Line
 from gridpilot.control._steering import extra_curvature, sideways_speed
 from gridpilot.control.base_model import BaseModel
+from gridpilot.control.cap import Cap
 from gridpilot.geometry import STILL, Points, Pose, Velocity, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion
 from gridpilot.planning.trajectory import Trajectory
-from gridpilot.robot.limits import CRAWL, SPIN, approach, clamp, shares, spin_rate
+from gridpilot.robot.limits import CRAWL, SPIN, FlatOut, approach, clamp, shares, spin_rate
+from gridpilot.robot.model import Robot
 
 AT_END = 0.002  # m from the end of a leg at which it is done
 FACING = 0.03  # rad of heading error at which a leg may begin
 FACING_GOAL = 0.01  # rad of heading error for which no last turn is made
 UNTRIED_PACE = 1.3  # radii a second, until the base has been seen to move
+DRIFT_TIME = 0.4  # s for which a heading error is taken to last
+SLOW_ODOMETRY = 0.08  # s between readings, from which that is what most slows it near walls
 OVERSHOOT = 0.05  # rad by which a turn may go too far without being turned back
+
+CAPS = None, Cap.BRAKING, Cap.OBSTACLES, Cap.SPEED_ZONES, Cap.ACCELERATING  # None is the line's own
 
 
 class Tracker:
@@ -37,6 +43,7 @@ class Tracker:
         self.trajectory, self.line, self._base = trajectory, Line(trajectory), base
         self._length = trajectory.s.item(-1)
         self.stop_at = self.speed_cap = math.inf
+        self._caps = (0.0,) * len(CAPS)  # the speeds that they allowed in the last step
         self._is_turning, self._is_ending_leg = not moving, False
         self.driven, self.finished = self._length == 0, False
 
@@ -44,8 +51,34 @@ class Tracker:
     def remaining(self) -> float:
         return 0.0 if self.driven else max(self._length - self.line.s, 0.0)
 
-    def retime(self, clearance: Clearance, latency: float) -> None:
-        self.trajectory.retime(self._base.planned, clearance, latency)
+    @property
+    def is_flat_out(self) -> bool:
+        return isinstance(self.trajectory.robot, FlatOut)
+
+    @property
+    def cap(self) -> Cap:
+        """What set the last speed. `stop_at` counts as an obstacle, and `speed_cap` as a zone."""
+        if self._is_ending_leg:
+            return Cap.BRAKING
+        allowed = min(self._caps)
+        if cap := CAPS[self._caps.index(allowed)]:
+            return cap
+        path, i = self.trajectory, self.line.capped_at
+        if self.line.is_slowing and path.limit[i] < path.cap[i]:
+            return Cap.BRAKING
+        if allowed < 0.8 * path.cap[i]:
+            return Cap.OFF_LINE
+        if path.cap[i] > 0.97 * path.robot.max_speed:
+            return Cap.TOP_SPEED
+        if path.cap[i] < path.near_walls[i]:
+            return Cap.BENDS
+        base = self._base
+        is_rate = self.is_flat_out or (base.is_exact and not base.can_race)
+        is_rate |= base.odometry_period > SLOW_ODOMETRY
+        return Cap.CONTROL_RATE if is_rate else Cap.NEAR_WALLS
+
+    def retime(self, clearance: Clearance, limits: Robot, latency: float) -> None:
+        self.trajectory.retime(limits, clearance, latency)
         self.line.read(self.trajectory)
 
     def move(self, step: Pose) -> None:
@@ -91,17 +124,25 @@ class Tracker:
             last += 1
         return Motion(pose, speed, path.points[first : last + 1], line.s - s.item(first))
 
+    @property
+    def _settling(self) -> float:
+        """The time in which errors may be steered out, going by how soon the base answers."""
+        return 3 * self._base.period if self.is_flat_out else 0.1 + 0.3 * self._base.latency
+
     def _speed(self, speed: float, to_go: float) -> float:
         """The lowest of the speed caps, or as much of it as can be reached from `speed`."""
         base = self._base
-        cap_for_line, accel, braking = self.line.allows(speed, base.period)
+        drift_time = self._settling if self.is_flat_out else DRIFT_TIME
+        cap_for_line, accel, braking = self.line.allows(speed, base.period, drift_time)
         cap_for_end = approach(to_go, braking, base.reaction)
-        cap = min(cap_for_line, cap_for_end, self._cap_for_obstacle(speed), self.speed_cap)
+        caps = cap_for_line, cap_for_end, self._cap_for_obstacle(speed), self.speed_cap
+        cap, reachable = min(caps), speed + 1.1 * accel * base.period
+        self._caps = *caps, reachable
         if base.is_untried:  # it may be late and fast, and nothing can be taken back
             cap = min(cap, UNTRIED_PACE * base.capable.radius)
         if cap <= 0:
             return 0.0
-        return min(max(cap, base.least_speed), speed + 1.1 * accel * base.period)
+        return min(max(cap, base.least_speed), reachable)
 
     def _cap_for_obstacle(self, speed: float) -> float:
         if self.stop_at == math.inf:
@@ -128,7 +169,7 @@ class Tracker:
         speed = max(speed, last_speed - robot.max_accel * base.period)
         _, curvature = line.shape_ahead(speed * base.period / 2)
         curvature += extra_curvature(
-            line.offset, line.askew, speed, robot.radius, robot.max_turn_accel, base.latency
+            line.offset, line.askew, speed, robot.radius, robot.max_turn_accel, self._settling
         )
         speed = min(speed, robot.max_speed / (1 + abs(curvature) * robot.track / 2))
         return Velocity(speed, 0.0, speed * curvature)
@@ -138,7 +179,7 @@ class Tracker:
         base, robot = self._base, self._base.capable
         turn = self._turn_rate(self._angle_to_goal(pose), base.period + base.latency)
         turn = clamp(turn, 0.12 * robot.max_accel / robot.max_speed)
-        sideways = sideways_speed(self.line.offset, speed, robot.max_turn_accel, base.latency)
+        sideways = sideways_speed(self.line.offset, speed, robot.max_turn_accel, self._settling)
         heading, _ = self.line.shape_ahead(speed * base.period / 2)
         cos, sin = math.cos(heading - pose.yaw), math.sin(heading - pose.yaw)
         return Velocity(speed * cos - sideways * sin, speed * sin + sideways * cos, turn)

@@ -33,6 +33,8 @@ WEDGED = "the robot stands too close to a wall"
 RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
 LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
 
+Pace = Callable[[], tuple[Robot, float]]  # the limits and the latency that a race would be run with
+
 
 def optimistic_planner(grid: Grid, robot: Robot) -> GlobalPlanner:
     """One that takes unseen space as open. Seen walls look thicker, so its margin is smaller."""
@@ -67,6 +69,8 @@ class Explorer(Context):
     """The context of a mission on a map that the robot is still building."""
 
     anchor: Callable[[Pose], Anchor] = FixedAnchor
+    pace: Pace | None = None
+    race_stage: int = 0  # how many parts of a race are done, for a mission that starts again
     _given_up: list[Anchor] = field(default_factory=list)
     trail: Trail = field(init=False)
 

@@ -17,6 +17,7 @@ from gridpilot.missions._turns import cheapest
 from gridpilot.missions.explorer import Explorer, Place
 from gridpilot.missions.lattice import Lattice
 from gridpilot.missions.mission import Mission
+from gridpilot.missions.start_cell import StartCell
 from gridpilot.planning.fitting import Motion, Reference, fit
 from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import corners_of, subdivide
@@ -25,7 +26,7 @@ from gridpilot.planning.smoother import Smoother
 # Pairs of costs, where a room crossed straight costs 1: of a room with a turn in it, and of each
 # 45 degrees by which the robot must turn there.
 CHARGES = ((0.8, 0.1), (1.0, 0.3), (1.4, 0.1), (1.7, 0.4))
-LATENCY = 0.03  # s; the same for every route, so it hardly matters which is assumed
+LATENCY = 0.03  # s; assumed where the driver cannot be asked
 
 
 def proposals(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> list[Points]:
@@ -42,35 +43,42 @@ def proposals(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> list
     return lines
 
 
-def quickest(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> CellPath:
-    """The proposal that takes the least time to drive. Raises NavigationError."""
-    smoother = Smoother(explorer.robot, explorer.planner.costmap.clearance)
+def quickest_first(explorer: Explorer, start: Pose, goal: Goal, pitch: float) -> list[CellPath]:
+    """The proposals, in the order of the time that they take to drive. Raises NavigationError."""
+    limits, latency = explorer.pace() if explorer.pace else (explorer.robot, LATENCY)
+    smoother = Smoother(limits, explorer.planner.costmap.clearance)
 
     def seconds(line: Points) -> float:
         driven = fit(
             Reference(line, goal.yaw, smooth=True, keep_shape=False),
             Motion(start),
             smoother,
-            LATENCY,
+            latency,
         )
         return driven.duration(start.yaw) if driven else math.inf
 
-    return CellPath(
-        min(proposals(explorer, start, goal, pitch), key=seconds), goal.yaw, Shaping.STRAIGHTEN
-    )
+    lines = sorted(proposals(explorer, start, goal, pitch), key=seconds)
+    return [CellPath(line, goal.yaw, Shaping.STRAIGHTEN) for line in lines]
 
 
 def race(explorer: Explorer, start: Place, finish: Place, pitch: float) -> Mission:
     """Find the finish and the quickest route, go back, and run it.
 
     It ends only if the route turns out to be shut after all, or the finish moves on the map.
+    After a recovery it goes on from the part that it was in.
     """
     radius = explorer.robot.radius
-    yield from explorer.go(finish, until=lambda: explorer.pose.distance(finish.goal) < radius / 2)
+    start = start._replace(anchor=StartCell(start.anchor, explorer)) if pitch else start
+    if explorer.race_stage == 0:
+        yield from explorer.go(finish, lambda: explorer.pose.distance(finish.goal) < radius / 2)
+        explorer.race_stage = 1
+    if explorer.race_stage == 2:
+        return
     yield from see_proposals(explorer, start, finish, pitch)
     yield from explorer.go(start, until=lambda: False)
+    explorer.race_stage = 2
     goal = finish.goal
-    yield quickest(explorer, start.anchor.pose, goal, pitch)
+    yield quickest_first(explorer, start.anchor.pose, goal, pitch)[0]
     while not explorer.path_wanted and finish.anchor.pose.distance(goal) < radius / 4:
         yield None
 

@@ -17,6 +17,7 @@ from collections.abc import Callable
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.behaviors import Behaviors
+from gridpilot.control.cap import Cap
 from gridpilot.control.controller import Phase
 from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
@@ -125,6 +126,20 @@ class Navigator(GoalOwner):
         """The smoothed and timed line that is being driven."""
         tracker = self.controller.tracker
         return tracker.trajectory if tracker and self._goal else None
+
+    @property
+    def cap(self) -> Cap:
+        """What set the speed of the last command."""
+        last, goal = self.base.last, self._goal
+        if goal and goal.recovery.cause:
+            return Cap.RECOVERING
+        if not last.speed and last.turn:
+            return Cap.TURNING
+        return self._follower.cap
+
+    def pace(self) -> tuple[Robot, float]:
+        """The limits and the latency with which a path to the goal would now be timed."""
+        return self.controller.pace(self._follower.may_race)
 
     def _stand_by(self, hold: NavigationError, now: float, wall_time: float) -> Velocity | None:
         """The goal waits, whatever becomes of the inputs. The joystick needs good ones."""

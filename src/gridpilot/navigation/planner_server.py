@@ -13,7 +13,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localizers import Anchor
-from gridpilot.missions.explorer import Explorer, Place, optimistic_planner, with_open_rim
+from gridpilot.missions.explorer import Explorer, Pace, Place, optimistic_planner, with_open_rim
 from gridpilot.missions.make_way import make_way
 from gridpilot.missions.mapless import find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
@@ -59,7 +59,8 @@ class PlannerServer:
 
     It only answers: with a path, or with why there is none. What follows from that for the goal
     is for the navigator to decide. Unless `may_leave_map` is unset, unknown space that is allowed
-    goes on past the map's edge.
+    goes on past the map's edge. A race's routes are timed at `pace`, which a caller that has the
+    navigator at hand may replace before the first map.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class PlannerServer:
     ) -> None:
         self.search, self.settings, self.mission = search, settings, mission
         self.is_due, self.may_leave_map = False, True
+        self.pace: Pace | None = None
         self._robot, self._frames = robot, frames
         self._next_path_id = next_path_id or itertools.count(1).__next__
         self._context: Context | None = None  # made with the first map
@@ -215,7 +217,8 @@ class PlannerServer:
     def _first_context(self, grid: Grid) -> Context:
         robot = self._robot
         if self.mission.unknown:
-            return Explorer(optimistic_planner(grid, robot), anchor=self._frames.anchor)
+            planner = optimistic_planner(grid, robot)
+            return Explorer(planner, anchor=self._frames.anchor, pace=self.pace)
         return Context(GlobalPlanner(grid, robot, self.search, robot.comfortable))
 
     def _mission_for(self, job: Job, context: Context) -> Mission:
@@ -223,7 +226,7 @@ class PlannerServer:
         if isinstance(context, Explorer):
             if job.ends is None:
                 job.ends = context.remember(Goal(*context.pose)), context.remember(goal)
-                context.trail = Trail(context.planner)
+                context.trail, context.race_stage = Trail(context.planner), 0
             return find_goal(context, *job.ends, self.search, self.mission)
         if self.may_leave_map:
             context.planner.cover(context.pose, goal)

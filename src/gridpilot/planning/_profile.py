@@ -56,6 +56,7 @@ def speeds(
     across: cython.double = robot.max_accel * shares.across
     turn_rate: cython.double = robot.max_turn_rate * shares.turn_rate
     turn_accel: cython.double = robot.max_turn_accel * shares.turn_accel
+    turn_speeding: cython.double = robot.max_turn_accel * shares.turn_speeding
     i: cython.Py_ssize_t
     with cython.nogil:
         for i in range(count - 1, -1, -1):
@@ -65,11 +66,11 @@ def speeds(
             ahead: cython.double = shape[0, i + 1] - shape[0, i] if i < count - 1 else 0
             if steers:
                 cap = min(cap, top / (1 + bend * half_track), turn_rate / bend)
-                accel = min(accel, turn_accel / bend)
+                accel = min(accel, turn_speeding / bend)
                 if ahead > 0:  # the turn rate must keep up with the changing bend
                     change: cython.double = fabs(shape[2, i + 1] - shape[2, i]) / ahead + 1e-9
                     cap = min(cap, sqrt(turn_accel / change))
-                    accel = min(accel, turn_accel / (fabs(shape[2, i + 1]) + 1e-9))
+                    accel = min(accel, turn_speeding / (fabs(shape[2, i + 1]) + 1e-9))
             out[1, i], out[2, i] = cap, accel
             if ahead > 0:
                 out[0, i] = min(cap, sqrt(out[0, i + 1] * out[0, i + 1] + 2 * accel * ahead))

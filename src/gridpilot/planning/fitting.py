@@ -34,12 +34,14 @@ class Reference(NamedTuple):
     """A reference path: a clear line to drive, and the heading to end in.
 
     With `smooth` its corners are rounded. Unless it must `keep_shape`, it is straightened first.
+    With `may_race` it ends at the goal and no obstacle is about, so a racer may go flat out.
     """
 
     line: Points
     yaw: float | None
     smooth: bool
     keep_shape: bool
+    may_race: bool = False
 
     def moved(self, step: Pose) -> Reference:
         return self._replace(line=step.place_xy(self.line), yaw=step.turned(self.yaw))

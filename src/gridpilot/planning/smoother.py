@@ -8,11 +8,14 @@ from gridpilot.geometry import Points
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning import _band, _polyline
 from gridpilot.planning.polyline import corners_of, lengths, resample, subdivide, turns
+from gridpilot.robot.limits import FlatOut
 from gridpilot.robot.model import Robot
 
 CUSP = 2.2  # rad; a sharper corner is a reversal, where the robot stops
 KINK = 0.7  # rad; the most that a smooth line may turn at one of its points
 ROUNDS = 16
+RACING_ROUNDS = 60  # its bends spread over a longer stretch, and settle later
+RACING_ROOM = 0.25  # radii; little enough to leave a maze's diagonals straight
 
 
 def point_spacing(robot: Robot) -> float:
@@ -22,6 +25,8 @@ def point_spacing(robot: Robot) -> float:
 
 def wanted_room(robot: Robot) -> float:
     """The gap between the body and a wall that a smoothed line seeks, m."""
+    if isinstance(robot, FlatOut):
+        return RACING_ROOM * robot.radius
     return min(1.7 * robot.radius, 0.21)
 
 
@@ -105,7 +110,8 @@ class Smoother:
     def _relax(self, points: Points, head: int, tail: int, keep_shape: bool) -> Points:
         band = _band.Band(self.clearance.walls, points, head, tail)
         bend = 0.6 * self.robot.radius if keep_shape else self.bend
-        rounds = ROUNDS // 3 if keep_shape else ROUNDS
+        rounds = RACING_ROUNDS if isinstance(self.robot, FlatOut) else ROUNDS
+        rounds = ROUNDS // 3 if keep_shape else rounds
         push = max(2, 0.35 * (bend / self.robot.radius) ** 2)  # a stiffer rod needs a harder push
         return band.relax(self.robot.radius, self.room, bend, not keep_shape, push, rounds)
 

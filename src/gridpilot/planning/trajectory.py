@@ -34,6 +34,7 @@ class Trajectory:
         s, heading, curvature: distance along, direction of travel and bend at each point.
         ends: the index of the last point of each leg.
         spare: the gap between the body and the nearest wall, as far as it matters.
+        near_walls: the speed that this gap allows.
         limit: the speed from which the robot can still slow for everything ahead.
         cap, accel: the speed and the acceleration that each place allows in itself.
     """
@@ -52,9 +53,9 @@ class Trajectory:
         self.robot, self.latency = robot, latency
         reach = robot.radius + max(robot.radius, 0.15 * robot.max_speed)
         self.spare = clearance.along(self.points, reach) - robot.radius
-        near_walls = speed_near_walls(robot, self.s, self.spare, latency)
+        self.near_walls = speed_near_walls(robot, self.s, self.spare, latency)
         self.limit, self.cap, self.accel = _profile.speeds(
-            self._shape, near_walls, robot, shares(robot)
+            self._shape, self.near_walls, robot, shares(robot)
         )
 
     def move(self, step: Pose) -> None:

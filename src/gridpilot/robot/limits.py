@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
@@ -15,23 +16,39 @@ from gridpilot.robot._limits import within_limits as within_limits
 from gridpilot.robot.model import Robot
 
 
+class FlatOut(Robot):
+    """The limits of a racer whose pose is exact, and whose base does just what it is told.
+
+    Little then has to be left for feedback, so its plans use more of each limit and of each gap.
+    """
+
+
+def flat_out(robot: Robot) -> FlatOut:
+    return FlatOut(**asdict(robot))
+
+
 class Shares(NamedTuple):
     """The share of each limit that a plan uses. The rest is left for feedback."""
 
     along: float
     across: float
     turn_rate: float
-    turn_accel: float  # granted twice: to a changing bend, and to speeding up within one
+    turn_accel: float  # for a changing bend
+    turn_speeding: float = 0.45  # more of the same, for speeding up or braking within a bend
 
 
 STEERING = Shares(along=0.85, across=0.85, turn_rate=0.85, turn_accel=0.45)
 SLIDING = Shares(along=0.65, across=0.55, turn_rate=0.85, turn_accel=0.45)  # they add as vectors
+FLAT_OUT = Shares(along=0.98, across=0.98, turn_rate=0.9, turn_accel=0.75, turn_speeding=0.35)
 SPIN = 0.8  # share of the turning acceleration used on the spot
 CRAWL = 0.04  # m/s, allowed however near a wall is
+FLAT_OUT_ASKEW = 0.04  # rad by which an exact base may be off its heading
 LAG_ERROR = 0.15  # share of the radius by which lagging motors may take the robot off its line
 
 
 def shares(robot: Robot) -> Shares:
+    if isinstance(robot, FlatOut):
+        return FLAT_OUT
     return SLIDING if robot.holonomic else STEERING
 
 
@@ -74,6 +91,8 @@ def speed_near_walls(
     within the gap. Errors take a while to die away, so the robot slows well before a narrow place.
     """
     spare = spare.clip(min=0)
+    if isinstance(robot, FlatOut):
+        return CRAWL + spare / (FLAT_OUT_ASKEW * latency)
     reaction = np.minimum(4 * spare, np.sqrt(6 * spare * (robot.track or 1.4 * robot.radius)))
     reaction = np.minimum.accumulate((reaction + 0.25 * s)[::-1])[::-1] - 0.25 * s
     return CRAWL + reaction / (latency + 0.08)

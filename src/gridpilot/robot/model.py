@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from gridpilot.share import share_dir
 
 REQUIRED = ("radius", "max_speed", "max_turn_rate", "max_accel")
 MAX_FILE_BYTES = 65_536
+RACER = 15  # radii a second; a Jackal makes 7.5, and a slow micromouse 22
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,20 @@ class Robot(Settings):
     def safe(self) -> float:
         """The least clearance that a trajectory may have, m."""
         return (self.radius + self.tight) / 2
+
+    @property
+    def is_racer(self) -> bool:
+        """Whether it is as fast for its size as a micromouse."""
+        return self.max_speed >= RACER * self.radius and not self.holonomic
+
+    @property
+    def racing_rate(self) -> float:
+        """The commands a second that it needs to go flat out, up to 200.
+
+        That is one for each radius at top speed, and about ten for a tight bend.
+        """
+        for_bends = 4.6 * math.sqrt(self.max_accel / self.radius)
+        return min(max(self.max_speed / self.radius, for_bends), 200.0)
 
     def braking_distance(self, speed: float) -> float:
         return speed * speed / (2 * self.max_accel)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
-from gridpilot.failures import NavigationError
-from gridpilot.geometry import Goal
-from gridpilot.grid.grid import Grid
-from gridpilot.missions.explorer import Explorer, optimistic_planner
-from gridpilot.missions.mapless import WALKED
-from gridpilot.missions.race import quickest
+from gridpilot.control.cap import Cap
+from gridpilot.geometry import Goal, Pose
 from gridpilot.navigation.snapshot import State
+from gridpilot.planning.path import CellPath
+from gridpilot.sim.known import Run, known_drive, known_race
 from gridpilot.sim.loop import Loop
+from gridpilot.sim.pace import shares_of, why_careful
 from gridpilot.sim.report import Report
 
 WATCH_EVERY = 0.1  # simulated seconds
@@ -21,50 +21,45 @@ WATCH_EVERY = 0.1  # simulated seconds
 
 def drive(loop: Loop, goal: Goal, watch: Callable[[Loop], None] = lambda loop: None) -> Report:
     """Drive to a goal. A drive without a map is set beside the same drive with one."""
-    mission, world = loop.planner.mission, loop.simulator
+    mission, world, navigator = loop.planner.mission, loop.simulator, loop.navigator
     ticks_per_watch = max(round(WATCH_EVERY / loop.dt), 1)
-    race_from = None
+    race_from = raced = None
+    caps: list[Cap] = []  # one for each new row of the log
     loop.go(goal)
     while not loop.done:
         loop.tick()
+        caps.append(navigator.cap)
         # In a race, the first path that ends in an arrival is the timed run.
-        if mission.race and race_from is None and (path := loop.navigator.path) and path.final:
-            race_from = len(loop.log) - 1
+        if mission.race and not raced and (path := navigator.path) and path.final:
+            race_from, raced = len(loop.log) - 1, path
         if len(loop.log) % ticks_per_watch == 0 or loop.done:
             watch(loop)
-    arrived, extra = loop.status.state is State.ARRIVED, {}
-    if arrived and race_from is not None:
-        extra["race_time_s"] = round(loop.log[-1][0] - loop.log[race_from][0], 3)
-    if arrived and mission.unknown and not mission.explore:
-        extra |= _with_map(loop, goal)
+    arrived, extra = loop.status.state is State.ARRIVED, _pace(loop, caps)
+    if arrived and raced and race_from is not None:
+        extra |= _race(loop, goal, raced, caps[race_from - len(loop.log) :])
+    elif arrived and mission.unknown and not mission.explore:
+        extra |= _known(known_drive(loop, goal))
+    if extra.get("race_speed_caps", extra["speed_caps"]).keys() & {"near_walls", "control_rate"}:
+        extra["careful_because"] = why_careful(navigator)
     reason, gap = loop.status.reason, world.min_clearance
     return Report(arrived, reason, goal, world.contacts, gap, loop.log, extra, race_from)
 
 
-def _with_map(mapless: Loop, goal: Goal) -> dict[str, Any]:
-    """The time and distance of solving first and then driving."""
-    scenario, search, mission = mapless.scenario, mapless.planner.search, mapless.planner.mission
-    settings = replace(mapless.navigator.settings, unknown=False)
-    if search.algorithm in WALKED and not mission.race:
-        settings = replace(settings, follow="cells")
-    world = mapless.simulator  # a robot that drifts needs its lidar with a map too
-    flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)
-    loop = Loop(scenario, flaws, settings, search)
-    loop.send_masks(mapless.masks)
-    if mission.race:
-        grid = scenario.grid
-        walls = Grid.from_array(grid.blocked(), grid.resolution, grid.origin)
-        explorer = Explorer(optimistic_planner(walls, scenario.robot))
-        explorer.planner.set_keepout(loop.navigator.perception.zones.keepout)
-        try:
-            loop.navigator.follow(quickest(explorer, scenario.start, goal, mission.pitch))
-        except NavigationError:
-            return {}
-    else:
-        loop.go(goal)
-    if loop.run().state is not State.ARRIVED:
-        return {}
-    return {
-        "known_time_s": round(loop.log[-1][0], 3),
-        "known_distance_m": round(loop.simulator.distance, 4),
-    }
+def _pace(loop: Loop, caps: Sequence[Cap], prefix: str = "") -> dict[str, Any]:
+    """Of the last rows of the log, one for each of `caps`."""
+    peak = max((row[4] for row in loop.log[len(loop.log) - len(caps) :]), default=0.0)
+    return {f"{prefix}peak_speed_mps": round(peak, 3), f"{prefix}speed_caps": shares_of(caps)}
+
+
+def _race(loop: Loop, goal: Goal, raced: CellPath, caps: Sequence[Cap]) -> dict[str, Any]:
+    rows = loop.log[-len(caps) :]
+    metres = sum(math.dist(a[1:3], b[1:3]) for a, b in pairwise(rows))
+    race = Run(round(rows[-1][0] - rows[0][0], 3), round(metres, 4))
+    facts = {"race_time_s": race.seconds, **_pace(loop, caps, "race_")}
+    if loop.planner.mission.unknown and not loop.planner.mission.explore:
+        facts |= _known(known_race(loop, goal, Pose(*rows[0][1:4]), raced, race))
+    return facts
+
+
+def _known(run: Run | None) -> dict[str, Any]:
+    return {"known_time_s": run.seconds, "known_distance_m": run.metres} if run else {}

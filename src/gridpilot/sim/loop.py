@@ -57,9 +57,12 @@ class Loop:
         self.navigator = Navigator(robot, driver, self._next_goal_id)
         self.planner = PlannerServer(robot, search, planner or PlannerSettings(), mission, self)
         self.planner.may_leave_map = scenario.world is not None  # else the map's edge is a wall
+        self.planner.pace = self.navigator.pace
         self.log: list[tuple[float, ...]] = []
-        self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / sim.odom_rate)
-        self.dt = 1 / (sim.odom_rate * self._ticks_per_odometry)
+        odometry_rate = sim.odometry_rate(robot)
+        self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / odometry_rate)
+        self.dt = 1 / (odometry_rate * self._ticks_per_odometry)
+        self.navigator.base.period = min(self.navigator.base.period, self.dt)
         self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
         self.masks = Masks()

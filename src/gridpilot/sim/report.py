@@ -11,6 +11,7 @@ import numpy as np
 
 from gridpilot.formats.files import whole_file
 from gridpilot.geometry import Goal, Pose, wrap
+from gridpilot.sim.pace import in_words
 
 LOG_COLUMNS = ("t", "x", "y", "yaw", "speed", "cmd_forward", "cmd_left", "cmd_turn")
 
@@ -62,8 +63,16 @@ class Report:
             text += f", up to {facts['overspeed_mps']:.3f} m/s over a zone's limit"
         if self.goal:
             text += f", {100 * facts['goal_error_m']:.1f} cm from the goal"
+        if "speed_caps" in facts:
+            text += f".\nPeak speed {facts['peak_speed_mps']:.2f} m/s; "
+            text += f"the time went {in_words(facts['speed_caps'])}"
         if "race_time_s" in facts:
             text += f".\nThe race took {facts['race_time_s']:.2f} s"
+        if "race_speed_caps" in facts:
+            text += f", at up to {facts['race_peak_speed_mps']:.2f} m/s: "
+            text += in_words(facts["race_speed_caps"])
+        if "careful_because" in facts:
+            text += f".\nIt slows near walls because {facts['careful_because']}"
         if "known_time_s" in facts:
             text += ".\nWith the map known from the start: "
             text += f"{facts['known_distance_m']:.2f} m in {facts['known_time_s']:.2f} s"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridpilot.errors import BadInput
-from gridpilot.robot.model import RobotChoice
+from gridpilot.robot.model import Robot, RobotChoice
 from gridpilot.search.settings import SearchSettings
 from gridpilot.settings import Settings, setting, setting_of
 
@@ -57,6 +57,7 @@ REALISTIC = {
     "gain": 0.95,
     "deadband": 0.02,
     "turn_deadband": 0.15,
+    "odom_rate": 50.0,
     "lidar": True,
     "sweep": "forward",
     "scan_delay": 0.1,
@@ -80,7 +81,12 @@ class SimSettings(Settings):
     turn_deadband: float = setting(0.0, "The same for turning on the spot, rad/s", low=0, high=1)
     slip: float = setting(0.0, "Mean share of its speed that each wheel loses", low=0, high=0.5)
     noise: float = setting(0.0, "Standard deviation of each odometry pose, m", low=0, high=0.1)
-    odom_rate: float = setting(50.0, "Odometry messages a second", low=3, high=200)
+    odom_rate: float = setting(
+        0.0,
+        "Odometry messages a second, from 3; 0 is 50, or more for a fast mouse",
+        low=0,
+        high=200,
+    )
     drift: float = setting(0.0, "Share by which odometry overcounts distance", low=-0.3, high=0.3)
     heading_drift: float = setting(0.0, "Odometry's heading error, rad/m", low=-0.5, high=0.5)
     lidar: bool = setting(False, "Simulate a 360-beam lidar")
@@ -98,6 +104,16 @@ class SimSettings(Settings):
     posts: bool = setting(False, "Four posts of the robot's own stand in the lidar's view")
     bumper: bool = setting(False, "The front half of the body is a bumper")
     people: int = setting(0, "How many people walk about near the robot", low=0, high=50)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.odom_rate < 3:
+            raise BadInput(f"odom_rate must be from 3 to 200, not {self.odom_rate:g}")
+
+    def odometry_rate(self, robot: Robot) -> float:
+        """The one given, or else the first of 50, 100 and 200 that lets a racer go flat out."""
+        needed = robot.racing_rate if robot.is_racer else 0
+        return self.odom_rate or next((rate for rate in (50.0, 100.0) if rate >= needed), 200.0)
 
     @classmethod
     def implied(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -54,7 +54,7 @@ class SimulatorNode(HostedNode):
         grid, self._robot, start, _, world, glass, told = self.scenario
         allow_unknown = self._base.allow_unknown
         self.simulator = Simulator(world or grid, self._robot, start, flaws, allow_unknown, glass)
-        self._period = 1 / flaws.odom_rate
+        self._period = 1 / flaws.odometry_rate(self._robot)
         self.speed = settings[PaceSettings].speed
         self.on_step: list[Callable[[], None]] = []
         self._own_clock = self.speed != 1 or self.uses_sim_time

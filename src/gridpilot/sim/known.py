@@ -1,0 +1,80 @@
+"""The run with the map known, which a run without one is set beside."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from gridpilot.failures import NavigationError
+from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.grid import Grid
+from gridpilot.missions.explorer import Explorer, optimistic_planner
+from gridpilot.missions.mapless import WALKED
+from gridpilot.missions.race import quickest_first
+from gridpilot.navigation.snapshot import State
+from gridpilot.planning.path import CellPath
+from gridpilot.sim.loop import Loop
+from gridpilot.sim.scenario import Scenario
+
+
+class Run(NamedTuple):
+    seconds: float
+    metres: float
+
+
+def known_drive(mapless: Loop, goal: Goal) -> Run | None:
+    """Solving first and then driving; None if that does not arrive."""
+    loop = _with_map(mapless, mapless.scenario)
+    loop.go(goal)
+    return _finish(loop)
+
+
+def known_race(mapless: Loop, goal: Goal, start: Pose, raced: CellPath, race: Run) -> Run | None:
+    """The quickest run found with the map, from the race's `start` and by the same practised robot.
+
+    A route's time can only be estimated, and a built map shapes it a little differently. So while
+    the `race` is unbeaten, the path that was `raced` and the other routes are driven too. If it
+    still is, by noise or by a control step, it is itself the quickest run on a known route.
+    """
+    scenario, best = mapless.scenario._replace(start=start, told=True), None
+    for path in _routes(mapless, goal, raced):
+        loop = _with_map(mapless, scenario)
+        loop.navigator.base.learn_from(mapless.navigator.base)
+        loop.navigator.follow(path)
+        best = min(filter(None, (best, _finish(loop))), default=None)
+        if best and best.seconds <= race.seconds:
+            return best
+    return best and race
+
+
+def _routes(mapless: Loop, goal: Goal, raced: CellPath) -> Iterator[CellPath]:
+    grid, robot = mapless.scenario[:2]
+    walls = Grid.from_array(grid.blocked(), grid.resolution, grid.origin)
+    explorer = Explorer(optimistic_planner(walls, robot), pace=mapless.planner.pace)
+    explorer.planner.set_keepout(mapless.navigator.perception.zones.keepout)
+    try:
+        paths = quickest_first(
+            explorer, mapless.scenario.start, goal, mapless.planner.mission.pitch
+        )
+    except NavigationError:
+        return
+    yield from (paths[0], raced, *paths[1:])
+
+
+def _with_map(mapless: Loop, scenario: Scenario) -> Loop:
+    search, world = mapless.planner.search, mapless.simulator
+    settings = replace(mapless.navigator.settings, unknown=False)
+    if search.algorithm in WALKED and not mapless.planner.mission.race:
+        settings = replace(settings, follow="cells")
+    # A robot that drifts needs its lidar with a map too.
+    flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)
+    loop = Loop(scenario, flaws, settings, search)
+    loop.send_masks(mapless.masks)
+    return loop
+
+
+def _finish(loop: Loop) -> Run | None:
+    if loop.run().state is not State.ARRIVED:
+        return None
+    return Run(round(loop.log[-1][0], 3), round(loop.simulator.distance, 4))
