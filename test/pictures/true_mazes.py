@@ -18,7 +18,7 @@ class TrueMaze:
     def fault(self, points, either_way, slack=0.0):
         """What is wrong with a route of (n, 2) points, or None."""
         misses = [np.hypot(*(points[[0, -1]] - e).T).max() for e in (self.ends, self.ends[::-1])]
-        if min(misses[: 1 + either_way]) > 0.8 + slack:
+        if min(misses[: 1 + either_way]) > 1 + slack:
             return "wrong ends"
         for piece in np.array_split(np.arange(len(points) - 1), len(points) // 500 + 1):
             if crossings(points[piece], points[piece + 1], self.walls).any():

@@ -146,10 +146,11 @@ def _is_map(path: Path, image: Image.Image) -> bool:
     counts = (image if image.mode == "L" else image.convert("L")).histogram()
     wall, unknown, floor = (counts[SAVED_SHADES[value]] for value in (OCCUPIED, UNKNOWN, FREE))
     white, total = counts[255], sum(counts)
-    if wall + unknown + floor + white < 0.85 * total:
-        return False
-    # An editor may have made the floor white. Thin grey lines have no black beside them.
-    return floor > white or (wall > 0 and unknown > 0.02 * total) or unknown > total / 2
+    saved = wall + unknown + floor + white  # an editor may have made some floor white
+    if floor > white and saved == total:
+        return True
+    # A retouched map still has much unknown space. Grey lines on white have no black beside them.
+    return saved > 0.85 * total and unknown > (0.02 if wall else 0.5) * total
 
 
 def write_png(grid: Grid, path: Path) -> None:

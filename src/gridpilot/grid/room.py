@@ -25,7 +25,7 @@ def with_roomy_ends(maze: Grid, corridor: float) -> Grid:
         away = np.hypot(rows, cols)
         regions, _ = ndimage.label(floor & (away <= corridor))
         room = ndimage.distance_transform_edt(floor) * (regions == regions[away == 0])
-        away[room < min(corridor / 2, room.max())] = np.inf
+        away[room < min(0.45 * corridor, room.max())] = np.inf
         row, col = (np.unravel_index(away.argmin(), away.shape) + corner).tolist()
         return row, col
 

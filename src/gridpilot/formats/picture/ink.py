@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from itertools import compress
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -15,9 +18,10 @@ PAPER_SAMPLES = 256  # the paper's colour is estimated at this many points along
 WIDE_WALL, NARROW_WALL = 1 / 7, 1 / 25  # of the picture; what is wider is a shadow or the table
 DEEPEST_SHADOW = 0.3  # the share of the light that it leaves; what is darker is ink
 BLACK = 0.45  # the share of the light that a thick wall in a photo leaves, at most
+GREY = 0.8
 BILINEAR = 2  # Pillow's name for it differs between versions
 FAINTEST = 14  # the least contrast that can be ink, of 255
-LEVELS = (0.14, 0.3, 0.5, 0.65)  # thresholds to try, as shares of the strongest ink's contrast
+LEVELS = (0.08, 0.25, 0.45, 0.62)  # thresholds to try, as shares of the strongest ink's contrast
 SAMPLE_LINES = 300
 
 
@@ -67,25 +71,35 @@ def contrast_of(pixels: Pixels, light: bool) -> Pixels:
     """
     rows, cols = pixels.shape[:2]
     step = max(1, max(rows, cols) // PAPER_SAMPLES)
-    shades = np.sort(sample_of(pixels[..., -1]))
-    third = len(shades) // 3 + 1
-    is_drawing = bool((shades[third:] - shades[:-third] <= 2).any())  # one shade fills a third
+    flat = _flat_colour(~sample_of(pixels) if light else sample_of(pixels))
     planes = [~p if light else np.ascontiguousarray(p) for p in np.moveaxis(pixels, 2, 0)]
     small = np.stack([np.asarray(Image.fromarray(plane).reduce(step)) for plane in planes])
-    papers = _paper(small, is_drawing)
+    papers = _paper(small, flat)
     gain = 255 / np.maximum(papers.max(axis=0), 1).astype(np.float32)
 
     def enlarged(array: np.ndarray) -> np.ndarray:
         box = 0, 0, cols / step, rows / step
         return np.asarray(Image.fromarray(array).resize((cols, rows), BILINEAR, box))
 
-    difference = np.zeros((rows, cols), np.uint8)
-    for plane, paper in zip(planes, map(enlarged, papers), strict=True):
-        np.maximum(difference, paper - np.minimum(paper, plane), out=difference)
+    drops = [
+        paper - np.minimum(paper, p) for p, paper in zip(planes, map(enlarged, papers), strict=True)
+    ]
+    # A channel in which the ink is no darker has only JPEG's coloured haloes to show.
+    depths = np.array([np.percentile(sample_of(drop), 99.8) for drop in drops])
+    difference = reduce(np.maximum, compress(drops, depths >= depths.max() / 2))
     return np.minimum(difference * enlarged(gain), 255).astype(np.uint8)
 
 
-def _paper(planes: Pixels, is_drawing: bool) -> Pixels:
+def _flat_colour(sample: Pixels) -> Pixels | None:
+    """The one colour that fills a third of a drawing. A photo has none."""
+    shades = sample.sum(axis=1, dtype=int) // sample.shape[1]
+    counts = np.convolve(np.bincount(shades, minlength=256), np.ones(5), "same")
+    if 3 * counts.max() < len(shades):
+        return None
+    return np.median(sample[abs(shades - counts.argmax()) <= 2], axis=0).astype(np.uint8)
+
+
+def _paper(planes: Pixels, flat: Pixels | None) -> Pixels:
     """The picture with its lines wiped out by a morphological closing, which keeps wide shadows.
 
     In a photo a narrow closing follows the light better, and a wide one serves only for black.
@@ -100,10 +114,17 @@ def _paper(planes: Pixels, is_drawing: bool) -> Pixels:
     wide = np.maximum(
         wide, (DEEPEST_SHADOW * wide.max(axis=(1, 2), keepdims=True)).astype(np.uint8)
     )
-    if is_drawing:
-        return wide
+    if flat is not None:
+        if flat.max() > GREY * wide.max():  # it is the paper, and what is brighter is a halo
+            wide = np.minimum(wide, flat[:, None, None])
+        # A wide grey patch with no lines on it is an obstacle, and no shadow.
+        patches, count = ndimage.label(wide.max(axis=0) < GREY * wide.max())
+        lines = (planes < GREY * wide).any(axis=0) & (ndimage.minimum_filter(patches, 3) > 0)
+        plain = np.append(False, ndimage.mean(lines, patches, np.arange(count) + 1) < 0.01)
+        return np.where(plain[patches], wide.max(axis=(1, 2), keepdims=True), wide)
     narrow = closed(NARROW_WALL)
-    narrow = ndimage.grey_erosion(narrow, (1, 3, 3))  # or a shadow's sharp edge would be a line
+    darker = ndimage.grey_erosion(narrow, (1, 3, 3))
+    narrow = np.where(darker < 0.94 * narrow, darker, narrow)  # or a shadow's edge would be a line
     return np.where((narrow < BLACK * wide).any(axis=0), wide, narrow)
 
 

@@ -26,6 +26,7 @@ SAMPLES_ACROSS = 8  # the layout is studied on a copy with at least this many pi
 SEEDS = 3  # how many figures are tried as a part of the maze
 MOST_FIGURES = 60
 SMALLEST_MAZE = 0.12  # of the picture's side
+PINHOLES = 0.15  # in a corridor's width of wall, at most
 NEIGHBOURING = 1.5  # corridors between two parts of one maze
 
 
@@ -109,6 +110,16 @@ class Figures:
         paper, _ = ndimage.label(np.pad(~mask, 1, constant_values=True))
         return bool(((paper > 0) & (paper != paper[0, 0])).sum() > 0.25 * mask.size)
 
+    def is_blotchy(self, number: int, corridor: float) -> bool:
+        """Whether it is full of holes that are too small for a corridor, as foliage or fur is."""
+        mask = self.mask(number)
+        sizes = np.bincount(ndimage.label(~mask)[0][~mask])[1:]
+        holes = np.count_nonzero(sizes < corridor**2 / 4)
+        return bool(holes > 8 + PINHOLES * self.length(number) / corridor)
+
+    def is_frame(self, number: int) -> bool:
+        return crossings_of(self.mask(number)) < 2.6 and self.is_ring(number)
+
     def shares_within(self, walls: Mask, slack: int) -> np.ndarray:
         """How much of each figure lies in the convex hull of `walls`, or just beyond it."""
         rows = np.flatnonzero(walls.any(axis=1))
@@ -133,8 +144,9 @@ def find_maze(ink: Mask) -> Maze | None:
     large = [number for number in figures.longest if figures.extents[number] >= least]
     # The maze is most likely the figure with the longest lines, unless that is the table's grain.
     large.sort(key=lambda n: figures.length(n) * (-0.15 if figures.meets_border(n) else -1))
+    frames = [n for n in large[:SEEDS] if figures.is_frame(n)]
     found: list[Maze] = []
-    for number in large[:SEEDS]:
+    for number in [n for n in large if n not in frames][:SEEDS] + frames[:1]:
         box = tuple(slice(s.start * coarse, s.stop * coarse) for s in figures.boxes[number])
         if not (corridor := run_length(~ink[box])):
             continue
@@ -143,9 +155,12 @@ def find_maze(ink: Mask) -> Maze | None:
         own[box] = _enlarged(figures.mask(number), coarse, ink[box].shape) & ink[box]
         small = figures if step == coarse else Figures(pooled(ink, step))
         seed = int(np.bincount(small.labels[pooled(own, step)]).argmax())
+        if small.is_blotchy(seed, corridor / step):
+            continue
         if outline := _maze_around(small, seed, corridor / step):
             found.append(Maze(outline, step, corridor))
-            if outline.joined > 0.5 and outline.wall_share < 0.7 and len(outline.openings) < 3:
+            intricate = outline.crossings > 3.5 and outline.joined > 0.5
+            if outline.wall_share < 0.7 and (outline.has_two_openings or intricate):
                 return found[-1]
     return max(found, key=lambda maze: maze.outline.joined * maze.area, default=None)
 
@@ -172,8 +187,7 @@ def _choices_of_walls(figures: Figures, seed: int, corridor: float) -> Iterator[
     Two openings cut a maze's walls into two figures, drawn with the same pen. Words, cartoons and
     the table are thicker, a ring is most likely a frame, and a straight line may underline a title.
     """
-    least = max(2.5 * corridor, 0.2 * figures.extents[seed])
-    large = {number for number in figures.longest if figures.extents[number] >= least}
+    large = {number for number in figures.longest if figures.extents[number] >= 2.5 * corridor}
     pen = figures.thickness(seed, corridor)
     alike = {number for number in large if figures.thickness(number, corridor) < 1.7 * pen + 0.5}
     alike = {number for number in alike if not figures.is_ring(number)}

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from gridpilot.formats.picture.ink import EIGHT, Mask, Pixels, grown, sample_of
+from gridpilot.formats.picture.ink import EIGHT, FAINTEST, Mask, Pixels, grown, sample_of
 from gridpilot.grid.grid import Box, Cell, box_of, grow_box
 
 CHANNELS = {"green": 1, "red": 0}
@@ -73,7 +73,7 @@ def _marks(planes: list[Pixels], colour: str) -> list[Mark]:
     marks = []
     for label in patches[sizes[patches] >= LEAST_FILL * extents[patches] ** 2]:
         fringe = 2 + int(extents[label]) // 12
-        near = grow_box(boxes[label - 1], 2 * fringe + 2, labels.shape)
+        near = grow_box(boxes[label - 1], 2 * fringe + 4, labels.shape)
         rows, cols = (
             slice(a.start + n.start, a.start + n.stop) for a, n in zip(area, near, strict=True)
         )
@@ -93,6 +93,16 @@ def _is_blend(own: Pixels, other: Pixels, patch: Mask) -> Mask:
     return tinted & (shades > 0.7 * min(limits)) & (shades < max(limits) + 80)
 
 
+def erase(contrast: Pixels, mark: Mark) -> None:
+    """Make paper of a mark, and of what is left of its blur beside the walls' darker ink."""
+    near = contrast[mark.box]
+    near[mark.mask] = 0
+    if mark.size > 3:
+        blur = grown(mark.mask, 2)
+        walls = near[~blur].max(initial=0)
+        near[blur & (near < (walls // 2 if walls > 2 * FAINTEST else 255))] = 0
+
+
 def restore_hidden_walls(ink: Mask, mark: Mark, corridor: float) -> bool:
     """Redraw the walls under a mark that is wider than a corridor. Returns whether there are any.
 
@@ -100,7 +110,7 @@ def restore_hidden_walls(ink: Mask, mark: Mark, corridor: float) -> bool:
     """
     if mark.size <= max(0.95 * corridor, 4):
         return False
-    stubs, count = ndimage.label(ink[mark.box] & grown(mark.mask, 2), EIGHT)
+    stubs, count = ndimage.label(ink[mark.box] & grown(mark.mask, 3), EIGHT)
     places = [np.argwhere(stubs == label) for label in range(1, min(count, MOST_PATCHES) + 1)]
     sheet = Image.new("1", stubs.shape[::-1])
     for first, second in combinations(places, 2):

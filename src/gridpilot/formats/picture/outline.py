@@ -26,7 +26,7 @@ class Outline:
     Attributes:
         box: the part of the mask that holds the maze. `openings` count from the mask's corner.
         inside: within `box`, the maze's walls and floor.
-        open_share: how much of the way round the maze is no wall.
+        open_length, length: of the way round the maze where it is no wall, and in all.
         wall_share: how much of the inside is wall.
         joined: how much of the floor is in its largest connected region.
         crossings: how many walls a row or a column of pixels meets; 2 in an empty room.
@@ -35,10 +35,15 @@ class Outline:
     box: Box
     inside: Mask
     openings: list[Cell]
-    open_share: float
+    open_length: int
+    length: int
     wall_share: float
     joined: float
     crossings: float
+
+    @property
+    def open_share(self) -> float:
+        return self.open_length / self.length
 
     @property
     def is_maze(self) -> bool:
@@ -72,7 +77,8 @@ def upright_outline(ink: Mask) -> Outline | None:
         box,
         np.ones_like(walls),
         openings,
-        sum(map(len, gaps)) / (2 * sum(walls.shape)),
+        sum(map(len, gaps)),
+        2 * sum(walls.shape),
         np.count_nonzero(walls) / walls.size,
         floor_regions(~walls)[1].max() if walls.size < MAX_LABELLED else 1.0,
         crossings_of(walls),
@@ -82,9 +88,11 @@ def upright_outline(ink: Mask) -> Outline | None:
 def outline_of(walls: Mask, corridor: float) -> Outline:
     """The outline of any shape. Outside is what a ball touches that is too big for the openings."""
     close = _rolled_outline(walls, corridor, max(3, round(BALLS[0] * corridor)))
-    if close.is_maze and len(close.openings) <= 2:
+    is_good = close.is_maze and len(close.openings) <= 2 and close.joined > 0.85
+    if is_good and close.open_length <= 2 * corridor * len(close.openings):
         return close
-    return _rolled_outline(walls, corridor, max(4, round(BALLS[1] * corridor)))
+    wide = _rolled_outline(walls, corridor, max(4, round(BALLS[1] * corridor)))
+    return close if is_good and len(wide.openings) != len(close.openings) else wide
 
 
 def _rolled_outline(walls: Mask, corridor: float, radius: int) -> Outline:
@@ -116,7 +124,8 @@ def _rolled_outline(walls: Mask, corridor: float, radius: int) -> Outline:
         box,
         inside[pad:-pad, pad:-pad],
         openings,
-        np.count_nonzero(doors) / np.count_nonzero(rim),
+        int(doors.sum()),
+        int(rim.sum()),
         np.count_nonzero(own) / np.count_nonzero(inside),
         shares.max(),
         crossings_of(own[box_of(inside)]),

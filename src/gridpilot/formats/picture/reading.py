@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from gridpilot.formats.picture.ends import Site, choose_ends
 from gridpilot.formats.picture.ink import (
+    EIGHT,
+    FAINTEST,
     Mask,
     Pixels,
     contrast_of,
@@ -21,8 +24,8 @@ from gridpilot.formats.picture.ink import (
     without_cracks,
 )
 from gridpilot.formats.picture.layout import Maze, find_maze
-from gridpilot.formats.picture.marks import Mark, find_marks, restore_hidden_walls
-from gridpilot.grid.grid import OCCUPIED, Cell, Grid
+from gridpilot.formats.picture.marks import Mark, erase, find_marks, restore_hidden_walls
+from gridpilot.grid.grid import OCCUPIED, Cell, Grid, box_of, grow_box
 from gridpilot.grid.picture import TURNS, Picture
 
 EXIF_ORIENTATION = 274
@@ -43,6 +46,10 @@ class Reading:
     def joined(self) -> float:
         return self.maze.outline.joined if self.maze else 0.0
 
+    @property
+    def merit(self) -> float:
+        return self.joined - 0.1 * bool(self.maze and len(self.maze.openings) > 2)
+
 
 def read_picture(
     image: Image.Image, light: bool | None, start: Cell | None, goal: Cell | None
@@ -60,8 +67,15 @@ def read_picture(
         if _light_is_better(other, reading, [cell for cell in (start, goal) if cell]):
             reading = other
     site = _site(reading)
+    if _is_doubtful(reading, site, [start, goal, *(mark.centre for mark in marks)]):
+        reading = Reading(
+            False, _read(pixels, marks, False).ink if reading.light else reading.ink, None
+        )
+        site = _site(reading)
     turn = image.getexif().get(EXIF_ORIENTATION)
-    picture = Picture(pixels, site.corridor, turn if turn in TURNS else 1)
+    # With no outer wall, marks are what tells a maze from an open floor with obstacles.
+    corridor = site.corridor or (run_length(site.floor) if marks else 0.0)
+    picture = Picture(pixels, corridor, turn if turn in TURNS else 1)
     ends, words = choose_ends(
         site,
         marks,
@@ -84,12 +98,13 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
     """The reading at the lowest threshold that leaves the corridors open."""
     if (dark := two_tones(pixels)) is not None:
         ink = ~dark if light else dark
-        return Reading(light, ink, find_maze(ink))
+        return _mended(Reading(light, ink, find_maze(ink)), ink)
     contrast = contrast_of(pixels, light)
     for mark in marks:
-        contrast[mark.box][mark.mask] = 0
+        erase(contrast, mark)
     best = None
-    for threshold in thresholds_of(contrast):
+    thresholds = thresholds_of(contrast)
+    for threshold in thresholds:
         ink = ink_of(contrast, threshold)
         if best is not None and np.array_equal(ink, best.ink):
             continue
@@ -99,27 +114,42 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
         reading = Reading(light, ink, maze)
         if best is None:
             best = reading
-        elif reading.joined > best.joined + 0.02:
+        elif maze and reading.merit > best.merit + 0.02:
             # A higher threshold may thin the lines. It may drop some only if they made nonsense
             # of the maze, as the ruling of graph paper does.
-            drops = _drops_lines(best.ink, ink, maze.corridor if maze else 0)
+            drops = _drops_lines(contrast, best.ink, ink, maze)
             if not drops or best.joined < SHATTERED:
                 best = Reading(light, ink, maze, drops or best.ignores_faint_lines)
-        if best.joined > ALL_JOINED:
+        if best.joined > ALL_JOINED and best.maze and len(best.maze.openings) <= 2:
             break
     assert best is not None
-    return best
+    return _mended(best, contrast > thresholds[len(thresholds) // 3])
 
 
-def _drops_lines(before: Mask, after: Mask, corridor: float) -> bool:
-    return bool((before & ~grown(after, max(2, int(corridor / 5)))).any())
+def _mended(reading: Reading, firm: Mask) -> Reading:
+    """The reading with hairline breaks in its `firm` ink filled, as a scan or a pencil leaves."""
+    if reading.maze is None:
+        return reading
+    reach = int(min(reading.maze.corridor / 10, run_length(reading.ink)))
+    return replace(reading, ink=reading.ink | without_cracks(firm & reading.ink, reach))
+
+
+def _drops_lines(contrast: Pixels, before: Mask, after: Mask, maze: Maze) -> bool:
+    """Whether the maze has lost a line: not a halo or a blotch, but a ridge of some length."""
+    lost = before & ~grown(after, max(2, int(maze.corridor / 6))) & ~maze.outside(after)
+    if not (box := box_of(lost)):
+        return False
+    box = grow_box(box, int(maze.corridor), lost.shape)
+    ridges = ndimage.white_tophat(contrast[box], max(3, int(maze.corridor / 2))) > FAINTEST
+    pieces = ndimage.find_objects(ndimage.label(lost[box] & ridges, EIGHT)[0])
+    return any(span.stop - span.start > 0.6 * maze.corridor for each in pieces for span in each)
 
 
 def _is_convincing(reading: Reading) -> bool:
     if reading.maze is None or reading.joined < SHATTERED:
         return False
     outline = reading.maze.outline
-    return outline.wall_share < (MOSTLY_WALL if outline.has_two_openings else 0.35)
+    return outline.wall_share < (MOSTLY_WALL if outline.has_two_openings else 0.42)
 
 
 def _light_is_better(light: Reading, dark: Reading, given: list[Cell]) -> bool:
@@ -131,17 +161,27 @@ def _light_is_better(light: Reading, dark: Reading, given: list[Cell]) -> bool:
     on_ink = [light.ink[r, c] for r, c in given if 0 <= r < rows and 0 <= c < cols]
     if ours.wall_share > MOSTLY_WALL or ours.open_share > 0.2 or (on_ink and all(on_ink)):
         return False
-    if dark.maze is None or ours.has_two_openings:
+    if ours.wall_share > 0.35 and ours.crossings < 3:  # a few blocks could be anything
+        return False
+    if dark.maze is None or ours.has_two_openings or light.joined > dark.joined + 0.3:
         return True
     # Both are closed. The margin makes an outer wall for one of them, so the inner one is real.
     return light.maze.area < dark.maze.area and light.joined > dark.joined - 0.1
+
+
+def _is_doubtful(reading: Reading, site: Site, ends: list[Cell | None]) -> bool:
+    """Whether an end lies outside what may be only some obstacles on an open floor."""
+    if reading.maze is None or reading.maze.outline.has_two_openings:
+        return False
+    outline = reading.maze.outline
+    is_slight = outline.crossings < 3 or (outline.open_share > 0.1 and outline.crossings < 4)
+    return is_slight and any(map(site.is_outside, ends))
 
 
 def _site(reading: Reading) -> Site:
     ink, maze = reading.ink, reading.maze
     if maze is None:
         return Site(ink, np.zeros_like(ink), ~ink, 0.0, [])
-    ink = without_cracks(ink, int(min(maze.corridor / 10, run_length(ink))))
     outside = maze.outside(ink)
     site = Site(ink, outside, ~(ink | outside), maze.corridor, [])
     doors = (site.nearest_floor(door, maze.corridor) for door in maze.openings)
