@@ -37,6 +37,7 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --exclude /ros/ --follow-imports silent --cache-dir .mypy_cache/win32
 
 $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)

@@ -34,7 +34,6 @@
   <exec_depend>tf2_ros</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>python3-click</exec_depend>
-  <exec_depend>python3-networkx</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
@@ -50,6 +49,7 @@
   <!-- nav2_msgs is left out on purpose: Nav2's actions are served only where it is installed. -->
 
   <test_depend>launch_testing</test_depend>
+  <test_depend>python3-networkx</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -108,7 +108,6 @@ setup(
     ],
     install_requires=[
         "click>=8",
-        "networkx>=2.4",
         "numpy>=1.21",
         "pillow>=9",
         "psutil>=5.9",
@@ -120,7 +119,7 @@ setup(
         "ros": ros_wheels("jazzy", rclpy="7.1.6", messages="5.3.6"),
         "ros-kilted": ros_wheels("kilted", rclpy="9.1.2", messages="5.5.1"),
         "bags": [BAGS],
-        "test": ["pytest>=7,<8", BAGS, "ipykernel", "nbclient"],
+        "test": ["pytest>=7,<8", BAGS, "ipykernel", "nbclient", "networkx>=2.4"],
         "dev": [
             f"cython>={OLDEST_CYTHON}",
             "mypy==2.5.0",

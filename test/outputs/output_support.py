@@ -1,6 +1,7 @@
 """Runs commands in the working folder, and compares the folder before and after."""
 
 import os
+import re
 import stat
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 GRIDPILOT = [sys.executable, "-m", "gridpilot"]
 # A drive that takes hours, so a test that expects a refusal before the run would time out.
 LONG_DRIVE = "drive m.yaml --animate --speed 0.01"
+DRIVE_NOTE = re.compile("(scale|start|goal): ")  # printed as a drive begins
 # Each kind of writer, and a name for its output.
 WRITERS = [
     ("convert m.yaml {} --force", "out.txt"),
@@ -24,7 +26,8 @@ WRITERS = [
 
 def run(line, program=GRIDPILOT, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run([*program, *line.split()], text=True, timeout=30, **options)
+    words = line.split() if isinstance(line, str) else line
+    return subprocess.run([*program, *words], encoding="utf-8", timeout=30, **options)
 
 
 def snapshot():
@@ -45,11 +48,11 @@ def refusal(line, **options):
     with nothing_changes():
         done = run(line, **options)
     assert (done.returncode, done.stdout or "") == (2, ""), done.stderr
-    (message,) = done.stderr.splitlines()
+    (message,) = [line for line in done.stderr.splitlines() if not DRIVE_NOTE.match(line)]
     return message
 
 
 def subject_to_permissions():
     """The command, run so that file modes bind it even if the tests run as root."""
     drop = ["setpriv", "--inh-caps=-all", "--bounding-set=-dac_override"]
-    return [*drop, *GRIDPILOT] if os.geteuid() == 0 else GRIDPILOT
+    return [*drop, *GRIDPILOT] if sys.platform == "linux" and os.geteuid() == 0 else GRIDPILOT

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from output_support import LONG_DRIVE, refusal, run
+from systems import WINDOWS, posix_only
 
 from gridpilot import BadInput, load_map, save_map
 from gridpilot.input_files import input_files
@@ -41,6 +42,7 @@ def test_the_demo_refuses_it_too():
 
 
 @pytest.mark.parametrize("name", ["soft.png", "hard.png", "sub/../o.png", "here/o.png", "~/o.png"])
+@posix_only("symlinks")
 def test_an_input_is_known_by_any_name(name, folder, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     os.symlink("o.png", "soft.png")
@@ -69,17 +71,20 @@ def test_shipped_maps_and_presets_are_inputs():
         "--unknown --save-map a.yaml --log a.pgm",
     ],
 )
+@posix_only("symlinks")
 def test_two_outputs_cannot_be_one_file(options):
     os.symlink("a.png", "link.csv")
     assert "would replace the other output" in refusal(f"{LONG_DRIVE} {options}")
 
 
+@posix_only("symlinks")
 def test_a_yaml_file_cannot_be_its_own_image():
     os.symlink("a.yaml", "a.pgm")
     with pytest.raises(BadInput, match="the other output"):
         save_map(load_map("demo"), "a.yaml", overwrite=True)
 
 
+@posix_only("symlinks")
 def test_outputs_may_share_the_null_device():
     os.symlink(os.devnull, "a.png")
     assert run(f"drive m.yaml --log {os.devnull} --picture a.png").returncode == 0
@@ -90,4 +95,5 @@ def test_a_built_map_replaces_no_file():
 
 
 def test_a_path_through_a_missing_folder_does_not_reach_an_input():
-    assert "no folder" in refusal("convert o.yaml missing/../o.png --force")
+    cause = "the input o.png" if WINDOWS else "no folder"  # Windows drops missing/.. unseen
+    assert cause in refusal("convert o.yaml missing/../o.png --force")

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 from output_support import WRITERS, run
+from systems import posix_only
 
 from gridpilot import load_map, save_map
 
-pytestmark = pytest.mark.usefixtures("folder")
+pytestmark = [pytest.mark.usefixtures("folder"), posix_only("symlinks, FIFOs, modes and /dev")]
 
 
 def mode(name):
@@ -33,9 +34,12 @@ def test_a_file_a_symlink_and_a_fifo_get_the_same_bytes(line, name):
     path.unlink()
     os.mkfifo(path)
     with open("received", "wb") as file:
-        reader = subprocess.Popen(["timeout", "30", "cat", name], stdout=file)
-    assert run(line).returncode == 0
-    reader.wait()
+        reader = subprocess.Popen(["cat", name], stdout=file)
+    try:
+        assert run(line).returncode == 0
+        reader.wait(30)
+    finally:
+        reader.kill()
     assert (path.is_fifo(), Path("received").read_bytes()) == (True, expected)
 
 

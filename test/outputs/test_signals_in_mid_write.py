@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from output_support import GRIDPILOT, WRITERS, nothing_changes, refusal, run
+from systems import posix_only
 
 from gridpilot import load_map, save_map
 
 pytestmark = pytest.mark.usefixtures("folder")
-SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT]
+NAMES = "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"
+SIGNALS = [number for number in signal.Signals if number.name in NAMES]
 MAIN = "from gridpilot.cli.main import main; main()"
 
 
@@ -53,11 +55,13 @@ def interrupt_a_blocked_write(line, number):
 
 
 @pytest.mark.parametrize("number", SIGNALS)
+@posix_only("FIFOs")
 def test_a_signal_leaves_no_half_of_a_pair(number):
     message = f"Error: a.pgm and a.yaml: interrupted by {number.name}\n"
     assert interrupt_a_blocked_write("convert m.yaml a.yaml", number) == (2, message)
 
 
+@posix_only("FIFOs")
 def test_the_demo_can_be_interrupted_after_its_nodes_have_stopped():
     pytest.importorskip("rclpy", reason="needs ROS 2, or the `ros` extra")
     line = "demo m.yaml --unknown --goal 0.4,0 --speed 5 --save-map a.yaml"

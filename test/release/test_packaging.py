@@ -15,7 +15,7 @@ FILES = [*(ROOT / "src").rglob("*.py"), *(ROOT / "launch").glob("*.py")]
 LIBRARIES = {  # the name to import, and the one on PyPI
     "PIL": "pillow",
     "yaml": "pyyaml",
-    **{name: name for name in ("click", "networkx", "numpy", "psutil", "rich", "scipy")},
+    **{name: name for name in ("click", "numpy", "psutil", "rich", "scipy")},
 }
 OPTIONAL = {
     "nav2_msgs",  # its actions are served where it is installed

@@ -21,7 +21,9 @@ def file_identity(path: Path) -> object:
         status = path.stat()
         if status.st_ino:  # on Windows, devices and some network drives have no such numbers
             return status.st_dev, status.st_ino
-    name = os.path.realpath(path)
+    name = os.path.abspath(path)
+    with suppress(OSError):  # Windows fails on some names that it reserves
+        name = os.path.realpath(path)
     if sys.platform in ("win32", "darwin"):  # where a.png and A.PNG are one file
         return unicodedata.normalize("NFC", name).lower()
     return name
@@ -94,7 +96,8 @@ class Destination:
     def _open_probe(self) -> io.FileIO:
         """A file in the draft's folder, which is gone once it is closed."""
         if sys.platform == "win32":  # where tempfile would try names for hours in a locked folder
-            return io.FileIO(windows.create_temporary(self.draft), "w")
+            name = self.draft.name.ljust(len(self.target.name), "_")  # a path's length is limited
+            return io.FileIO(windows.create_temporary(self.draft.with_name(name)), "w")
         return tempfile.TemporaryFile(dir=self.draft.parent, buffering=0)
 
     def create_draft(self) -> None:

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 DEVICE = re.compile(r"(con|conin\$|conout\$|nul|aux|prn|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 STREAMS = "nul", "con"  # Windows' names for /dev/null and /dev/tty
 FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
+LONGEST_NAME = 255
 SHARING_VIOLATION = 32
 DELETE_ON_CLOSE = 0x40  # os.O_TEMPORARY, which only Windows has
 PAUSE = 0.02  # s between tries
@@ -29,6 +30,8 @@ def check_name(path: PurePath) -> None:
         raise BadInput(f"Windows keeps the name {device[1].upper()} for a device; give another")
     if character := FORBIDDEN.search(name):
         raise BadInput(f"Windows allows no {character[0]!r} in a file's name")
+    if len(name) > LONGEST_NAME:
+        raise BadInput(f"the name is too long: Windows allows {LONGEST_NAME} characters")
     if name != ".." and name.endswith((".", " ")):
         raise BadInput("Windows allows no dot or space at the end of a file's name")
 
