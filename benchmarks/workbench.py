@@ -24,6 +24,12 @@ from gridpilot.view.scene import Scene
 from gridpilot.view.search_picture import save_search_picture
 
 SIDES = (2001, 6327)  # the second has ten times the cells
+# Run from a small process, since a child's peak memory starts at its parent's.
+PEAK_KILOBYTES = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 Job = Callable[[], object]
 
 
@@ -55,7 +61,7 @@ def peak_megabytes(job: Job) -> float:
     return peak / 1e6
 
 
-def process(*args: object) -> Job:
+def process(*args: object) -> Callable[[], subprocess.CompletedProcess[bytes]]:
     command = [sys.executable, *map(str, args)]
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
@@ -71,10 +77,32 @@ def commands(folder: Path) -> None:
         ("`solve` on a 2001 x 2001 text maze", ["solve", big], 1),
         ("The same with `--json`", ["solve", big, "--json"], 1),
         ("The same by DFS", ["solve", big, "--json", "--algorithm", "dfs"], 1),
+        ("`compare` on the same", ["compare", big], 2),
         ("`routes open_6x6`: 1,262,816 routes", ["routes", "open_6x6"], 2),
     ):
         clock, processor = timed(process("-m", "gridpilot", *args), 7)
         print(f"| {name} | {clock:.2f} | {processor:.2f} | {target} |")
+
+
+def pictures(folder: Path) -> None:
+    """Needs the large maze that `commands` saves."""
+    print("\n| Whole process, median of 3 | Seconds | CPU seconds | Peak MB | File, kB |")
+    print("|---|---|---|---|---|")
+    big = folder / "big.txt"
+    for name, suffix, args in (
+        ("`solve demo`", "png", ["solve", "demo"]),
+        ("`solve demo` by DFS", "gif", ["solve", "demo", "--algorithm", "dfs"]),
+        ("`compare demo`", "png", ["compare", "demo"]),
+        ("`compare demo`", "gif", ["compare", "demo"]),
+        *(("2001 x 2001 maze", kind, ["solve", big]) for kind in ("png", "svg", "html", "gif")),
+        ("The same by DFS", "gif", ["solve", big, "--algorithm", "dfs"]),
+    ):
+        file = folder / f"picture.{suffix}"
+        command = "-m", "gridpilot", *args, "--picture", file
+        clock, processor = timed(process(*command), 3)
+        peak = int(process("-c", PEAK_KILOBYTES, sys.executable, *command)().stdout) / 1000
+        size = file.stat().st_size / 1000
+        print(f"| {name}, .{suffix} | {clock:.2f} | {processor:.2f} | {peak:.0f} | {size:.0f} |")
 
 
 def jobs(folder: Path, side: int) -> dict[str, Job]:
@@ -137,6 +165,7 @@ def main() -> None:
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as folder:
         commands(Path(folder))
+        pictures(Path(folder))
         growth(Path(folder))
     tracing()
     if data:

@@ -72,10 +72,11 @@ def test_stepping_shows_every_step_of_the_real_search():
     assert console.file.getvalue().count(": step ") >= route.trace.steps == 21
 
 
-def test_route_shows_itself_in_jupyter():
-    image = Image.open(io.BytesIO(solved(MAZE, trace=False)._repr_png_()))
-    above_legend = image.crop((0, 0, image.width, image.height - 60))
-    assert {tuple(RGB[ink]) for ink in (Ink.ROBOT, Ink.BACKTRACKED)} <= colours(above_legend)
+def test_terminal_shows_terrain_costs():
+    route = Planner(Grid.from_costs([[1, 12, 1], [1, 3, 1]]), "bfs").plan((0, 0), (0, 2))
+    scene, console = Scene.of(route), screen()
+    console.print(painter(console, scene)(scene.result()))
+    assert Text.from_ansi(console.file.getvalue()).plain.splitlines() == ["S 12G ", " 1 3 1"]
 
 
 def test_gif_has_a_frame_for_each_step_and_needs_a_trace(tmp_path):

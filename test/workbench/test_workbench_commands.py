@@ -1,3 +1,5 @@
+import itertools
+import re
 import shlex
 import subprocess
 import sys
@@ -8,6 +10,7 @@ from PIL import Image
 from workbench_cli import answer, run
 
 import gridpilot
+from gridpilot.search.settings import ALGORITHMS
 
 MOUSE = """\
 o---o---o---o
@@ -53,6 +56,11 @@ def test_micromouse_cells_are_counted_and_named_without_their_walls(tmp_path):
         ("solve demo --goal 1.5,3", "whole numbers"),
         ("solve demo --picture a.txt", ".png, .svg, .gif or .html"),
         ("solve demo --animate --speed 0", "--speed"),
+        ("solve demo --values", "add --picture"),
+        ("solve demo --picture a.gif --at-step 3", ".png or .svg"),
+        ("solve demo --picture a.png --values --size 300", "give a size of"),
+        ("compare demo --algorithm bfs,nope", "'nope'"),
+        ("compare graph --start 2 --goal 1 --picture a.png", "no picture"),
         ("solve graph --start 7", "no node"),
         ("convert demo out.doc", ".yaml, .png, .txt or .sdf"),
         ("convert demo out.yaml --cell-size 0", "positive"),
@@ -79,8 +87,60 @@ def test_count_within_a_budget_is_called_a_lower_bound():
 def test_compare_has_a_row_for_each_search():
     rows = [line.split() for line in run("compare", "demo").stdout.splitlines()[1:]]
     moves = {row[0]: row[2] for row in rows}
-    assert list(moves) == ["bfs", "dfs", "astar", "jps", "right-hand", "left-hand"]
+    assert list(moves) == list(ALGORITHMS)
     assert moves["bfs"] == moves["astar"] == "40"
+
+
+def table_of(*args, **options):
+    """The rows of `compare` by name, each with what stands under every heading."""
+    lines = run("compare", *args, **options).stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    ends = {found[0]: found.end() for found in re.finditer(r"\S+( \S+)*", lines[0])}
+    rows = itertools.takewhile(lambda line: not line.startswith("note: "), lines[1:])
+    return {
+        row.split()[0]: {key: row[:end].rpartition("  ")[2] for key, end in ends.items()}
+        for row in rows
+    }
+
+
+def test_compare_tells_the_stack_of_dfs_from_a_frontier():
+    table = table_of("dead_end", "--algorithm", "dfs, bfs", "--algorithm", "right-hand")
+    assert list(table) == ["dfs", "bfs", "right-hand"]
+    assert [(row["frontier"], row["stack"]) for row in table.values()] == [
+        ("-", "9"),
+        ("3", "-"),
+        ("-", "-"),
+    ]
+    assert "cost" not in table["bfs"]
+
+
+def test_compare_shows_costs_on_terrain_and_on_a_graph():
+    table = table_of("terrain", "--costs", "--start", "0,0", "--goal", "0,4")
+    assert [table[name]["cost"] for name in ("bfs", "ucs", "astar")] == ["16", "8", "8"]
+    table = table_of("roads.edges", "--start", "Arad", "--goal", "Bucharest")
+    assert [table[name]["cost"] for name in ("bfs", "ucs")] == ["450", "418"]
+
+
+def test_compare_cuts_iterative_deepening_short_on_a_large_map(tmp_path):
+    run("generate", file := tmp_path / "m.txt", "--rows", 701, "--cols", 701)
+    assert len(table_of(file)) == len(ALGORITHMS)
+    result = answer("compare", file)
+    assert [row["algorithm"] for row in result["searches"] if not row["found"]] == ["iddfs"]
+    assert "--algorithm" in result["notes"][-1]
+
+
+def test_compare_draws_its_searches_side_by_side(tmp_path):
+    run("compare", "demo", "--algorithm", "bfs,dfs", "--picture", file := tmp_path / "a.svg")
+    places = {each.text: each.attrib for each in ElementTree.parse(file).findall(".//{*}text")}
+    assert {"bfs", "dfs"} <= set(places) and places["bfs"] != places["dfs"]
+
+
+def test_picture_options_reach_the_picture(tmp_path):
+    options = "--size 900x600 --at-step 4 --values --frontier --coordinates --grid"
+    run("solve", "dead_end", "--picture", file := tmp_path / "a.svg", *options.split())
+    root = ElementTree.parse(file).getroot()
+    assert (root.get("width"), root.get("height")) == ("900", "600")
+    assert all(text in "".join(root.itertext()) for text in ("step 4 of", "queue: ", "g: top left"))
 
 
 def test_replay_keeps_json_clean_and_shows_the_stack():

@@ -57,8 +57,8 @@ def print_scene(scene: Scene) -> None:
 def print_solution(scene: Scene, lines: Sequence[str]) -> None:
     """Print the map and then the result's `lines`. A terminal keeps the whole map in view.
 
-    Where they do not all fit, the lists are cut short and go above the map, with the notes on how
-    it was read. Those stay in view too, unless a small maze needs their room to be drawn whole.
+    Where they do not all fit, the lists are cut short, or else go above the map with the notes on
+    how it was read. Those stay in view too, unless a small maze needs their room to be drawn whole.
     """
     marks = scene.result()
     if not sys.stdout.isatty():
@@ -69,17 +69,17 @@ def print_solution(scene: Scene, lines: Sequence[str]) -> None:
     def rows_of(texts: Iterable[str]) -> int:
         return sum(len(row) // width + 1 for text in texts for row in text.split("\n"))
 
-    lists = [_cut(line, width) for line in lines if line.startswith(LISTS)]
+    short = [_cut(line, width) if line.startswith(LISTS) else line for line in lines]
+    lists = [line for line in short if line.startswith(LISTS)]
     summary = [line for line in lines if not line.startswith(LISTS)]
     notes = rows_of(" " * (width // 4) + note for note in scene.grid.notes)  # after a file's name
     room = max(height - rows_of(summary) - 1, 1)  # the prompt takes a line
     if scene.box[0].stop - scene.box[0].start > 2 * room:
         room -= min(len(lists) + notes, room // 3)
     drawing = _drawing(scene, marks, room)
-    if notes + drawing.count("\n") + 1 + rows_of(lines) < height:
-        click.echo("\n".join((drawing, *lines)))
-    else:
-        click.echo("\n".join((*lists, drawing, *summary)))
+    spare = height - 1 - notes - len(drawing.splitlines())
+    below = next((each for each in (lines, short) if rows_of(each) <= spare), None)
+    click.echo("\n".join((drawing, *below) if below else (*lists, drawing, *summary)))
 
 
 def _cut(line: str, width: int) -> str:

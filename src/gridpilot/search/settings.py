@@ -12,8 +12,7 @@ from gridpilot.settings import Settings, setting
 
 HAND_RULES = ("right-hand", "left-hand")
 GRAPH_ALGORITHMS = ("bfs", "dfs", "iddfs", "ucs", "bidirectional", "greedy", "astar")
-EVERY_ALGORITHM = (*GRAPH_ALGORITHMS, "jps", *HAND_RULES)
-ALGORITHMS = ("bfs", "dfs", "astar", "jps", *HAND_RULES)  # those that `compare` runs
+ALGORITHMS = (*GRAPH_ALGORITHMS, "jps", *HAND_RULES)
 ALIASES = {
     "breadth-first": "bfs",
     "depth-first": "dfs",
@@ -45,10 +44,10 @@ def algorithm_named(name: str) -> str:
     """The algorithm that a name or an alias stands for. Raises BadInput."""
     plain = name.lower().replace("_", "-")
     plain = ALIASES.get(plain, plain)
-    if plain != "auto" and plain not in EVERY_ALGORITHM:
+    if plain != "auto" and plain not in ALGORITHMS:
         hint = "; for weighted A*, give astar a weight" if plain.startswith("w") else ""
         raise BadInput(
-            f"algorithm must be one of auto, {', '.join(EVERY_ALGORITHM)}, not {name!r}{hint}"
+            f"algorithm must be one of auto, {', '.join(ALGORITHMS)}, not {name!r}{hint}"
         )
     return plain
 
@@ -57,7 +56,7 @@ def algorithm_named(name: str) -> str:
 class SearchSettings(Settings):
     algorithm: str = setting(
         "auto",
-        f"The search: {', '.join(EVERY_ALGORITHM)}; auto is bfs, but a search for the cheapest "
+        f"The search: {', '.join(ALGORITHMS)}; auto is bfs, but a search for the cheapest "
         "route where there are costs",
         live=True,
     )

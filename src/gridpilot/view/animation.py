@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable
 
-import numpy as np
 from rich.console import Console, Group
 from rich.live import Live
 from rich.segment import Segments
@@ -14,7 +13,7 @@ from rich.text import Text
 
 from gridpilot.view import terminal
 from gridpilot.view.canvas import Canvas, Inks
-from gridpilot.view.plain import SCROLL_ROWS, plain_drawing
+from gridpilot.view.plain import SCROLL_ROWS, overlay, plain_drawing
 from gridpilot.view.scene import SEARCH_LEGEND, Scene, replay_speed
 
 FRAMES_A_SECOND = 25
@@ -28,12 +27,13 @@ def painter(console: Console, scene: Scene, rows: int | None = None) -> Callable
     By default a small maze is drawn whole, even if that scrolls.
     """
     canvas = Canvas.fitting(scene.box, rows or max(console.height, SCROLL_ROWS), console.width // 2)
-    draw = terminal.squares
-    if canvas.step > 1:
-        room = terminal.available_size(console, console.height - rows if rows else TEXT_ROWS)
-        canvas, draw = Canvas.fitting(scene.box, *room), terminal.pixels
-    terrain = canvas.terrain(scene.grid)
-    return lambda marks: draw(console, np.maximum(terrain, canvas.fitted(marks)))
+    if canvas.step == 1:
+        costs = None if scene.grid.costs is None else scene.grid.costs[scene.box]
+        paint = overlay(scene, canvas)
+        return lambda marks: terminal.squares(console, paint(marks), costs)
+    room = terminal.available_size(console, console.height - rows if rows else TEXT_ROWS)
+    paint = overlay(scene, Canvas.fitting(scene.box, *room))
+    return lambda marks: terminal.pixels(console, paint(marks))
 
 
 def animate(

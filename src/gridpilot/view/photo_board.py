@@ -57,7 +57,7 @@ class PhotoBoard(Board):
 
     @cached_property
     def _line_width(self) -> float:
-        return max(2.0, min(self._corridor / 4, self.em / 2))
+        return max(2.0, min(0.7 * self._corridor, 4), min(self._corridor / 4, self.em / 2))
 
     @property
     def _corridor(self) -> float:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 
 import numpy as np
 
 from gridpilot.formats.micromouse import drawn_text
 from gridpilot.grid.grid import Grid
 from gridpilot.view.canvas import Canvas, Inks
-from gridpilot.view.palette import CHARACTERS
+from gridpilot.view.palette import CHARACTERS, Ink
 from gridpilot.view.scene import Scene
 
 PIPE_SIZE = (200, 200)  # columns and lines to assume when there is no terminal
@@ -32,11 +33,23 @@ def plain_drawing(scene: Scene, marks: Inks, rows: int | None = None) -> str:
             return _with_underscores(grid, marks)
     if canvas.step > 1:
         canvas = Canvas.fitting(scene.box, rows - 1 if rows else height - 6, width)
-    inks = np.maximum(canvas.terrain(grid), canvas.fitted(marks))
+    inks = overlay(scene, canvas)(marks)
     lines = ["".join(CHARACTERS[ink] for ink in row) for row in inks.tolist()]
     if canvas.step > 1:
         lines.append(f"(a character stands for {canvas.step} x {canvas.step} cells)")
     return "\n".join(lines)
+
+
+def overlay(scene: Scene, canvas: Canvas) -> Callable[[Inks], Inks]:
+    """A function that lays marks over the map. Only the path may hide a picture's thin walls."""
+    terrain = canvas.terrain(scene.grid)
+    is_line = (terrain >= Ink.FEW_WALLS) & (scene.grid.picture is not None)
+
+    def paint(marks: Inks) -> Inks:
+        inks = canvas.fitted(marks)
+        return np.where(is_line & (inks < Ink.PATH), terrain, np.maximum(terrain, inks))
+
+    return paint
 
 
 def _with_underscores(grid: Grid, marks: Inks) -> str:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,7 @@ Cells = Sequence[Cell] | np.ndarray
 STATE_INKS = np.array([Ink.__members__.get(state.name, Ink.FLOOR) for state in State], np.uint8)
 SEARCH_LEGEND = (Ink.FRONTIER, Ink.EXPLORED, Ink.PATH, Ink.BACKTRACKED)
 MIN_REPLAY_SPEED, MAX_REPLAY_SECONDS = 8, 10  # steps a second, and seconds
+SLOWEST_SPEED = 0.01
 
 
 class Moment(NamedTuple):
@@ -99,7 +102,7 @@ class Scene:
             found = f"{outcome.moves:,} move{'s' * (outcome.moves != 1)}"
             found += f", cost {format_cost(outcome.cost)}" * (self.grid.costs is not None)
         else:
-            found = getattr(outcome, "reason", "no route")
+            found = outcome.reason
         return f"{found}, {outcome.explored:,} cell{'s' * (outcome.explored != 1)} explored"
 
     @cached_property
@@ -208,6 +211,8 @@ def evenly_spaced(steps: int, frames: int | None) -> Sequence[int]:
 
 def replay_speed(steps: int, chosen: float = 0) -> float:
     """Steps a second: as chosen, or else slow enough to follow and over in a few seconds."""
+    if chosen != 0 and not (isinstance(chosen, Real) and SLOWEST_SPEED <= chosen < math.inf):
+        raise BadInput(f"speed must be {SLOWEST_SPEED} or more steps a second, not {chosen!r}")
     return chosen or max(MIN_REPLAY_SPEED, steps / MAX_REPLAY_SECONDS)
 
 

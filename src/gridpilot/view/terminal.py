@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
+import numpy as np
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
@@ -47,10 +48,15 @@ def pixels(console: Console, inks: Inks) -> Segments:
     )
 
 
-def squares(console: Console, inks: Inks) -> Segments:
-    """Two characters to a pixel, which leaves room for a letter."""
+def squares(console: Console, inks: Inks, costs: np.ndarray | None = None) -> Segments:
+    """Two characters to a pixel, which leaves room for a letter, or for a whole cost below 100."""
     looks = [_square(console, ink) for ink in Ink]
-    return _lines((looks[ink] for ink in row) for row in inks.tolist())
+    rows = [[looks[ink] for ink in row] for row in inks.tolist()]
+    if costs is not None and costs.max() < 100 and not (costs % 1).any():
+        for row, col in np.argwhere(costs).tolist():
+            text, style = rows[row][col]
+            rows[row][col] = text if text.strip() else f"{costs[row, col]:2.0f}", style
+    return _lines(rows)
 
 
 def legend(console: Console, inks: Iterable[Ink]) -> Text:
