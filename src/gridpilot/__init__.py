@@ -1,5 +1,8 @@
 """Plans a path on an occupancy grid and drives a robot along it."""
 
+from importlib import import_module
+from typing import Any
+
 from gridpilot.errors import (
     BadInput,
     GoingInCircles,
@@ -7,6 +10,7 @@ from gridpilot.errors import (
     NoPath,
     OutOfTries,
     SearchFailed,
+    WrongAnswer,
 )
 from gridpilot.formats.maps import load_map, save_map
 from gridpilot.grid.generate import generate_maze
@@ -23,10 +27,18 @@ __all__ = [
     "OutOfTries",
     "Planner",
     "Route",
+    "WrongAnswer",
     "generate_maze",
     "load_map",
     "save_map",
 ]
+_LAZY = {
+    "Client": "ros.tools.client",
+    "drive": "driving",
+    "Maze": "search.own.maze",
+    "save_search_picture": "view.search_picture",
+    "show": "view.notebook",
+}
 
 
 def _show_in_jupyter(method: str) -> None:
@@ -46,10 +58,8 @@ _show_in_jupyter("_repr_png_")
 _show_in_jupyter("_repr_html_")
 
 
-def __getattr__(name: str) -> type:
-    """`Client` needs ROS, so it is imported only when asked for."""
-    if name != "Client":
+def __getattr__(name: str) -> Any:
+    """What is slow to import, or needs ROS, is imported only when asked for."""
+    if name not in _LAZY:
         raise AttributeError(f"module 'gridpilot' has no attribute {name!r}")
-    from gridpilot.ros.tools.client import Client
-
-    return Client
+    return getattr(import_module(f"gridpilot.{_LAZY[name]}"), name)

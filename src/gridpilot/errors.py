@@ -83,6 +83,12 @@ class GoingInCircles(NoPath):
     reason = "going in circles"
 
 
+class WrongAnswer(SearchFailed):
+    """A user's own search returned an illegal route, or none although there is one."""
+
+    reason = "wrong answer"
+
+
 class OutOfTries(SearchFailed):
     """The search reached its limit of tries, so it is not known whether a route exists."""
 

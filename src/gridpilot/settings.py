@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import dataclasses
 import difflib
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -65,8 +66,9 @@ class Settings:
             object.__setattr__(self, each.name, each.check(getattr(self, each.name)))
 
     @classmethod
-    def describe(cls) -> list[Setting]:
-        return [Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)]
+    @functools.cache
+    def describe(cls) -> tuple[Setting, ...]:
+        return tuple(Setting(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls))
 
     @classmethod
     def implied(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -83,8 +85,9 @@ class Settings:
 
     def changed(self: S, values: Mapping[str, Any]) -> S:
         """A copy with `values` applied. Raises BadInput for an unknown name or a bad value."""
+        known = [each.name for each in self.describe()]
         for name in values:
-            check_name(name, [each.name for each in self.describe()])
+            check_name(name, known)
         return dataclasses.replace(self, **values)
 
 
@@ -94,3 +97,10 @@ def check_name(name: str, known: Sequence[str]) -> None:
         close = difflib.get_close_matches(str(name), known, n=1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
         raise BadInput(f"there is no setting called {name}; {hint}")
+
+
+def as_text(value: Any) -> str:
+    """The value of a text setting that was given as something else, such as 8 or [1.0, 2.0]."""
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return ",".join(map(str, value))
+    return str(value)

@@ -32,6 +32,12 @@ def make_assumed_files():
     Path("mine.yaml").write_text(ROBOT)
 
 
+def save_python_file(block):
+    """Save a block whose introduction asks for that, as in "Save this as `my.py`"."""
+    for name in re.findall(r"\bas `(\w+\.py)`", block.introduction):
+        Path(name).write_text(block.text, encoding="utf-8")
+
+
 def save_shown_file(block):
     """Save a block under the name that its introduction gives. An unnamed robot is mine.yaml."""
     names = re.findall(rf"`([\w-]+\.(?:{SUFFIXES[block.language]}))`", block.introduction)

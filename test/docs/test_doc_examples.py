@@ -14,7 +14,7 @@ from functools import cached_property
 import click
 import pytest
 from doc_blocks import PAGES, blocks_of, commands_in, matches, transcript_of
-from doc_files import SUFFIXES, make_assumed_files, save_shown_file
+from doc_files import SUFFIXES, make_assumed_files, save_python_file, save_shown_file
 
 from gridpilot.cli.main import group
 from gridpilot.formats.legend import parse_legend
@@ -61,6 +61,7 @@ class Reader(ExitStack):
         if block.language in SUFFIXES:
             save_shown_file(block)
         elif block.language == "python":
+            save_python_file(block)
             self._run_python(block)
         elif block.language == "console":
             for words, shown in transcript_of(block):
@@ -108,6 +109,7 @@ class Reader(ExitStack):
         # Only a human needs these slowed down.
         if name == "demo" or (name == "drive" and options["animate"]):
             words += ["--speed", "10" if name == "demo" else "10000"]
+        words = [sys.executable if word == "python" else word for word in words]  # for `mouse`
         done = subprocess.run(
             [sys.executable, "-m", "gridpilot", name, *words],
             input="",

@@ -114,7 +114,7 @@ def test_random_ranges_make_no_map(log):
 
 def test_bad_input_is_refused_before_anything_is_written(log):
     log.with_name("old.pgm").write_text("kept")
-    log.with_name("link.pgm").symlink_to(log)
+    log.with_name("link.pgm").hardlink_to(log)
     before = sorted(log.parent.iterdir())
     for line, cause in (
         ("out.png", r"must end in \.yaml"),

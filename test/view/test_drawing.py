@@ -14,7 +14,7 @@ from gridpilot.view.canvas import Canvas, exact_cells, whole_box
 from gridpilot.view.live import LiveView
 from gridpilot.view.palette import RGB, Ink
 from gridpilot.view.plain import plain_drawing
-from gridpilot.view.run_picture import VIRIDIS, save_run_animation, save_run_picture
+from gridpilot.view.run_picture import VIRIDIS, run_picture, save_run_animation
 from gridpilot.view.scene import Scene
 from gridpilot.view.search_picture import save_search_picture
 
@@ -105,9 +105,8 @@ def test_piped_live_view_prints_plain_lines():
 
 
 @pytest.mark.parametrize("count", [1, 50])
-def test_run_picture_is_coloured_by_speed(tmp_path, count):
-    save_run_picture(tmp_path / "a.png", MAZE, RUN[:count], np.full(count, 0.3), 0.07)
-    image = Image.open(tmp_path / "a.png")
+def test_run_picture_is_coloured_by_speed(count):
+    image = run_picture(MAZE, RUN[:count], np.full(count, 0.3), 0.07)
     drawn = colours(image.crop((0, 0, image.width, image.height - 56)))
     assert (tuple(VIRIDIS[-1]) in drawn) == (count > 1)
 

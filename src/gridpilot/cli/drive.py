@@ -12,15 +12,10 @@ import click
 from gridpilot.cli.drive_options import drive_options
 from gridpilot.cli.drive_output import Output, output_options
 from gridpilot.cli.options import typed_options
-from gridpilot.geometry import Goal
+from gridpilot.driving import loop_for, run, scenario_for
 from gridpilot.grid.resample import known_part
-from gridpilot.missions.settings import MissionSettings, with_unknown_implied
-from gridpilot.navigation.settings import DriverSettings
-from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
-from gridpilot.sim.drive import drive
+from gridpilot.missions.settings import with_unknown_implied
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.scenario import load_scenario, with_world
-from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 
 
 @click.command()
@@ -36,27 +31,13 @@ from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 @output_options
 def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
     """Drive a simulated robot over MAP, without ROS and faster than real time."""
-    options = with_unknown_implied(options)
-    chosen = ScenarioSettings.from_values(options)
-    scenario = load_scenario(map_file, chosen)
-    scenario = with_world(scenario, WorldSettings.from_values(options), chosen)
-    output = Output(options, scenario, map_file)
-    loop = Loop(
-        scenario,
-        SimSettings.from_values(typed_options(options)),
-        DriverSettings.from_values(options),
-        DrivingSearchSettings.from_values(options),
-        PlannerSettings.from_values(options),
-        MissionSettings.from_values(options).for_simulation(scenario.grid, scenario.goal),
-    )
+    typed = with_unknown_implied(typed_options(options))
+    scenario = scenario_for(map_file, typed)
+    output = Output(options | typed, scenario, map_file)
+    loop = loop_for(scenario, typed)
     loop.send_masks(output.masks)
     with _viewer(speed if animate else 0, options["as_json"]) as show:
-
-        def watch(loop: Loop) -> None:
-            output.add_frame(loop.navigator.perception.built_map, len(loop.log))
-            show(loop)
-
-        report = drive(loop, scenario.goal or Goal(*scenario.start), watch)
+        report = run(loop, output.add_frame, show)
     output.finish(report, loop.navigator.perception.built_map)
 
 

@@ -19,7 +19,8 @@ def drive_options(command: Any) -> Any:
         options_of(ZoneSettings),
         options_of(DriverSettings),
         options_of(PlannerSettings),
-        options_of(DrivingSearchSettings, "algorithm", "moves", "order"),
+        options_of(DrivingSearchSettings, "algorithm", "moves", "order", "heuristic", "weight"),
+        options_of(DrivingSearchSettings, "max_tries", "time_limit"),
         options_of(ScenarioSettings),
     ):
         command = add(command)

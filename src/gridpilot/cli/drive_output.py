@@ -12,26 +12,25 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import click
-import numpy as np
 
+from gridpilot.driving import require_goal
 from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import YAML, files_written, save_map
 from gridpilot.formats.masks import load_masks
 from gridpilot.formats.signal_guard import restore_default_handlers
-from gridpilot.geometry import Points
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.resample import for_saving, known_part
-from gridpilot.input_files import input_files
+from gridpilot.input_files import files_named
 from gridpilot.sim.ends import describe_ends
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
 from gridpilot.sim.settings import ScenarioSettings
-from gridpilot.sim.zone_judge import ZoneJudge
+from gridpilot.sim.zone_judge import judged
+from gridpilot.view.drive_pictures import DrivePictures
 
 FILE = click.Path(readable=False, path_type=Path)
-MAX_FRAMES = 120
 
 
 def output_options(command: Any) -> Any:
@@ -58,11 +57,7 @@ class Output:
             for name in ("log", "picture", "save_map")
         )
         self._as_json, self._scenario = options["as_json"], scenario
-        self._truth = scenario.world or scenario.grid
-        self._frames: list[tuple[Grid, int]] = []
-        self._frames_seen, self._stride = 0, 1
-        if scenario.goal is None and not options["unknown"]:
-            raise BadInput("the map marks no goal; give --goal X,Y (metres) or --goal-cell ROW,COL")
+        require_goal(scenario, options)
         if self._map_file and not options["unknown"]:
             raise BadInput("--save-map needs --unknown; to copy a map, use convert")
         if self._map_file and self._map_file.suffix.lower() not in (*YAML, ".png"):
@@ -71,11 +66,11 @@ class Output:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
         self.masks = load_masks(options.get("keepout", ""), options.get("speed_zones", ""))
-        worlds = filter(None, map(options.get, ("world", "glass", "keepout", "speed_zones")))
-        self._check_files(input_files(options["robot"], *maps, *worlds))
+        self._pictures = DrivePictures(scenario, self.masks)
+        self._check_files(files_named(options, *maps))
         grid, _, start, goal, *_ = scenario
-        ends = describe_ends(grid, start, goal, ScenarioSettings.from_values(options))
-        for note in (*grid.notes, *self.masks.notes, *ends):
+        self._ends = describe_ends(grid, start, goal, ScenarioSettings.from_values(options))
+        for note in (*grid.notes, *self.masks.notes):
             click.echo(note, err=True)
 
     def _check_files(self, inputs: list[Path]) -> None:
@@ -91,48 +86,24 @@ class Output:
                 raise BadInput(f"{path} exists, and --save-map replaces no file; give another name")
 
     def add_frame(self, built: Grid | None, steps: int) -> None:
-        """Record a GIF frame: the map built so far, if any, and the length of the log.
-
-        When there are too many, every second frame is dropped and the sampling rate is halved.
-        """
-        self._frames_seen += 1
-        if self._is_animated and self._frames_seen % self._stride == 0:
-            self._frames.append((known_part(built) if built else self._truth, steps))
-            if len(self._frames) > MAX_FRAMES:
-                self._frames, self._stride = self._frames[1::2], 2 * self._stride
+        """Record a frame, if the picture is a GIF."""
+        if self._picture and self._picture.suffix.lower() == ".gif":
+            self._pictures.add_frame(built, steps)
 
     def finish(self, report: Report, built: Grid | None) -> NoReturn:
         """Write the files, print the report and exit. Any nodes must have been shut down."""
         restore_default_handlers()  # the nodes' handlers would ignore Ctrl-C from here on
         built = built and known_part(built)
-        judge = ZoneJudge(self.masks, self._scenario.robot)
-        for _, x, y, _, speed, *_ in report.log:
-            judge.observe(x, y, speed)
-        report = replace(report, extra={**report.extra, **judge.findings()})
+        report = judged(report, self.masks, self._scenario.robot)
         if built and self._map_file:
             save_map(for_saving(built), self._map_file)
             report = replace(report, extra={**report.extra, "map": str(self._map_file)})
         if self._log:
             report.save_log(self._log)
         if self._picture:
-            self._draw(self._picture, np.array(report.log), built or self._truth)
+            self._pictures.save(self._picture, report, built)
+        click.echo("\n".join(self._ends), err=True)
         summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
         click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
-        sys.exit(0 if report.arrived and not (report.contacts or judge.entries) else 1)
-
-    @property
-    def _is_animated(self) -> bool:
-        return self._picture is not None and self._picture.suffix.lower() == ".gif"
-
-    def _draw(self, file: Path, log: Points, grid: Grid) -> None:
-        from gridpilot.view.run_picture import save_run_animation, save_run_picture
-
-        if self._is_animated:
-            frames = [*self._frames, (grid, len(log))]
-            so_far = [(then, log[: max(steps, 1), 1:3]) for then, steps in frames]
-            save_run_animation(file, so_far, self.masks)
-        else:
-            scenario = self._scenario
-            mapped = scenario.grid if grid is scenario.world else None
-            radius = scenario.robot.radius
-            save_run_picture(file, grid, log[:, 1:3], log[:, 4], radius, mapped, self.masks)
+        faults = report.contacts or report.extra.get("keepout_entries")
+        sys.exit(0 if report.arrived and not faults else 1)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.outcome import effort_of, frontier_keys, tidy
+from gridpilot.cli.outcome import effort_of, frontier_keys, tidy, verdict_keys
 from gridpilot.cli.printing import print_json
 from gridpilot.errors import BadInput, NoPath, OutOfTries
 from gridpilot.search.graph import (
@@ -48,7 +48,8 @@ class GraphProblem:
 
     def search(self, settings: SearchSettings, guided: bool = True) -> GraphOutcome:
         guidance = self.estimates if guided else None, settings.weight, settings.max_tries
-        return search_graph(self.edges, self.start, self.goal, settings.algorithm, *guidance)
+        question = self.edges, self.start, self.goal, settings.algorithm
+        return search_graph(*question, *guidance, settings.time_limit)
 
 
 def solve_graph(file: Path, directed: bool, options: Mapping[str, Any], as_json: bool) -> int:
@@ -63,7 +64,7 @@ def solve_graph(file: Path, directed: bool, options: Mapping[str, Any], as_json:
     lines = [f"{outcome.algorithm} order: {_listed(order)}"]
     if outcome.path:
         lines.append(f"path: {_listed(outcome.path)}")
-    elif outcome.reason == OutOfTries.reason:
+    elif outcome.reason == OutOfTries.reason and not outcome.verdict:
         lines.append(str(OutOfTries.after(len(order))))
     elif outcome.reason == NoPath.reason:
         lines.append(f"no path from {_listed([problem.start])} to {_listed([problem.goal])}")
@@ -71,6 +72,8 @@ def solve_graph(file: Path, directed: bool, options: Mapping[str, Any], as_json:
         lines.append(f"cost: {outcome.cost:.10g}")
         effort = len(outcome.order), outcome.largest_frontier, outcome.frontier_kind
         lines.append(effort_of(*effort, "nodes"))
+    if outcome.verdict:
+        lines.append(f"verdict: {outcome.verdict}")
     if as_json:
         print_json(_summary(outcome) | {"order": order, "path": outcome.path, "notes": notes})
     else:
@@ -93,7 +96,9 @@ def compare_graph(
     for name in algorithms:
         settings = problem.settings.for_algorithm(name)
         began = time.perf_counter()
-        outcome = problem.search(settings, guided=settings.algorithm in ("auto", *GUIDED))
+        outcome = problem.search(
+            settings, settings.is_own or settings.algorithm in ("auto", *GUIDED)
+        )
         ms = round(1000 * (time.perf_counter() - began), 3)
         rows.append(_summary(outcome) | {"dead_ends": None, "ms": ms})
         notes += outcome.notes
@@ -112,6 +117,7 @@ def _summary(outcome: GraphOutcome) -> dict[str, Any]:
         "cost": outcome.cost and tidy(outcome.cost),
         "explored": len(outcome.order),
         **frontier_keys(outcome.largest_frontier, outcome.frontier_kind),
+        **verdict_keys(outcome.optimal, outcome.verdict),
     }
 
 

@@ -9,7 +9,8 @@ import click
 
 from gridpilot.cli.printing import format_actions
 from gridpilot.cli.problem import SearchProblem
-from gridpilot.errors import SearchFailed
+from gridpilot.errors import SearchFailed, WrongAnswer
+from gridpilot.search.own.function import OwnAlgorithm
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
@@ -39,7 +40,19 @@ def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:
         "cost": route and tidy(route.cost),
         "explored": outcome.explored,
         **frontier_keys(outcome.largest_frontier, outcome.frontier_kind),
+        **verdict_keys(route.optimal if route else None, _verdict(outcome)),
     }
+
+
+def verdict_keys(optimal: bool | None, verdict: str) -> dict[str, Any]:
+    """Only a user's own search has a verdict."""
+    return {"optimal": optimal, "verdict": verdict} if verdict else {}
+
+
+def _verdict(outcome: Route | SearchFailed) -> str:
+    if isinstance(outcome, Route):
+        return outcome.verdict
+    return str(outcome) if isinstance(outcome.algorithm, OwnAlgorithm) else ""
 
 
 def frontier_keys(largest: int, kind: str) -> dict[str, Any]:
@@ -92,8 +105,10 @@ def result_lines(problem: SearchProblem, outcome: Route | SearchFailed) -> list[
         goals = problem.format_cells(problem.goals, gap=" or ")
         lines = [f"{name}: no route from {start} to {goals}"]
     else:
-        lines = [f"{name}: {outcome}"]
+        lines = [f"{name}: {'wrong answer: ' * isinstance(outcome, WrongAnswer)}{outcome}"]
     lines.append(effort_of(outcome.explored, outcome.largest_frontier, outcome.frontier_kind))
     if len(dead_ends := outcome.backed_out()):
         lines.append(f"dead ends: {problem.format_cells(dead_ends, 'back from ', ', ')}")
+    if isinstance(outcome, Route) and outcome.verdict:
+        lines.append(f"verdict: {outcome.verdict}")
     return lines + [f"note: {note}" for note in outcome.notes]

@@ -71,7 +71,10 @@ class Replaying:
     def save_poses(self, rows: Iterable[tuple[float, Pose, str]], more_columns: str = "") -> None:
         """If they are wanted. A row is the time, the pose, and the text of any more columns."""
         if self._poses:
-            with whole_file(self._poses, overwrite=True) as draft, draft.open("w") as file:
+            with (
+                whole_file(self._poses, overwrite=True) as draft,
+                draft.open("w", encoding="utf-8", newline="\n") as file,
+            ):
                 file.write(f"t,x,y,yaw{more_columns}\n")
                 for stamp, (x, y, yaw), more in rows:
                     file.write(f"{stamp:.6f},{x:.4f},{y:.4f},{yaw:.5f}{more}\n")

@@ -15,8 +15,8 @@ namespace_option = click.option("--namespace", default="", help="The robot's ROS
 def require_ros() -> None:
     if not importlib.util.find_spec("rclpy"):
         raise BadInput(
-            "this command needs ROS 2. Source one or, if there is none, install gridpilot's "
-            'extra in a clone: pip install ".[ros]". `gridpilot drive` needs no ROS.'
+            "this command needs ROS 2. Source one or, on x86-64 Linux with none, install "
+            'the extra in a clone: pip install ".[ros]". `gridpilot drive` needs no ROS.'
         )
 
 

@@ -37,7 +37,12 @@ def at_scale(grid: Grid, radius: float, cell_size: float | None = None) -> Grid:
         # A corridor is an even number of raster cells wide, so its centre is a cell's corner.
         inset = 0.0
     else:
-        pitch = resolution = cell_size or _round_up(corridor)
+        width = max(1.0, grid.picture.corridor) if grid.picture else 1.0  # a corridor's, in cells
+        if width > 2:
+            from gridpilot.grid.room import with_roomy_ends  # SciPy is slow to import
+
+            grid = with_roomy_ends(grid, width)
+        pitch = resolution = cell_size or round(_round_up(corridor) / width, 6)
         inset = 0.5
     origin = Pose()
     if grid.start is not None:

@@ -10,7 +10,10 @@ from gridpilot.missions.settings import MissionSettings
 from gridpilot.missions.walk import walk_search
 from gridpilot.search.settings import HAND_RULES, SearchSettings
 
-WALKED = ("dfs", *HAND_RULES)  # the searches that a robot can drive as they happen
+
+def is_walked(search: SearchSettings) -> bool:
+    """Whether a robot with no map drives this search as it happens."""
+    return search.is_own or search.algorithm in ("dfs", *HAND_RULES)
 
 
 def find_goal(
@@ -19,7 +22,7 @@ def find_goal(
     """Explore first if asked to, then find the goal, and then race to it if asked to."""
     if settings.explore:
         yield from see_everything(explorer)
-    if search.algorithm in WALKED:
+    if is_walked(search):
         yield from walk_search(explorer, goal, search, settings.pitch or 3 * explorer.robot.radius)
     if settings.race:
         yield from race(explorer, start, goal, settings.pitch)

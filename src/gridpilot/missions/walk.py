@@ -1,13 +1,14 @@
-"""Driving a search as it happens: DFS, or a hand rule.
+"""Driving a search as it happens: DFS, a hand rule, or a function of the user's.
 
 These searches decide each step from the doorways of rooms already entered. So the real search,
-run on what is known so far, is right up to the first doorway that has not been seen.
+run on what is known so far, is right up to the first doorway that has not been seen. A user's
+search that looks further ahead may change its mind, and then begins again where the robot is.
 """
 
 from __future__ import annotations
 
 from dataclasses import asdict, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import corners_of
 from gridpilot.search.planner import Planner
 from gridpilot.search.settings import SearchSettings
-from gridpilot.search.trace import State
+from gridpilot.search.trace import State, Trace
+
+TRIES_PER_ROOM = 10
 
 
 def walk_search(explorer: Explorer, place: Place, search: SearchSettings, pitch: float) -> Mission:
@@ -42,6 +45,7 @@ def walk_search(explorer: Explorer, place: Place, search: SearchSettings, pitch:
         if at + 1 == len(whole) and explorer.stands_at(Goal(*lattice.centres(whole[at]))):
             if failure:
                 reason = f"no path: the {search.algorithm} search ended without the goal"
+                reason += f": {failure}" if search.is_own else ""
                 raise NavigationError(Failure.NO_PATH, reason)
             return
         if whole[: end + 1] != walk or explorer.path_wanted:
@@ -69,16 +73,34 @@ def _walk_of(
     lattice: Lattice, goal: Goal, search: SearchSettings
 ) -> tuple[list[Room], SearchFailed | None]:
     """Every room that the search steps into, forwards or back, and how it fails if it does."""
+    if search.is_own and not search.max_tries:
+        # Among the few walls seen so far a wall follower often circles, so stop it early.
+        search = replace(search, max_tries=TRIES_PER_ROOM * lattice.maze.occupancy.size // 4)
     planner = Planner(lattice.maze, **asdict(replace(search, moves="4", cycle_check="visited")))
-    failure = None
+    ends = lattice.cell((0, 0)), lattice.cell(lattice.room_at(goal))
     try:
-        trace = planner.plan(lattice.cell((0, 0)), lattice.cell(lattice.room_at(goal)), True).trace
-    except SearchFailed as error:
-        trace, failure = error.trace, error
-    assert trace
+        route = planner.plan(*ends, trace=True)
+    except SearchFailed as failure:
+        return _until_it_repeats(_rooms_walked(lattice, failure.trace)), failure
+    assert route.trace
+    rooms = lattice.rooms(route.stops) if search.is_own else _rooms_walked(lattice, route.trace)
+    return rooms, None
+
+
+def _rooms_walked(lattice: Lattice, trace: Trace) -> list[Room]:
     back = trace.states == State.BACKTRACKED
     cells = np.where(back[:, None], trace.parents, trace.cells)[back | (trace.states == State.PATH)]
-    return [room for room, _ in groupby([(0, 0), *lattice.rooms(cells)])], failure
+    return [room for room, _ in groupby([(0, 0), *lattice.rooms(cells)])]
+
+
+def _until_it_repeats(rooms: list[Room]) -> list[Room]:
+    """A failed walk, up to where it makes a move for the second time and so goes in circles."""
+    made = set()
+    for count, move in enumerate(pairwise(rooms), 1):
+        if move in made:
+            return rooms[:count]
+        made.add(move)
+    return rooms
 
 
 def _is_straight(rooms: list[Room]) -> bool:

@@ -26,7 +26,7 @@ from gridpilot.search.settings import SearchSettings
 MOST_HALVED_CELLS = 4_200_000  # the largest floor that is searched again at half its cell size
 MOST_GOAL_CELLS = 1000  # the farthest that a goal is moved, whatever the tolerance
 ENTRIES_TRIED = 200
-SHORTEST = "bfs", "astar", "jps"
+SHORTEST = "auto", "bfs", "iddfs", "ucs", "bidirectional", "astar", "jps"
 DETOUR = 0.1, 4  # a share of the path and robot radii, which together a roomier way may add
 LONG_DETOUR = 2, 12  # times the path, and robot radii more
 SIDESTEPS = np.array([-0.7, -0.45, -0.2, 0.2, 0.45, 0.7])  # in roomy clearances

@@ -20,7 +20,7 @@ from cython.cimports.cpython.buffer import (
 )
 from cython.cimports.gridpilot.search._int_list import IntList
 from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, VISITED, WALL
-from cython.cimports.gridpilot.search.neighbours import Move, passes_wall
+from cython.cimports.gridpilot.search.neighbours import Move, hits_wall, passes_wall
 
 from gridpilot.errors import BadInput
 from gridpilot.search.cells import CellArray
@@ -89,6 +89,10 @@ class SearchKernel:
     def without_walls(self, indexes: list) -> list:
         """Those of these cells that are not walls."""
         return [each for each in indexes if not self.flags[cython.cast(cython.int, each)]]
+
+    def open_moves(self, cell: cython.int) -> list:
+        """The numbers of the moves that can be made from a cell."""
+        return [i for i in range(self.move_count) if not hits_wall(self.flags, cell, self.moves[i])]
 
     def cell(self, index: int) -> tuple:
         """The (row, col) of an index."""

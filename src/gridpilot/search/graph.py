@@ -11,7 +11,7 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from gridpilot.errors import BadInput, NoPath, OutOfTries
+from gridpilot.errors import BadInput, NoPath, OutOfTries, WrongAnswer
 from gridpilot.search import graph_searches as searches
 from gridpilot.search.graph_files import HIGHEST_WEIGHT, read_edges, read_estimates
 from gridpilot.search.graph_searches import NO_GOAL, BudgetSpent, Effort, Graph
@@ -41,7 +41,7 @@ class GraphOutcome:
     """What a search of a graph found and did. The other fields are as in a Route.
 
     Attributes:
-        reason: "found", "no route" or "out of tries".
+        reason: "found", "no route", "out of tries" or, for a user's own search, "wrong answer".
         path: the nodes from the start to the goal; empty if no path was found.
         cost: the sum of the path's weights, or None.
         order: the nodes that were explored, in order.
@@ -55,6 +55,8 @@ class GraphOutcome:
     largest_frontier: int
     frontier_kind: str
     notes: tuple[str, ...]
+    optimal: bool | None = None
+    verdict: str = ""
 
 
 def traverse(adjacency: Adjacency, start: Hashable, algorithm: str = "bfs") -> list[Hashable]:
@@ -68,6 +70,8 @@ def find_path(
     """The nodes of the path that `search_graph` finds. Raises NoPath or OutOfTries."""
     outcome = search_graph(adjacency, start, goal, algorithm, **more)
     effort = len(outcome.order), outcome.largest_frontier
+    if outcome.reason == WrongAnswer.reason:
+        raise WrongAnswer(outcome.verdict, *effort)
     if outcome.reason == OutOfTries.reason:
         raise OutOfTries.after(effort[0], *effort)
     if not outcome.path:
@@ -83,6 +87,7 @@ def search_graph(
     estimates: Estimates | None = None,
     weight: float = 1.0,
     max_tries: int = 0,
+    time_limit: float = SearchSettings.time_limit,
 ) -> GraphOutcome:
     """Search from `start` until `goal`, or everywhere if there is none. Raises BadInput.
 
@@ -92,7 +97,9 @@ def search_graph(
         estimates: the heuristic of greedy and astar: a table or a function of the node.
         weight: for weighted A*, what the heuristic is multiplied by.
     """
-    settings = SearchSettings(algorithm=algorithm, weight=weight, max_tries=max_tries)
+    settings = SearchSettings(
+        algorithm=algorithm, weight=weight, max_tries=max_tries, time_limit=time_limit
+    )
     graph = _graph_of(adjacency)
     for node in (start, goal):
         if node is not NO_GOAL and node not in graph:
@@ -100,6 +107,8 @@ def search_graph(
             close = difflib.get_close_matches(str(node), names, 1)
             hint = f"; did you mean {close[0]!r}?" if close and isinstance(node, str) else ""
             raise BadInput(f"the graph has no node {node!r}{hint}")
+    if settings.is_own:
+        return _own_search(graph, start, goal, estimates, settings)
     weighted = any(each != 1 for near in graph.values() for each in near.values())
     algorithm = settings.algorithm
     if algorithm == "auto":
@@ -134,6 +143,28 @@ def search_graph(
     cost = sum(graph[one][other] for one, other in itertools.pairwise(path)) if path else None
     work = effort.order, effort.largest_frontier, frontier_kind
     return GraphOutcome(algorithm, reason, path, cost, *work, tuple(notes))
+
+
+def _own_search(
+    graph: Graph,
+    start: Hashable,
+    goal: Hashable,
+    estimates: Estimates | None,
+    settings: SearchSettings,
+) -> GraphOutcome:
+    from gridpilot.search.own.attempt import attempt
+    from gridpilot.search.own.on_graph import GraphProblem
+
+    name = settings.algorithm
+    if goal is NO_GOAL:
+        raise BadInput(f"{name} needs a goal")
+    h = _table_of(estimates, graph, goal, name)
+    result = attempt(GraphProblem(graph, start, goal, h), settings)
+    work = result.visits, result.looks.largest_frontier, "", ()
+    if result.failure:
+        return GraphOutcome(name, result.failure.reason, [], None, *work, None, result.verdict)
+    judged = result.is_optimal, result.verdict
+    return GraphOutcome(name, "found", result.cells, result.cost, *work, *judged)
 
 
 def _graph_of(adjacency: Adjacency) -> Graph:

@@ -71,6 +71,9 @@ def choose_method(settings: SearchSettings, grid: Grid) -> Method:
     if algorithm == "auto":
         algorithm = "bfs" if grid.costs is None and not settings.guidance else "astar"
     move_set = "4" if grid.thin_walls else settings.move_set
+    if settings.is_own:  # our A* holds its walls, and checks its answers
+        referee = SearchSettings(moves=settings.moves, order=settings.order, seed=settings.seed)
+        return Method(algorithm, "", move_set, (), _engine("astar", move_set, referee, grid).kernel)
     kernel, frontier_kind, priority, max_tries = _engine(algorithm, move_set, settings, grid)
     notes = tuple(_notes(algorithm, move_set, settings, grid))
     return Method(algorithm, frontier_kind, move_set, notes, kernel, priority, max_tries)

@@ -44,7 +44,7 @@ class Planner:
     def __init__(
         self,
         grid: Grid,
-        algorithm: str = "auto",
+        algorithm: str | Callable[..., Any] = "auto",
         moves: int | str = "auto",
         radius: float = 0.0,
         **settings: Any,
@@ -57,7 +57,7 @@ class Planner:
             raise BadInput(f"radius must be 0 or more metres, not {radius!r}")
         chosen = {"algorithm": algorithm, "moves": str(moves), **settings}
         self.settings = SearchSettings().changed(chosen)
-        self.radius = float(radius)
+        self.radius, self._is_own = float(radius), self.settings.is_own
         self._radius_cells = min(self.radius / grid.resolution, sum(grid.shape))
         self._lock = threading.Lock()
         self._set_up(grid)
@@ -143,6 +143,10 @@ class Planner:
     def _search(self, start: int, goals: list[int], trace: bool) -> Route:
         """Run the search between cells outside the margin. Raises the reason if it fails."""
         kernel = self._kernel
+        if self._is_own:
+            from gridpilot.search.own.on_grid import own_route
+
+            return own_route(self.grid, self._method, self.settings, start, goals, trace)
         if not trace and self._regions.known_disconnected(start, goals):
             raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)

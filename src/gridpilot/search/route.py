@@ -36,6 +36,7 @@ class Route:
         frontier_kind: "queue", "stack", "priority queue", "path", or "" for none; see trace.py.
         move_set: the moves that the search made: "4", "8" or "knight".
         notes: remarks for the user on the search, such as that its heuristic overestimates.
+        optimal, verdict: for a user's own search, whether no route is cheaper, and that in words.
     """
 
     grid: Grid
@@ -48,6 +49,8 @@ class Route:
     frontier_kind: str = ""
     move_set: str = "4"
     notes: tuple[str, ...] = ()
+    optimal: bool | None = None
+    verdict: str = ""
 
     reason: ClassVar[str] = "found"  # a failure has its own
 

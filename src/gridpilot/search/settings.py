@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from gridpilot.errors import BadInput
 from gridpilot.search.moves import MOVE_SETS, ordered_moves
+from gridpilot.search.own.function import OwnAlgorithm
 from gridpilot.search.priority import HEURISTICS
 from gridpilot.settings import Settings, setting
 
@@ -47,7 +48,8 @@ def algorithm_named(name: str) -> str:
     if plain != "auto" and plain not in ALGORITHMS:
         hint = "; for weighted A*, give astar a weight" if plain.startswith("w") else ""
         raise BadInput(
-            f"algorithm must be one of auto, {', '.join(ALGORITHMS)}, not {name!r}{hint}"
+            f"algorithm must be one of auto, {', '.join(ALGORITHM)} or FILE.py:FUNCTION, "
+            f"not {name!r}{hint}"
         )
     return plain
 
@@ -56,8 +58,8 @@ def algorithm_named(name: str) -> str:
 class SearchSettings(Settings):
     algorithm: str = setting(
         "auto",
-        f"The search: {', '.join(ALGORITHMS)}; auto is bfs, but a search for the cheapest "
-        "route where there are costs",
+        f"The search: {', '.join(ALGORITHM)}, or your own as FILE.py:FUNCTION; auto is bfs, "
+        "but a search for the cheapest route where there are costs",
         live=True,
     )
     moves: str = setting(
@@ -94,16 +96,30 @@ class SearchSettings(Settings):
         high=2**31 - 1,
         live=True,
     )
+    time_limit: float = setting(
+        3.0,
+        "Stop a search of your own that reaches no new cell for this many seconds; 0 is no limit",
+        low=0,
+        high=1e6,
+        live=True,
+    )
     allow_unknown: bool = setting(False, "Let routes cross unknown cells")
 
     def __post_init__(self) -> None:
         if type(self.moves) is int:
             object.__setattr__(self, "moves", str(self.moves))
+        own = OwnAlgorithm.of(self.algorithm)
+        object.__setattr__(self, "algorithm", "auto" if own else self.algorithm)
         super().__post_init__()
-        object.__setattr__(self, "algorithm", algorithm_named(self.algorithm))
+        object.__setattr__(self, "algorithm", own or algorithm_named(self.algorithm))
         if self.algorithm in HAND_RULES and self.moves == "knight":
             raise BadInput(f"the {self.algorithm} rule cannot follow a wall with knight moves")
         ordered_moves(self.move_set, self.order)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the search is a function of the user's."""
+        return isinstance(self.algorithm, OwnAlgorithm)
 
     @property
     def move_set(self) -> str:
@@ -127,6 +143,7 @@ class SearchSettings(Settings):
     def for_algorithm(self, algorithm: str) -> SearchSettings:
         """These settings for one search of a comparison, less the guidance that it cannot use."""
         used = () if algorithm == "jps" else GUIDED.get(algorithm, ())
+        used = ("heuristic",) if OwnAlgorithm.of(algorithm) else used
         unused = {name: value for name, value in UNGUIDED.items() if name not in used}
         return replace(self, algorithm=algorithm, **unused)  # type: ignore[arg-type]
 

@@ -10,7 +10,7 @@ from gridpilot.failures import NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.missions.explorer import Explorer, optimistic_planner
-from gridpilot.missions.mapless import WALKED
+from gridpilot.missions.mapless import is_walked
 from gridpilot.missions.race import quickest_first
 from gridpilot.navigation.snapshot import State
 from gridpilot.planning.path import CellPath
@@ -65,7 +65,7 @@ def _routes(mapless: Loop, goal: Goal, raced: CellPath) -> Iterator[CellPath]:
 def _with_map(mapless: Loop, scenario: Scenario) -> Loop:
     search, world = mapless.planner.search, mapless.simulator
     settings = replace(mapless.navigator.settings, unknown=False)
-    if search.algorithm in WALKED and not mapless.planner.mission.race:
+    if is_walked(search) and not mapless.planner.mission.race:
         settings = replace(settings, follow="cells")
     # A robot that drifts needs its lidar with a map too.
     flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)

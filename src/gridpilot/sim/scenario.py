@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import load_map
@@ -38,15 +37,17 @@ class Scenario(NamedTuple):
         return self.start if self.told is True else self.told or None
 
 
-def load_scenario(map_file: str | Path, settings: ScenarioSettings) -> Scenario:
+def load_scenario(maze: Any, settings: ScenarioSettings) -> Scenario:
     """Raises BadInput for a file, a robot or a start that cannot be used."""
     robot = load_robot(settings.robot)
-    return scenario_on(load_scaled(map_file, robot, settings), robot, settings)
+    return scenario_on(load_scaled(maze, robot, settings), robot, settings)
 
 
-def load_scaled(map_file: str | Path, robot: Robot, settings: ScenarioSettings) -> Grid:
-    """A map or a maze, in metres."""
-    grid = load_map(map_file, settings.legend or None)
+def load_scaled(maze: Any, robot: Robot, settings: ScenarioSettings) -> Grid:
+    """A Grid, or anything that `load_map` reads, in metres."""
+    grid = maze if isinstance(maze, Grid) else load_map(maze, settings.legend or None)
+    if grid.costs is not None:
+        raise BadInput("a robot's map has only walls and floor, so terrain costs cannot be driven")
     return at_scale(grid, robot.radius, settings.cell_size or None)
 
 

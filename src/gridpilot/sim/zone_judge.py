@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from gridpilot.formats.masks import Masks
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import BLOCKED_FROM, OCCUPIED, Grid
 from gridpilot.robot.model import Robot
+from gridpilot.sim.report import Report
 
 
 class ZoneJudge:
@@ -56,3 +58,11 @@ def _under(mask: Grid, x: float, y: float, radius: float) -> np.ndarray:
     dy = (np.abs((rows + 0.5) * size - up) - size / 2).clip(min=0)
     dx = (np.abs((cols + 0.5) * size - right) - size / 2).clip(min=0)
     return cells[np.ix_(rows, cols)][np.hypot(dy[:, None], dx) < radius]
+
+
+def judged(report: Report, masks: Masks, robot: Robot) -> Report:
+    """A drive's report, with the judge's findings on its log."""
+    judge = ZoneJudge(masks, robot)
+    for _, x, y, _, speed, *_ in report.log:
+        judge.observe(x, y, speed)
+    return replace(report, extra={**report.extra, **judge.findings()})

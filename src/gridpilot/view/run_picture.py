@@ -32,23 +32,25 @@ AFFINE: Any = 0  # Image.Transform.AFFINE, which Pillow 9.0 lacks
 MAX_FRAMES, FRAME_MS = 150, 80
 SWEPT, ONLY_MAPPED, UNMAPPED = "#dcebf5", "#f0d9e6", "#8c5a2b"
 KEEP_OUT, SLOW = "#e0452b", "#e6b800"
+EXPLORING, FAST_RUN = "#a0a0a0", "#21918c"
 NO_MASKS = Masks()
 START, END, SURE, UNSURE = (COLOURS[ink] for ink in (Ink.START, Ink.ROBOT, Ink.GOAL, Ink.PATH))
 VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
-def save_run_picture(
-    file: File,
+def run_picture(
     grid: Grid,
     positions: ArrayLike,
     speeds: ArrayLike,
     radius: float,
     mapped: Grid | None = None,
     masks: Masks = NO_MASKS,
-) -> None:
+    race_from: int | None = None,
+) -> Image.Image:
     """Draw (n, 2) positions, in metres, coloured by their n speeds, and the floor swept.
 
     If the robot's map is not the true `grid`, give it as `mapped` to see where they differ.
+    The positions before the index `race_from` are a race's exploring, and are drawn thin and grey.
     """
     cells, speeds = exact_cells(grid, positions), np.abs(np.asarray(speeds, np.float64))
     extent = np.ptp(cells, axis=0).max() if len(cells) else 0
@@ -58,6 +60,7 @@ def save_run_picture(
     )
     per_metre = canvas.zoom / canvas.step / grid.resolution
     terrain, points = canvas.terrain(grid), image_points(canvas, cells)
+    exploring, points, speeds = points[: race_from or 0], points[race_from:], speeds[race_from:]
     image = coloured(terrain)
     draw = ImageDraw.Draw(image)
     for point in points:
@@ -74,6 +77,8 @@ def save_run_picture(
     draw.rectangle(
         (0, 0, image.width - 1, image.height - 1), None, COLOURS[Ink.WALL], SUPERSAMPLING
     )
+    if exploring:
+        draw.line(exploring, EXPLORING, round(1.5 * SUPERSAMPLING))
     top = float(speeds.max(initial=0)) or 1.0
     shades = _viridis(speeds / top)
     for start, end, shade in zip(points, points[1:], shades[1:], strict=False):
@@ -84,6 +89,8 @@ def save_run_picture(
             draw_disc(draw, point, 6 * SUPERSAMPLING, colour)
     image = image.reduce(SUPERSAMPLING)
     pairs = [{ONLY_MAPPED: "only on the map", UNMAPPED: "not on the map"}] if mapped else []
+    if exploring:
+        pairs.append({EXPLORING: "exploring, and back", FAST_RUN: "fast run, coloured by speed"})
     if any(masks):
         pairs.append({KEEP_OUT: "keep out", SLOW: "slow; darker is slower"})
     sheet = with_footer(image, 2 + len(pairs))
@@ -92,7 +99,7 @@ def save_run_picture(
     for row, pair in enumerate(pairs):
         for x, (colour, name) in zip((18, 210), pair.items(), strict=True):
             draw_keys(draw, x, y + 42 + 20 * row, {colour: name})
-    save_png(file, sheet)
+    return sheet
 
 
 def save_track_picture(
@@ -126,9 +133,15 @@ def save_track_picture(
 
 
 def save_run_animation(
-    file: File, frames: Iterable[tuple[Grid, ArrayLike]], masks: Masks = NO_MASKS
+    file: File,
+    frames: Iterable[tuple[Grid, ArrayLike]],
+    masks: Masks = NO_MASKS,
+    race_from: int | None = None,
 ) -> None:
-    """A GIF of a map that grows. Each frame is the map and the positions up to that time."""
+    """A GIF of a map that grows. Each frame is the map and the positions up to that time.
+
+    In a race, the positions before the index `race_from` are grey, and the fast run is bold.
+    """
     frames = list(frames)
     if not frames:
         raise BadInput("an animation needs at least one frame")
@@ -142,7 +155,10 @@ def save_run_animation(
         tint_zones(image, masks, last, canvas)
         points = image_points(canvas, exact_cells(last, positions))
         draw = ImageDraw.Draw(image)
-        draw.line(points, COLOURS[Ink.GOAL], 3)
+        if race_from:
+            draw.line(points[:race_from], EXPLORING, 2)
+        if run := points[race_from:]:
+            draw.line(run, COLOURS[Ink.GOAL], 5 if race_from else 3)
         for point in points[-1:]:
             draw_disc(draw, point, 6, COLOURS[Ink.ROBOT])
         images.append(as_gif_frame(image))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.mouse.driving import Drive
-from gridpilot.view.pictures import File, check_picture
-from gridpilot.view.run_picture import MAX_FRAMES, save_run_animation, save_run_picture
+from gridpilot.view.pictures import File, check_picture, save_png
+from gridpilot.view.run_picture import MAX_FRAMES, run_picture, save_run_animation
 
 
 def save_drive_picture(file: File, drive: Drive) -> None:
@@ -23,4 +23,4 @@ def save_drive_picture(file: File, drive: Drive) -> None:
     # The picture takes one unbroken line, so it goes back along its own track before each reset.
     *earlier, last = np.split(track, drive.carried_at)
     line = np.vstack([*(part for leg in earlier for part in (leg, leg[::-1])), last])
-    save_run_picture(file, drive.grid, line[:, :2], line[:, 2], drive.robot.radius)
+    save_png(file, run_picture(drive.grid, line[:, :2], line[:, 2], drive.robot.radius))

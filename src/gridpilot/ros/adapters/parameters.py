@@ -12,7 +12,8 @@ from rclpy.parameter import Parameter
 from gridpilot.errors import BadInput
 from gridpilot.missions.settings import with_unknown_implied
 from gridpilot.ros.settings import known_settings
-from gridpilot.settings import S, Settings, check_name
+from gridpilot.search.own.function import OwnAlgorithm
+from gridpilot.settings import S, Settings, as_text, check_name
 
 OF_RCLPY = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
@@ -35,12 +36,14 @@ class Parameters:
                 check_name(name, sorted(known_settings()))
                 node.undeclare_parameter(name)
         given = with_unknown_implied(given)
+        own = OwnAlgorithm.of(given.get("algorithm"))
+        self._own_file = own and own.file
         self._settings = [_changed(kind(), kind.implied(given)) for kind in kinds]
         for settings in self._settings:
             for each in settings.describe():
                 if not node.has_parameter(each.name):
                     about = ParameterDescriptor(description=each.help, dynamic_typing=True)
-                    value = getattr(settings, each.name)
+                    value = type(each.default)(getattr(settings, each.name))
                     node.declare_parameter(each.name, value, about, ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
 
@@ -52,6 +55,10 @@ class Parameters:
         try:
             if fixed := values.keys() - self.live:
                 raise BadInput(f"{', '.join(sorted(fixed))} can only be set at start-up")
+            # Anyone on the network can set a parameter, and must not choose what code we run.
+            own = OwnAlgorithm.of(values.get("algorithm"))
+            if own and own.file != self._own_file:
+                raise BadInput("a Python file can only be named as the algorithm at start-up")
             self._settings = [_changed(settings, values) for settings in self._settings]
         except BadInput as error:
             return SetParametersResult(successful=False, reason=str(error))
@@ -62,15 +69,8 @@ class Parameters:
 def _changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return settings.changed(
         {
-            each.name: _as_text(value) if isinstance(each.default, str) else value
+            each.name: as_text(value) if isinstance(each.default, str) else value
             for each in settings.describe()
             if (value := values.get(each.name)) is not None
         }
     )
-
-
-def _as_text(value: Any) -> str:
-    """Text that YAML took for something else, as in `moves: 8` or `start: [1.0, 2.0]`."""
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return ",".join(map(str, value))
-    return str(value)

@@ -1,0 +1,1 @@
+"""Runs, traces and checks a search that a user wrote. Start with maze.py."""
