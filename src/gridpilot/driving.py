@@ -22,12 +22,12 @@ from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.settings import Settings, as_text, check_name
 from gridpilot.sim import drive as simulation
+from gridpilot.sim.drive_pictures import DrivePictures
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario, load_scenario, with_world
 from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 from gridpilot.sim.zone_judge import judged
-from gridpilot.view.drive_pictures import DrivePictures
 
 KINDS: tuple[type[Settings], ...] = (
     ScenarioSettings,

@@ -137,11 +137,11 @@ def test_a_signal_leaves_nothing_behind(log, number):
     folder, scratch = bag(log.with_name("run.db3"), packing="FILE"), log.with_name("tmp")
     scratch.mkdir()
     code = f"""
-import os, sys, tempfile
+import os, signal, sys, tempfile
 from gridpilot.cli.main import main
 from gridpilot.recordings.mapping import Mapping
 tempfile.tempdir = "tmp"
-Mapping.finish = lambda self: os.listdir("tmp") and os.kill(os.getpid(), {number:d})
+Mapping.finish = lambda self: os.listdir("tmp") and signal.raise_signal({number:d})
 main()"""
     words = "map", folder, "out.yaml", "--poses", "poses.csv"
     done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)

@@ -23,12 +23,12 @@ from gridpilot.formats.signal_guard import restore_default_handlers
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.resample import for_saving, known_part
 from gridpilot.input_files import files_named
+from gridpilot.sim.drive_pictures import DrivePictures
 from gridpilot.sim.ends import describe_ends
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario
 from gridpilot.sim.settings import ScenarioSettings
 from gridpilot.sim.zone_judge import judged
-from gridpilot.view.drive_pictures import DrivePictures
 
 FILE = click.Path(readable=False, path_type=Path)
 
