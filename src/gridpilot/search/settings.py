@@ -48,7 +48,7 @@ def algorithm_named(name: str) -> str:
     if plain != "auto" and plain not in ALGORITHMS:
         hint = "; for weighted A*, give astar a weight" if plain.startswith("w") else ""
         raise BadInput(
-            f"algorithm must be one of auto, {', '.join(ALGORITHM)} or FILE.py:FUNCTION, "
+            f"algorithm must be one of auto, {', '.join(ALGORITHMS)} or FILE.py:FUNCTION, "
             f"not {name!r}{hint}"
         )
     return plain
@@ -58,7 +58,7 @@ def algorithm_named(name: str) -> str:
 class SearchSettings(Settings):
     algorithm: str = setting(
         "auto",
-        f"The search: {', '.join(ALGORITHM)}, or your own as FILE.py:FUNCTION; auto is bfs, "
+        f"The search: {', '.join(ALGORITHMS)}, or your own as FILE.py:FUNCTION; auto is bfs, "
         "but a search for the cheapest route where there are costs",
         live=True,
     )
