@@ -127,6 +127,35 @@ def test_algorithm_and_order_change_while_it_runs_and_bad_values_do_not(rig):
         assert name in result.reason
 
 
+OWN_SEARCHES = """
+def north_first(maze):
+    path = [maze.start]
+    while not maze.is_goal(path[-1]):
+        path.append(maze.step(path[-1], "N" if path[-1][0] > maze.goal[0] else "E"))
+    return path
+
+def endless(maze):
+    while True:
+        pass
+"""
+
+
+def test_it_plans_with_a_users_file_but_takes_no_other_while_it_runs(rig, tmp_path):
+    own, other = tmp_path / "own.py", tmp_path / "other.py"
+    for file in (own, other):
+        file.write_text(OWN_SEARCHES, encoding="utf-8")
+    _, paths = planner(rig, room(), algorithm=f"{own}:north_first", time_limit=0.3)
+    corner = points_of(path_to(rig, paths, 1, 1)) - (0, 1)
+    assert np.hypot(*corner.T).min() < 0.1
+
+    refused = rig.set_parameter("planner_node", "algorithm", f"{other}:north_first")
+    assert not refused.successful and "start-up" in refused.reason
+    assert rig.set_parameter("planner_node", "algorithm", f"{own}:endless").successful
+    assert not path_to(rig, paths, 1, 1).poses
+    assert rig.set_parameter("planner_node", "algorithm", "bfs").successful
+    assert path_to(rig, paths, 1, 1).poses
+
+
 def test_the_search_is_replayed_as_a_growing_picture(rig):
     frames = rig.record(OccupancyGrid, "search", LATCHED)
     _, paths = planner(rig, room(WALL), algorithm="bfs", replay=0.5)
