@@ -50,9 +50,10 @@ def test_the_example_program_reaches_the_centre():
     assert (run.succeeded, run.crashes, run.invalid_commands) == (True, 0, 0)
 
 
-def test_a_generated_maze_can_be_run():
-    run = run_mouse(generate_maze(21, 31, seed=1))
-    assert run.reached and run.maze.size == (15, 10)
+def test_a_large_generated_maze_can_be_run():
+    run = run_mouse(generate_maze(61, 81, seed=1))
+    assert (run.maze.size, run.crashes) == ((40, 30), 0)
+    assert run.stats["best-run-distance"] == half_steps_to_goal(run.maze)
 
 
 def test_a_programs_goal_is_the_centre_and_flood_fills_is_the_mark():

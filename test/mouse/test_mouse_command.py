@@ -40,7 +40,7 @@ def test_json_has_the_numbers_and_the_programs_options_are_its_own():
 
 def test_a_failure_shows_stderr_and_the_first_invalid_command():
     done = mouse("maze.txt", "--", *python("print('hi \\x1b[2J'); sys.exit('oops')"), status=1)
-    assert "Did not reach the goal: score 2000" in done.stdout and "status 1" in done.stdout
+    assert "Goal not reached: score 2000" in done.stdout and "status 1" in done.stdout
     assert "| oops" in done.stderr and "The first: hi ?[2J" in done.stderr
 
 

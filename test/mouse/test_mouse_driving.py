@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mouse_oracle import num_text, random_commands, random_walls
 
-from gridpilot import load_map
+from gridpilot import BadInput, load_map
 from gridpilot.mouse.driving import drive_run
 from gridpilot.mouse.maze import Maze
 from gridpilot.mouse.record import Ending
@@ -66,6 +66,8 @@ def test_a_robot_that_does_not_fit_stops_and_says_where(tmp_path):
     run = run_of(DIAGONAL.split(";"), tmp_path)
     report = drive_run(run, load_robot("micromouse"), cell_size=0.13).report
     assert (report.arrived, report.contacts) == (False, 0) and "at move 3" in report.reason
+    with pytest.raises(BadInput, match="does not fit"):
+        drive_run(run, load_robot("micromouse"), cell_size=0.09)
 
 
 def test_only_the_start_of_an_endless_run_is_driven(tmp_path):

@@ -73,7 +73,7 @@ def print_result(result: Result, as_json: bool) -> None:
         click.echo(json.dumps(result.as_dict()))
         return
     click.echo(
-        f"{'Reached' if run.reached else 'Did not reach'} the goal: score {run.score:g}, "
+        f"Goal {'reached' if run.reached else 'not reached'}: score {run.score:g}, "
         f"{_counted(run.distance, 'half step')}, {_counted(run.turns, 'turn')}, "
         f"{_counted(run.crashes, 'crash', 'es')}"
         + (f", {_counted(run.resets, 'reset')}." if run.resets else ".")

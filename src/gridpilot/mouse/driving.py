@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridpilot.errors import BadInput
 from gridpilot.geometry import Pose, wrap
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.scale import CORRIDOR, at_scale
@@ -46,6 +47,7 @@ def drive_run(
 
     `arrived` says that the robot has driven all that it was given. The report also has
     `cell_size_m`, `moves` for how many were driven, and `best_run_time_s` if there was a run.
+    Raises BadInput for cells that are too small for the robot.
     """
     steps = run.steps
     if run.ending in (Ending.MOVE_LIMIT, Ending.TIME_LIMIT):
@@ -85,6 +87,9 @@ def _scaled(run: Run, steps: list[Step], robot: Robot, cell_size: float | None) 
     """The maze at its contest's size or, for a robot that needs it, a larger one."""
     maze = run.maze.as_grid()
     grid = at_scale(maze, robot.radius, cell_size)
+    if grid.pitch * CORRIDOR / (CORRIDOR + 1) < 2 * robot.tight:
+        across = 2 * robot.radius
+        raise BadInput(f"a robot {across:.3g} m across does not fit cells of {grid.pitch:g} m")
     has_diagonals = any(step.heading % 2 and step.action == "move" for step in steps)
     if not cell_size and has_diagonals and grid.pitch * DIAGONAL_CLEARANCE < robot.tight:
         size = math.ceil(100 * robot.comfortable / DIAGONAL_CLEARANCE) / 100

@@ -2,7 +2,7 @@
 
     search:    number each cell with its distance from the goal, as if no unseen wall were there
                step to a neighbour with a lower number, and look at its walls
-               number the cells again whenever a wall makes the numbers wrong
+               number the cells again whenever no open neighbour is lower
     return:    the same, back to the start
     repeat both until no unseen doorway could give a shorter route
     fast run:  along the shortest route with the fewest turns, a whole straight at a time
@@ -13,6 +13,7 @@ Places are points, as in maze.py, so a cell's neighbours are two half steps away
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
@@ -78,6 +79,14 @@ class _Map:
                 distances[cells] = np.minimum(distances[cells], reached.g)
         return distances
 
+    def flood_route(self, start: XY, targets: list[XY]) -> Distances:
+        """Like `flood`, for the cells of one shortest route alone. It is far quicker."""
+        distances = np.full(self.walls.shape, UNREACHABLE, np.int32)
+        with suppress(NoPath):
+            cells = Planner(self._grid, "bfs", allow_unknown=True).plan(start, targets).cells[::-2]
+            distances[tuple(cells.T)] = np.arange(len(cells))
+        return distances
+
     def downhill(self, distances: Distances, point: XY, allow_unknown: bool) -> Iterator[int]:
         """The headings in which the next cell is nearer to the target."""
         for heading in range(0, 8, 2):
@@ -118,30 +127,23 @@ class _Mouse:
         while True:
             self._check_reset()
             self._paint(self.point, colour)
-            # The numbers are right for as long as every cell still has a way down.
-            for cell in self._look():
-                ways_down = [*self._map.downhill(distances, cell, allow_unknown=True)]
-                if 0 < distances[cell] < UNREACHABLE and not ways_down:
-                    distances = self._flood(targets, allow_unknown=True)
+            self._look()
             if distances[self.point] in (0, UNREACHABLE):
                 return self.point in targets
-            ways = self._map.downhill(distances, self.point, allow_unknown=True)
-            self._go(min(ways, key=lambda way: len(TURNS[(way - self.heading) % 8])), 1)
+            if ways := [*self._map.downhill(distances, self.point, allow_unknown=True)]:
+                self._go(min(ways, key=lambda way: len(TURNS[(way - self.heading) % 8])), 1)
+            else:
+                distances = self._flood(targets, allow_unknown=True)
 
-    def _look(self) -> list[XY]:
-        """Note the walls round a new cell. Returns the cells on both sides of any new wall."""
-        cut_off = []
+    def _look(self) -> None:
+        """Note the walls round a cell, on the first visit."""
         if self.point not in self._visited:
             self._visited.add(self.point)
             for query, eighths in SENSORS.items():
-                heading = (self.heading + eighths) % 8
-                doorway, is_wall = _ahead(self.point, heading, 1), self._ask(query) == "true"
+                heading, is_wall = (self.heading + eighths) % 8, self._ask(query) == "true"
+                self._map.walls[_ahead(self.point, heading, 1)] = OCCUPIED if is_wall else FREE
                 if is_wall:
                     self._ask(f"setWall {_cell(self.point)} {'nesw'[heading // 2]}")
-                if is_wall and self._map.walls[doorway] == UNKNOWN:
-                    cut_off += [self.point, _ahead(self.point, heading, 2)]
-                self._map.walls[doorway] = OCCUPIED if is_wall else FREE
-        return cut_off
 
     def _fast_run(self) -> None:
         distances = self._flood(self._goals, allow_unknown=False)
@@ -176,6 +178,8 @@ class _Mouse:
             raise _WasReset
 
     def _flood(self, targets: list[XY], allow_unknown: bool) -> Distances:
+        if allow_unknown and not self._shows_numbers:
+            return self._map.flood_route(self.point, targets)
         distances = self._map.flood(targets, allow_unknown)
         if self._shows_numbers:
             for x, y in np.argwhere(distances != self._shown).tolist():
