@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
+from systems import posix_only
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.places import find_place
@@ -76,7 +77,7 @@ def test_a_change_leaves_all_other_text_as_it_was(file_with):
 
 def test_the_first_save_creates_the_file_and_names_stay_text(tmp_path):
     file = PlacesFile(tmp_path / "new.yaml")
-    with pytest.raises(BadInput, match=r"new\.yaml: No such file"):
+    with pytest.raises(BadInput, match=r"new\.yaml: (No such file|File not found|The system cannot find)"):
         file.read()
     for index, name in enumerate(NAMES):
         file.save(name, Goal(index, 0))
@@ -133,6 +134,7 @@ def test_a_change_that_would_move_another_place_is_refused(file_with):
     assert file.path.read_text() == text
 
 
+@posix_only("FIFOs")
 def test_what_is_no_file_is_refused_at_once(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     began = time.monotonic()

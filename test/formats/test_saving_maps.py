@@ -27,7 +27,7 @@ def facts(grid):
 @pytest.mark.parametrize("suffix", [".yaml", ".png", ".txt"])
 @pytest.mark.parametrize("name", MAPS)
 def test_saving_loses_nothing(tmp_path, name, suffix):
-    save_map(MAPS[name], file := tmp_path / f"a: #b 1.5{suffix}")
+    save_map(MAPS[name], file := tmp_path / f"a, #b 1.5{suffix}")
     assert facts(load_map(file)) == facts(MAPS[name])
 
 

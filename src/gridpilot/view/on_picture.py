@@ -7,16 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
-from scipy import ndimage
+from scipy.spatial import cKDTree
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.picture.ink import beside
 from gridpilot.grid.grid import Grid
-from gridpilot.grid.picture import pooled
 
 Line = NDArray[np.float64]
 
-SAMPLES_ACROSS = 12  # of the distance to the walls, across a corridor
-ROUNDS = 24
+ROUNDS = 26
 PUSH, PULL = 0.07, 0.25  # a round's step from the walls, in corridors; its share of smoothing
 
 
@@ -32,7 +31,6 @@ class OnPicture:
             raise BadInput("this map was not read from a picture of a maze")
         self._grid, self._picture = grid, grid.picture
         self.corridor = max(grid.picture.corridor, 1.0)
-        self._step = max(1, int(self.corridor // SAMPLES_ACROSS))
 
     def image(self) -> Image.Image:
         """The original in RGB, a pixel to a cell. `grid.picture.upright` turns a photo upright."""
@@ -48,31 +46,37 @@ class OnPicture:
         line = np.asarray(cells, np.float64).reshape(-1, 2)
         if self.corridor < 3 or len(line) < 3:
             return line
-        for each in range(ROUNDS):
-            # Points stay close together until they have left the walls, so as to cut no corner.
-            line = _resampled(line, min(1.3**each, max(1, self.corridor / 5)))
-            inner = line[1:-1]
-            clearance, down, across = self._sample(inner)
-            short = (0.55 * self.corridor - clearance).clip(0, PUSH * self.corridor)
-            move = np.column_stack((down, across)) * short[:, None]
-            move += PULL * (line[:-2] + line[2:] - 2 * inner)
-            allowed = np.maximum(0.6 * clearance, 0.4)
-            inner += move * np.minimum(1, allowed / (np.hypot(*move.T) + 1e-9))[:, None]
+        clearance = self._clearance(line)
+        for _ in range(ROUNDS):
+            line = _resampled(line, np.minimum(clearance / 2, self.corridor / 5))
+            clearance = self._clearance(line)
+            inner, room = line[1:-1], clearance[1:-1, None]
+            # The slope of the clearance points away from the walls, and is 0 midway between them.
+            probe = np.minimum(room / 2, self.corridor / 8)
+            ahead, behind = (
+                np.column_stack([self._clearance(inner + probe * way) for way in sign * np.eye(2)])
+                for sign in (1, -1)
+            )
+            push = (0.55 * self.corridor - room).clip(0, PUSH * self.corridor)
+            move = push * (ahead - behind) / (2 * probe) + PULL * (line[:-2] + line[2:] - 2 * inner)
+            length = np.linalg.norm(move, axis=1, keepdims=True)
+            inner += move * np.minimum(1, 0.4 * room / (length + 1e-9))
         return line
 
-    def _sample(self, points: Line) -> list[np.ndarray]:
-        at = (points.T + 0.5) / self._step + 0.5
-        return [ndimage.map_coordinates(field, at, order=1) for field in self._fields]
+    def _clearance(self, points: Line) -> NDArray[np.float64]:
+        """The distance to the edge of the nearest wall, in pixels."""
+        return np.maximum(self._walls.query(points)[0] - 0.5, 0.25)
 
     @cached_property
-    def _fields(self) -> list[np.ndarray]:
-        """The distance to the nearest wall in pixels, and its slope down and across."""
-        walls = np.pad(pooled(self._grid.blocked(), self._step), 1, constant_values=True)
-        distance = ndimage.distance_transform_edt(~walls).astype(np.float32)
-        return [(distance - 0.5).clip(0) * self._step, *np.gradient(distance)]
+    def _walls(self) -> cKDTree:
+        """The blocked pixels beside the floor. Beyond the picture all is blocked."""
+        edges = beside(np.pad(~self._grid.blocked(), 1))
+        return cKDTree(np.argwhere(edges) - 1, balanced_tree=False)
 
 
-def _resampled(line: Line, spacing: float) -> Line:
-    along = np.concatenate(([0], np.hypot(*np.diff(line, axis=0).T).cumsum()))
-    at = np.linspace(0, along[-1], max(3, int(along[-1] / spacing) + 2))
+def _resampled(line: Line, spacing: NDArray[np.float64]) -> Line:
+    """The line with its points about `spacing` apart, which is given for each of them."""
+    steps = np.hypot(*np.diff(line, axis=0).T) / np.minimum(spacing[1:], spacing[:-1])
+    along = np.concatenate(([0], steps.cumsum()))
+    at = np.linspace(0, along[-1], max(3, int(along[-1]) + 2))
     return np.column_stack([np.interp(at, along, axis) for axis in line.T])

@@ -204,5 +204,6 @@ def _choices_of_walls(figures: Figures, seed: int, corridor: float) -> Iterator[
         if chosen not in tried:
             tried.append(chosen)
             shares = figures.shares_within(figures.union(chosen), int(corridor // 6))
+            shares[figures.extents < corridor / 5] = 0  # specks
             among = {*np.flatnonzero(shares == 1).tolist(), *(n for n in large if shares[n] > 0.2)}
             yield figures.union(chosen | among)

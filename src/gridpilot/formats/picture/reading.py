@@ -19,6 +19,7 @@ from gridpilot.formats.picture.ink import (
     ink_of,
     pixels_of,
     run_length,
+    sample_of,
     thresholds_of,
     two_tones,
     without_cracks,
@@ -40,6 +41,7 @@ class Reading:
     light: bool
     ink: Mask
     maze: Maze | None
+    is_crisp: bool  # a few exact shades, as a program draws them
     ignores_faint_lines: bool = False
 
     @property
@@ -67,10 +69,8 @@ def read_picture(
         if _light_is_better(other, reading, [cell for cell in (start, goal) if cell]):
             reading = other
     site = _site(reading)
-    if _is_doubtful(reading, site, [start, goal, *(mark.centre for mark in marks)]):
-        reading = Reading(
-            False, _read(pixels, marks, False).ink if reading.light else reading.ink, None
-        )
+    if _is_open_floor(reading, site, [start, goal, *(mark.centre for mark in marks)]):
+        reading = replace(_read(pixels, marks, False) if reading.light and not light else reading, maze=None)
         site = _site(reading)
     turn = image.getexif().get(EXIF_ORIENTATION)
     # With no outer wall, marks are what tells a maze from an open floor with obstacles.
@@ -98,20 +98,20 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
     """The reading at the lowest threshold that leaves the corridors open."""
     if (dark := two_tones(pixels)) is not None:
         ink = ~dark if light else dark
-        return _mended(Reading(light, ink, find_maze(ink)), ink)
+        return _mended(Reading(light, ink, find_maze(ink), True), ink)
     contrast = contrast_of(pixels, light)
     for mark in marks:
         erase(contrast, mark)
-    best = None
+    best, is_crisp = None, len(np.unique(sample_of(pixels[..., 0]))) <= 6
     thresholds = thresholds_of(contrast)
     for threshold in thresholds:
         ink = ink_of(contrast, threshold)
         if best is not None and np.array_equal(ink, best.ink):
             continue
         maze = find_maze(ink)
-        if maze and sum(restore_hidden_walls(ink, mark, maze.corridor) for mark in marks):
+        if maze and sum(restore_hidden_walls(ink, mark, maze.corridor) for mark in marks[:8]):
             maze = find_maze(ink)
-        reading = Reading(light, ink, maze)
+        reading = Reading(light, ink, maze, is_crisp)
         if best is None:
             best = reading
         elif maze and reading.merit > best.merit + 0.02:
@@ -119,7 +119,7 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
             # of the maze, as the ruling of graph paper does.
             drops = _drops_lines(contrast, best.ink, ink, maze)
             if not drops or best.joined < SHATTERED:
-                best = Reading(light, ink, maze, drops or best.ignores_faint_lines)
+                best = replace(reading, ignores_faint_lines=drops or best.ignores_faint_lines)
         if best.joined > ALL_JOINED and best.maze and len(best.maze.openings) <= 2:
             break
     assert best is not None
@@ -128,9 +128,10 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
 
 def _mended(reading: Reading, firm: Mask) -> Reading:
     """The reading with hairline breaks in its `firm` ink filled, as a scan or a pencil leaves."""
-    if reading.maze is None:
-        return reading
-    reach = int(min(reading.maze.corridor / 10, run_length(reading.ink)))
+    maze = reading.maze
+    if maze is None or (reading.is_crisp and not maze.outline.has_two_openings):
+        return reading  # in a floor plan, a narrow break is a door
+    reach = int(min(maze.corridor / 10, run_length(reading.ink), 2 + max(firm.shape) / 800))
     return replace(reading, ink=reading.ink | without_cracks(firm & reading.ink, reach))
 
 
@@ -169,13 +170,21 @@ def _light_is_better(light: Reading, dark: Reading, given: list[Cell]) -> bool:
     return light.maze.area < dark.maze.area and light.joined > dark.joined - 0.1
 
 
-def _is_doubtful(reading: Reading, site: Site, ends: list[Cell | None]) -> bool:
-    """Whether an end lies outside what may be only some obstacles on an open floor."""
-    if reading.maze is None or reading.maze.outline.has_two_openings:
+def _is_open_floor(reading: Reading, site: Site, ends: list[Cell | None]) -> bool:
+    """Whether what looked like a maze is more likely some obstacles on a floor with no margin."""
+    if reading.maze is None:
         return False
-    outline = reading.maze.outline
+    outline, ink = reading.maze.outline, reading.ink
+    if outline.has_two_openings and outline.crossings > 4 and outline.open_share < 0.1:
+        return False
+    strays = any(map(site.is_outside, ends))
+    if reading.is_crisp and all(side.any() for side in (ink[0], ink[-1], ink[:, 0], ink[:, -1])):
+        edges = ink[1:] != ink[:-1]
+        is_a_part = 2 * np.count_nonzero(edges & site.outside[1:]) > np.count_nonzero(edges)
+        if (strays and is_a_part) or (outline.open_share > 0.1 and not outline.has_two_openings):
+            return True
     is_slight = outline.crossings < 3 or (outline.open_share > 0.1 and outline.crossings < 4)
-    return is_slight and any(map(site.is_outside, ends))
+    return strays and is_slight and not outline.has_two_openings
 
 
 def _site(reading: Reading) -> Site:
