@@ -202,7 +202,6 @@ def test_searches_side_by_side_keep_pace_and_wait_for_the_slowest():
     assert words.startswith("astar: 7 moves") and f"bfs: step {quick + 1} of {slow}" in words
 
 
-@pytest.mark.xfail(reason="middle_line crosses a thin wall in a wide corridor")
 @pytest.mark.parametrize("orientation", [1, 6])
 def test_a_route_is_drawn_on_the_upright_original(orientation):
     image = Image.new("RGB", (300, 200), "white")

@@ -70,7 +70,9 @@ def read_picture(
             reading = other
     site = _site(reading)
     if _is_open_floor(reading, site, [start, goal, *(mark.centre for mark in marks)]):
-        reading = replace(_read(pixels, marks, False) if reading.light and not light else reading, maze=None)
+        reading = replace(
+            _read(pixels, marks, False) if reading.light and not light else reading, maze=None
+        )
         site = _site(reading)
     turn = image.getexif().get(EXIF_ORIENTATION)
     # With no outer wall, marks are what tells a maze from an open floor with obstacles.
