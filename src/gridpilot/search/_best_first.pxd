@@ -11,12 +11,8 @@ cdef class BestFirstSearch(SearchKernel):
     cdef double[8] move_length
     cdef double g_weight, h_weight, long_axis_cost, short_axis_cost  # see priority.py
     cdef bint euclidean
-    cdef double* g  # by cell; it means something only once the cell has been reached
+    cdef double* g  # by cell, once it has been reached; see `cheaper_moves`
     cdef int* reached  # the cells whose flags must be cleared afterwards
     cdef CalendarQueue frontier
 
     cdef int search(self, int start) except -1 nogil
-    @cython.final
-    cdef inline int main_loop(self, int start, bint simple) except -1 nogil
-    @cython.final
-    cdef inline double priority(self, double g, int row, int col, bint simple) noexcept nogil

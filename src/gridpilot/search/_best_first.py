@@ -6,7 +6,7 @@ With g the cost so far and h the heuristic, they differ only in the priority f:
     uniform-cost: f = g        A*:          f = g + h
     greedy:       f = h        weighted A*: f = g + weight * h
 
-The textbook's version, which `main_loop` follows line by line:
+The textbook's version, which `search` follows line by line:
 
     frontier = a priority queue holding start
     g[start] = 0
@@ -33,6 +33,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.gridpilot.search._kernel import SearchKernel
+from cython.cimports.gridpilot.search.bits import lowest_bit
 from cython.cimports.gridpilot.search.calendar_queue import (
     RING,
     clear,
@@ -49,7 +50,9 @@ from cython.cimports.gridpilot.search.constants import (
     VISITED,
     WALL,
 )
-from cython.cimports.gridpilot.search.neighbours import Move, passes_wall
+from cython.cimports.gridpilot.search.heap import Item
+from cython.cimports.gridpilot.search.neighbours import hits_wall
+from cython.cimports.gridpilot.search.prefetch import prefetch
 from cython.cimports.libc.math import INFINITY, sqrt
 
 from gridpilot.search._terrain import survey
@@ -83,89 +86,130 @@ class BestFirstSearch(SearchKernel):
         if box is None:
             self.unit = INFINITY
             # The ring should span the most that f can rise in one move, but for rare dear cells.
-            rise = 1.5 * (min(highest, 16 * typical) + self.h_weight * min(lowest, highest))
+            rise = (1.1 if self.simple_moves else 1.5) * (min(highest, 16 * typical) + self.h_weight * min(lowest, highest))
             self.frontier.scale = RING / max(rise, 1e-290)
         self.unit = min(self.unit, lowest / self.border if self.move_count == 4 else lowest)
         self.terrain_view = np.ascontiguousarray(costs)
         self.terrain = cython.address(self.terrain_view[0, 0])
 
     def search(self, start: cython.int) -> cython.int:
-        # Given a constant, the C compiler makes a faster copy of the loop for the usual case.
-        if self.simple_moves and not (self.tracing or self.euclidean):
-            return self.main_loop(start, True)
-        return self.main_loop(start, False)
-
-    def main_loop(self, start: cython.int, simple: cython.bint) -> cython.int:
         flags: cython.p_uchar = self.flags
-        g: cython.p_double = self.g
         frontier = cython.address(self.frontier)
-        moves: Move[8] = self.moves
-        move: cython.int
-        tracing: cython.bint = not simple and self.tracing
         explored: cython.Py_ssize_t = 0
         reached: cython.Py_ssize_t = 1  # so the frontier holds reached - explored cells
         largest_frontier: cython.Py_ssize_t = 1
 
         self.find_goal_box()
         clear(frontier)
-        g[start] = 0
-        flags[start] |= IN_FRONTIER
         self.reached[0] = start
-        push(frontier, self.priority(0, start // self.width, start % self.width, simple), start)
-        while explored < reached:
-            cell: cython.Py_ssize_t = pop(frontier)
-            if flags[cell] & VISITED:
-                continue  # an older entry
-            if explored == self.max_tries:
-                self.out_of_tries = True
-                break
+        item: Item = Item(0, 0, 0, start, start // self.width, start % self.width, 0)
+        while explored < self.max_tries:
+            cell: cython.Py_ssize_t = item.node
             flags[cell] |= VISITED
             explored += 1
-            if tracing:
+            if self.tracing:
                 self.record(EXPLORED, cell, self.parent(cell) if cell != start else start)
             if flags[cell] & GOAL:
                 self.build_path(start, cell)
                 break
-            row: cython.int = cython.cast(cython.int, (cell + 0.5) * self.inverse_width)
-            col: cython.int = cell - row * self.width
-            here: cython.Py_ssize_t = (row - self.border) * self.map_cols + col - self.border
-            for move in range(4 if simple else self.move_count):
-                neighbour: cython.Py_ssize_t = cell + moves[move].offset
-                flag: cython.int = flags[neighbour]
-                if flag & (VISITED | WALL) or (
-                    not simple and passes_wall(flags, cell, moves[move])
-                ):
-                    continue
-                cost: cython.double = 1 if simple else self.move_length[move]
+            here: cython.Py_ssize_t = (item.row - self.border) * self.map_cols
+            here += item.col - self.border
+            moves: cython.uint = cheaper_moves(self, cell, here, item.g)
+            while moves:
+                move: cython.int = lowest_bit(moves)
+                moves &= moves - 1
+                neighbour: cython.Py_ssize_t = cell + self.moves[move].offset
+                # It will be explored soon, so start loading the rows beside it into the cache.
+                prefetch(flags + neighbour - self.width)
+                prefetch(flags + neighbour + self.width)
+                prefetch(self.g + neighbour - self.width)
+                prefetch(self.g + neighbour + self.width)
                 if self.terrain:
-                    cost *= self.terrain[here + self.terrain_offset[move]]
-                cost += g[cell]
-                if not flag & IN_FRONTIER:
-                    self.reached[reached] = neighbour
-                    reached += 1
-                elif not cost < g[neighbour]:
-                    continue
-                g[neighbour] = cost
-                flags[neighbour] = flag & GOAL | IN_FRONTIER | move << MOVE_SHIFT
-                f = self.priority(cost, row + moves[move].rows, col + moves[move].cols, simple)
-                push(frontier, f, neighbour)
-                if tracing:
+                    prefetch(self.terrain + here + self.terrain_offset[move] - self.map_cols)
+                    prefetch(self.terrain + here + self.terrain_offset[move] + self.map_cols)
+                cost: cython.double = item.g + move_cost(self, here, move)
+                self.g[neighbour] = item.g if self.simple_moves else cost
+                self.reached[reached] = neighbour
+                reached += not flags[neighbour] & IN_FRONTIER
+                flags[neighbour] = flags[neighbour] & GOAL | IN_FRONTIER | move << MOVE_SHIFT
+                row: cython.int = item.row + self.moves[move].rows
+                col: cython.int = item.col + self.moves[move].cols
+                f: cython.double = self.g_weight * cost + self.h_weight * heuristic(self, row, col)
+                push(frontier, f, neighbour, row, col, cost)
+                if self.tracing:
                     self.record(FRONTIER, neighbour, cell)
             largest_frontier = max(largest_frontier, reached - explored)
+            if explored == reached:
+                break
+            while True:
+                item = pop(frontier)
+                if not flags[item.node] & VISITED:  # else it is an older entry
+                    break
+        else:
+            self.out_of_tries = True
 
         self.explored, self.largest_frontier = explored, largest_frontier
         self.clear_flags(self.reached, reached)
         return 0
 
-    def priority(
-        self, g: cython.double, row: cython.int, col: cython.int, simple: cython.bint
-    ) -> cython.double:
-        """f, for a cell at this row and column. `Priority` in priority.py gives the same."""
-        rows: cython.int = max(self.goal_top - row, row - self.goal_bottom, 0)
-        cols: cython.int = max(self.goal_left - col, col - self.goal_right, 0)
-        far: cython.double = max(rows, cols)
-        near: cython.double = min(rows, cols)
-        distance: cython.double = far * self.long_axis_cost + near * self.short_axis_cost
-        if not simple and self.euclidean and rows != cols:
-            distance = sqrt(far * far + near * near)
-        return self.g_weight * g + self.h_weight * (self.unit * distance)
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def cheaper_moves(
+    search: BestFirstSearch, cell: cython.Py_ssize_t, here: cython.Py_ssize_t, g: cython.double
+) -> cython.uint:
+    """A bit for each move that is the cheapest way so far to an unexplored neighbour.
+
+    `here` is the cell's index in `terrain`, and `g` its cost.
+    """
+    new: cython.uint = 0
+    waiting: cython.uint = 0
+    cheaper: cython.uint = 0
+    move: cython.int
+    if not search.simple_moves:
+        for move in range(search.move_count):
+            neighbour: cython.Py_ssize_t = cell + search.moves[move].offset
+            flag: cython.int = search.flags[neighbour]
+            if not (flag & VISITED or hits_wall(search.flags, cell, search.moves[move])):
+                is_cheaper: cython.bint = g + move_cost(search, here, move) < search.g[neighbour]
+                cheaper |= (is_cheaper | (flag & IN_FRONTIER == 0)) << move
+        return cheaper
+    # The usual four moves, with few branches, since on rough terrain none can be predicted. All
+    # four ways into a cell cost the same, so `search.g` holds the g of the cell's parent.
+    for move in range(4):
+        flag = search.flags[cell + search.moves[move].offset] & (WALL | VISITED | IN_FRONTIER)
+        new |= (flag == 0) << move
+        waiting |= (flag == IN_FRONTIER) << move
+    if waiting:
+        for move in range(4):
+            cheaper |= (g < search.g[cell + search.moves[move].offset]) << move
+    return new | waiting & cheaper
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def move_cost(search: BestFirstSearch, here: cython.Py_ssize_t, move: cython.int) -> cython.double:
+    if not search.terrain:
+        return search.move_length[move]
+    return search.move_length[move] * search.terrain[here + search.terrain_offset[move]]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def heuristic(search: BestFirstSearch, row: cython.int, col: cython.int) -> cython.double:
+    """h, for a cell at this row and column. `Priority.h` in priority.py gives the same."""
+    rows: cython.int = max(search.goal_top - row, row - search.goal_bottom, 0)
+    cols: cython.int = max(search.goal_left - col, col - search.goal_right, 0)
+    if search.short_axis_cost == 1:  # Manhattan
+        return search.unit * (rows + cols)
+    longer: cython.double = max(rows, cols)
+    shorter: cython.double = min(rows, cols)
+    if search.euclidean and rows != cols:
+        return search.unit * sqrt(longer * longer + shorter * shorter)
+    return search.unit * (longer * search.long_axis_cost + shorter * search.short_axis_cost)

@@ -68,7 +68,7 @@ class BidirectionalSearch(BestFirstSearch):
             return self.path.append(start)
         while self.waiting[0] and self.waiting[1]:
             self.largest_frontier = max(self.largest_frontier, self.waiting[0] + self.waiting[1])
-            node: cython.int = pop(cython.address(self.frontier))
+            node: cython.int = pop(cython.address(self.frontier)).node
             if self.marks[node] & VISITED:
                 continue  # an older entry
             if 2 * self.g[node] >= self.best:
@@ -149,7 +149,7 @@ class BidirectionalSearch(BestFirstSearch):
         elif not cost < self.g[node]:
             return 0
         self.g[node], self.marks[node] = cost, IN_FRONTIER | way
-        push(cython.address(self.frontier), cost, node)
+        push(cython.address(self.frontier), cost, node, 0, 0, cost)
         return self.record_node(FRONTIER, node) if self.tracing else 0
 
     @cython.cfunc

@@ -6,8 +6,9 @@
 # So the width of a bucket decides only the speed, and never the order.
 
 from cpython.mem cimport PyMem_RawFree
-from libc.string cimport memcpy, memset
+from libc.math cimport INFINITY
 
+from gridpilot.search.bits cimport lowest_bit
 from gridpilot.search.heap cimport Item, Items, add_slot, comes_before, heap_pop, heap_push
 
 
@@ -17,70 +18,70 @@ cdef enum:
     LONGEST_WALK = 8  # items of a list that a push may step over
 
 
-cdef struct Bucket:
-    int first, last  # indexes in `pool`
-
-
-cdef struct CalendarQueue:
+cdef struct CalendarQueue:  # all zeros is a valid one to `clear`
     double scale  # buckets for each unit of priority
-    int rank_step  # 1 if the oldest of equal items comes out first, and -1 if the newest
+    long long rank_step  # 1 if the oldest of equal items comes out first, and -1 if the newest
     long long rank
     long long current  # the ring holds the buckets from this one to current + RING - 1
+    Items heap
+    Items pool  # the items of the lists. Item 0, of infinite priority, ends every list.
+    int recycled  # the list of the pool's items that can be used again
     int in_ring  # how many items
-    int recycled  # the list of the pool's items that can be used again; -1 ends a list
-    Items pool, heap
     unsigned long long[WORDS] occupied
-    Bucket[RING] buckets
+    int[RING] first, last  # of each bucket's list; `last` only if `first` is not 0
 
 
-cdef inline void clear(CalendarQueue* queue) noexcept nogil:
-    memset(queue.occupied, 0, sizeof(queue.occupied))
-    queue.rank = queue.current = queue.in_ring = queue.pool.count = queue.heap.count = 0
-    queue.recycled = -1
+cdef inline int clear(CalendarQueue* queue) except -1 nogil:
+    cdef int word
+    for word in range(WORDS):
+        while queue.occupied[word]:
+            queue.first[64 * word + lowest_bit(queue.occupied[word])] = 0
+            queue.occupied[word] &= queue.occupied[word] - 1
+    queue.rank = queue.current = queue.in_ring = queue.recycled = 0
+    queue.pool.count = queue.heap.count = 0
+    add_slot(&queue.pool)
+    queue.pool.items[0] = Item(INFINITY, 0, 0, 0, 0, 0, 0)
+    return 0
 
 
-cdef inline int push(CalendarQueue* queue, double priority, int node) except -1 nogil:
+cdef inline int push(
+    CalendarQueue* queue, double priority, int node, int row, int col, double g
+) except -1 nogil:
     queue.rank += queue.rank_step
-    cdef Item item = Item(priority, queue.rank, node, -1)
+    cdef Item item = Item(priority, queue.rank, 0, node, row, col, g)
     cdef long long number = bucket_number(queue, priority)
     if <unsigned long long>(number - queue.current) >= RING:
         return heap_push(&queue.heap, item)
-
-    if queue.recycled < 0:
+    if not queue.recycled:
         queue.recycled = add_slot(&queue.pool)
-        queue.pool.items[queue.recycled].next = -1
-    cdef int index = queue.recycled
+        queue.pool.items[queue.recycled].next = 0
+
     cdef Item* pool = queue.pool.items
-    cdef int slot = number & (RING - 1)
-    cdef Bucket* bucket = &queue.buckets[slot]
-    cdef unsigned long long bit = (<unsigned long long>1) << (slot & 63)
-    cdef int before, walked = 0
-    if not queue.occupied[slot >> 6] & bit:
-        queue.occupied[slot >> 6] |= bit
-        bucket.first = bucket.last = index
-    elif comes_before(&item, pool + bucket.first):
-        item.next, bucket.first = bucket.first, index
-    elif not comes_before(&item, pool + bucket.last):
-        pool[bucket.last].next = index
-        bucket.last = index
-    else:
-        before = bucket.first
-        while comes_before(pool + pool[before].next, &item):
-            before, walked = pool[before].next, walked + 1
-            if walked == LONGEST_WALK:
-                return heap_push(&queue.heap, item)
-        item.next, pool[before].next = pool[before].next, index
+    cdef int index = queue.recycled, walked = 0
+    cdef int bucket = number & (RING - 1)
+    cdef int* link = &queue.first[bucket]  # what is to point to the new item
+    cdef bint oldest_first = queue.rank_step > 0
+    if oldest_first and link[0] and pool[queue.last[bucket]].priority <= priority:
+        link = &pool[queue.last[bucket]].next
+    while pool[link[0]].priority < priority or (oldest_first and pool[link[0]].priority == priority):
+        if walked == LONGEST_WALK:
+            return heap_push(&queue.heap, item)
+        link, walked = &pool[link[0]].next, walked + 1
     queue.recycled = pool[index].next
+    item.next, link[0] = link[0], index
     pool[index] = item
+    if oldest_first and not item.next:
+        queue.last[bucket] = index
+    queue.occupied[bucket >> 6] |= (<unsigned long long>1) << (bucket & 63)
     queue.in_ring += 1
     return 0
 
 
-cdef inline int pop(CalendarQueue* queue) noexcept nogil:
-    """Take the first item, and return its node. The queue must not be empty."""
+cdef inline Item pop(CalendarQueue* queue) noexcept nogil:
+    """Take the first item. The queue must not be empty."""
     if not queue.in_ring:
         queue.current = bucket_number(queue, queue.heap.items[0].priority)
-        return heap_pop(&queue.heap).node
+        return heap_pop(&queue.heap)
 
     cdef long long number = queue.current
     cdef unsigned long long bits = queue.occupied[(number & (RING - 1)) >> 6] >> (number & 63)
@@ -88,32 +89,23 @@ cdef inline int pop(CalendarQueue* queue) noexcept nogil:
         number = (number | 63) + 1
         bits = queue.occupied[(number & (RING - 1)) >> 6]
     number += lowest_bit(bits)
-    cdef int slot = number & (RING - 1)
-    cdef int index = queue.buckets[slot].first
+    cdef int bucket = number & (RING - 1)
+    cdef int index = queue.first[bucket]
     cdef Item* item = queue.pool.items + index
     if queue.heap.count and comes_before(queue.heap.items, item):
-        return heap_pop(&queue.heap).node
+        return heap_pop(&queue.heap)
 
-    queue.current = number
-    queue.buckets[slot].first = item.next
-    queue.occupied[slot >> 6] ^= (<unsigned long long>(item.next < 0)) << (slot & 63)
+    queue.current, queue.first[bucket] = number, item.next
+    queue.occupied[bucket >> 6] ^= (<unsigned long long>(item.next == 0)) << (bucket & 63)
     item.next, queue.recycled = queue.recycled, index
     queue.in_ring -= 1
-    return item.node
+    return item[0]
 
 
 cdef inline long long bucket_number(const CalendarQueue* queue, double priority) noexcept nogil:
     """Priorities too large for a whole number share one bucket."""
     cdef double number = priority * queue.scale
     return <long long>(number if number < 1e18 else 1e18)
-
-
-cdef inline int lowest_bit(unsigned long long bits) noexcept nogil:
-    """The place of the lowest 1. On its own it is a power of 2, whose exponent a double holds."""
-    cdef double power = <double><long long>(bits & (0 - bits))
-    cdef unsigned long long pattern
-    memcpy(&pattern, &power, sizeof(double))
-    return <int>((pattern >> 52) & 2047) - 1023
 
 
 cdef inline void release(CalendarQueue* queue) noexcept nogil:

@@ -8,8 +8,10 @@ from cpython.mem cimport PyMem_RawRealloc
 cdef struct Item:
     double priority
     long long rank  # settles a tie: of equal priorities, the lower rank comes out first
-    int node
     int next  # for calendar_queue.pxd
+    # What the search wants back. Carrying more than the node saves it from waiting for memory.
+    int node, row, col
+    double g
 
 
 cdef struct Items:  # a growing array

@@ -24,7 +24,9 @@ from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import Trace
 from gridpilot.search.walls import walls_near, walls_of
+from gridpilot.settings import check_name
 
+SETTING_NAMES = [each.name for each in SearchSettings.describe()]
 BACKWARD = 8  # added to an event of a search from the goal; see constants.pxd
 
 
@@ -55,8 +57,9 @@ class Planner:
             isinstance(radius, int | float | np.floating | np.integer) and 0 <= radius < math.inf
         ):
             raise BadInput(f"radius must be 0 or more metres, not {radius!r}")
-        chosen = {"algorithm": algorithm, "moves": str(moves), **settings}
-        self.settings = SearchSettings().changed(chosen)
+        for name in settings:
+            check_name(name, SETTING_NAMES)
+        self.settings = SearchSettings(algorithm, str(moves), **settings)  # type: ignore[arg-type]
         self.radius, self._is_own = float(radius), self.settings.is_own
         self._radius_cells = min(self.radius / grid.resolution, sum(grid.shape))
         self._lock = threading.Lock()
