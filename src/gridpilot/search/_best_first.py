@@ -65,7 +65,7 @@ class BestFirstSearch(SearchKernel):
     def __init__(
         self, shape: Sequence[int], moves: Sequence, rule: Priority, nodes: int = 1
     ) -> None:
-        SearchKernel.__init__(self, shape, moves, 3 * nodes)
+        SearchKernel.__init__(self, shape, moves, 3 * nodes, np.empty)
         self.g = cython.cast(cython.p_double, self.scratch)
         self.reached = self.scratch + 2 * cython.cast(cython.Py_ssize_t, nodes) * self.size
         for move, (rows, cols) in enumerate(moves):
@@ -86,7 +86,9 @@ class BestFirstSearch(SearchKernel):
         if box is None:
             self.unit = INFINITY
             # The ring should span the most that f can rise in one move, but for rare dear cells.
-            rise = (1.1 if self.simple_moves else 1.5) * (min(highest, 16 * typical) + self.h_weight * min(lowest, highest))
+            rise = (1.1 if self.simple_moves else 1.5) * (
+                min(highest, 16 * typical) + self.h_weight * min(lowest, highest)
+            )
             self.frontier.scale = RING / max(rise, 1e-290)
         self.unit = min(self.unit, lowest / self.border if self.move_count == 4 else lowest)
         self.terrain_view = np.ascontiguousarray(costs)

@@ -37,15 +37,19 @@ class SearchKernel:
         shape: the map's rows and columns. All cells are walls until `set_walls`.
         moves: up to eight (rows, columns) steps, in the order to try them.
         scratch_ints: how many ints of `scratch` memory the search needs for each cell.
+        allocate: np.empty, which is quicker, if that memory need not start as zeros.
     """
 
-    def __init__(self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1) -> None:
+    def __init__(
+        self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1, allocate: Any = np.zeros
+    ) -> None:
         self.map_rows, self.map_cols = shape
         self.border = max([max(abs(rows), abs(cols)) for rows, cols in moves])
-        self.flag_array = np.full(np.add(shape, 2 * self.border), WALL, np.uint8)
+        self.flag_array = np.empty([side + 2 * self.border for side in shape], np.uint8)
+        self.flag_array.fill(WALL)
         self.width, self.size = self.flag_array.shape[1], self.flag_array.size
         self.inverse_width = 1.0 / self.width
-        self.scratch_array = np.zeros((self.size + 1) * scratch_ints, np.intc)
+        self.scratch_array = allocate((self.size + 1) * scratch_ints, INT)
         flags: cython.uchar[:, ::1] = self.flag_array
         scratch: cython.int[::1] = self.scratch_array
         self.flags, self.scratch = cython.address(flags[0, 0]), cython.address(scratch[0])

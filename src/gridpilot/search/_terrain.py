@@ -4,6 +4,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, frexp, ldexp, sqrt
+from cython.cimports.libc.string import memcpy
 
 from gridpilot.errors import BadInput
 
@@ -27,17 +28,25 @@ def path_cost(costs: Any, stops: Any) -> cython.double:
 
 def survey(costs: Any) -> tuple:
     """The lowest cost above 0, the highest, and a typical one. Raises BadInput for a bad one."""
+    # Positive doubles are in the same order as their bits, which are quicker to compare. Less one,
+    # the bits of a wall's 0 wrap round to the largest number, so it is never the lowest.
+    low_bits: cython.ulonglong = cython.cast(cython.ulonglong, -1)
+    high_bits: cython.ulonglong = 0
+    bits = cython.declare(cython.ulonglong)
     lowest: cython.double = INFINITY
     highest: cython.double = 0
     row: cython.Py_ssize_t
     col: cython.Py_ssize_t
     for row in range(costs.shape[0]):
         for col in range(costs.shape[1]):
-            cost: cython.double = costs[row, col]
-            if (not cost <= highest) | ((cost < lowest) & (cost != 0)):  # rarely true
+            memcpy(cython.address(bits), cython.address(costs[row, col]), 8)
+            if bits - 1 < low_bits or bits > high_bits:  # rarely
+                cost: cython.double = costs[row, col]
                 if not 0 <= cost <= HIGHEST_COST:
                     raise BadInput(f"a cost must be from 0 to {HIGHEST_COST:g}, not {cost:g}")
-                lowest, highest = min(lowest, cost), max(highest, cost)
+                if cost:  # and not -0.0
+                    lowest, highest = min(lowest, cost), max(highest, cost)
+                    low_bits, high_bits = min(low_bits, bits - 1), max(high_bits, bits)
     # Roughly the geometric mean of a sample, which a few extreme costs do not sway.
     exponents: cython.int = 0
     count: cython.int = 0
