@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -36,7 +36,7 @@ class Attempt:
     verdict: str = ""
     failure: type[SearchFailed] | None = None
 
-    @property
+    @cached_property
     def walk(self) -> list[Node]:
         """Every cell that a wall follower stepped into. Empty for a search with a frontier."""
         if len(set(self.cells)) < len(self.cells):
@@ -52,7 +52,7 @@ class Attempt:
             return walk_events(walk)
         return frontier_events(self.problem, self.visits, self.cells)
 
-    @property
+    @cached_property
     def visits(self) -> list[Node]:
         """The looks, and the goal, at which a search stops without looking further."""
         order = self.looks.order or [self.problem.start]

@@ -6,12 +6,14 @@ reach each cell by the cheapest way that they know, and depth-first ones by the 
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 from gridpilot.search.own.maze import Looks, Node, Problem
 from gridpilot.search.trace import State
 
-Event = tuple[State, Node, Node]  # a cell enters a state; the last is its parent
+Event = tuple[int, Node, Node]  # a cell enters a State; the last is its parent
+_, FRONTIER, EXPLORED, PATH, BACKTRACKED = map(int, State)  # plain numbers are far quicker
 
 
 def is_walk(problem: Problem, looks: Looks) -> bool:
@@ -28,9 +30,9 @@ def walk_events(walk: list[Node]) -> list[Event]:
     for before, cell in zip([*walk[:1], *walk], walk, strict=False):
         if cell not in path:
             path[cell] = None
-            events.append((State.PATH, cell, before))
+            events.append((PATH, cell, before))
         while next(reversed(path)) != cell:
-            events.append((State.BACKTRACKED, path.popitem()[0], next(reversed(path))))
+            events.append((BACKTRACKED, path.popitem()[0], next(reversed(path))))
     return events
 
 
@@ -39,25 +41,28 @@ def frontier_events(problem: Problem, order: list[Node], route: list[Node]) -> l
     steps = set(pairwise(route))
 
     def agreement(events: list[Event]) -> int:
-        return sum(
-            (parent, cell) in steps for state, cell, parent in events if state is State.EXPLORED
-        )
+        taken = ((parent, cell) for state, cell, parent in events if state == EXPLORED)
+        return len(steps.intersection(taken))
 
-    return max((_replayed(problem, order, latest) for latest in (False, True)), key=agreement)
+    cheapest = _replayed(problem, order, latest_wins=False)
+    if agreement(cheapest) == len(steps):
+        return cheapest
+    return max(cheapest, _replayed(problem, order, latest_wins=True), key=agreement)
 
 
 def _replayed(problem: Problem, order: list[Node], latest_wins: bool) -> list[Event]:
     start = problem.start
-    events: list[Event] = [(State.FRONTIER, start, start)]
+    events: list[Event] = [(FRONTIER, start, start)]
     parent, cost, explored = {start: start}, {start: 0.0}, set()
     for cell in order:
         # A cell that nothing led to, such as a goal that is searched from, is its own parent.
-        events.append((State.EXPLORED, cell, parent.setdefault(cell, cell)))
+        events.append((EXPLORED, cell, parent.setdefault(cell, cell)))
         explored.add(cell)
+        so_far = cost.setdefault(cell, 0.0)
         for neighbour, step in problem.moves(cell).items():
-            new_cost = cost.setdefault(cell, 0.0) + step
-            is_better = neighbour not in cost or latest_wins or new_cost < cost[neighbour] - 1e-9
-            if is_better and neighbour not in explored:
-                parent[neighbour], cost[neighbour] = cell, new_cost
-                events.append((State.FRONTIER, neighbour, cell))
+            if neighbour in explored:
+                continue
+            if latest_wins or so_far + step < cost.get(neighbour, math.inf) - 1e-9:
+                parent[neighbour], cost[neighbour] = cell, so_far + step
+                events.append((FRONTIER, neighbour, cell))
     return events

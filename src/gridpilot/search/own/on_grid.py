@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import reprlib
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,8 @@ class GridProblem:
         return math.inf if stops is None else Route(self._grid, self.with_doorways(stops)).cost
 
     def grid_cells(self, cells: list[Cell]) -> NDArray[np.intc]:
-        return np.array(cells, np.intc).reshape(-1, 2) * self._scale + self._inset
+        numbers = np.fromiter(chain.from_iterable(cells), np.intc)
+        return numbers.reshape(-1, 2) * self._scale + self._inset
 
     def with_doorways(self, stops: NDArray[np.intc]) -> NDArray[np.intc]:
         return with_doorways(stops) if self._grid.thin_walls else stops
@@ -126,9 +128,10 @@ def own_route(
     result = attempt(problem, settings)
     recorded = None
     if trace:
-        states, cells, parents = map(list, zip(*result.events(), strict=True))
+        events = result.events()
+        states, cells, parents = ([event[part] for event in events] for part in range(3))
         recorded = Trace.from_events(grid, states, *map(problem.grid_cells, (cells, parents)))
-    dead_ends = [cell for state, cell, _ in walk_events(result.walk) if state is State.BACKTRACKED]
+    dead_ends = [cell for state, cell, _ in walk_events(result.walk) if state == State.BACKTRACKED]
     backed_out = problem.grid_cells(dead_ends).copy
     details = result.explored, result.looks.largest_frontier, recorded, backed_out
     if result.failure:
