@@ -129,8 +129,9 @@ def own_route(
     recorded = None
     if trace:
         events = result.events()
-        states, cells, parents = ([event[part] for event in events] for part in range(3))
-        recorded = Trace.from_events(grid, states, *map(problem.grid_cells, (cells, parents)))
+        cells = problem.grid_cells([cell for _, cell, _ in events])
+        parents = problem.grid_cells([parent for _, _, parent in events])
+        recorded = Trace.from_events(grid, [state for state, _, _ in events], cells, parents)
     dead_ends = [cell for state, cell, _ in walk_events(result.walk) if state == State.BACKTRACKED]
     backed_out = problem.grid_cells(dead_ends).copy
     details = result.explored, result.looks.largest_frontier, recorded, backed_out
