@@ -74,7 +74,7 @@ def test_a_failed_search_is_drawn(tries, kind, suffix):
         assert drawn.at(1, 2, 0.2, 0.2) == EXPLORED
         assert drawn.at(2, 3, 0.2, 0.2) == (FRONTIER if tries else EXPLORED)
     if suffix == "svg":
-        words = "out of tries, 4 cells explored" if tries else "no route, 6 cells explored"
+        words = "out of tries, 4 explored" if tries else "no route, 6 explored"
         assert words in texts_of("a.svg")
 
 

@@ -121,6 +121,20 @@ def test_compare_shows_costs_on_terrain_and_on_a_graph():
     assert [table[name]["cost"] for name in ("bfs", "ucs")] == ["450", "418"]
 
 
+@pytest.mark.parametrize(
+    "problem", ["demo --picture a.gif", "roads.edges --start Arad --goal Sibiu"]
+)
+def test_compare_goes_on_past_own_searches_that_fail(problem, tmp_path):
+    code = "def crash(maze): 1 / 0\ndef stay(maze): return [maze.start]\n"
+    (tmp_path / "my.py").write_text(code, encoding="utf-8")
+    args = "compare", *problem.split(), "--algorithm", "my.py:crash,my.py:stay", "--max-tries", 130
+    text = run(*args, cwd=tmp_path).stdout
+    assert re.search(
+        r"^bfs .*^my.py:crash +4? +error .*^my.py:stay +4? +wrong answer ", text, re.M | re.S
+    )
+    assert "line 1, in crash" in text and "which is not a goal" in text
+
+
 def test_compare_cuts_iterative_deepening_short_on_a_large_map(tmp_path):
     run("generate", file := tmp_path / "m.txt", "--rows", 701, "--cols", 701)
     assert len(table_of(file)) == len(ALGORITHMS)

@@ -11,13 +11,14 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.outcome import search, summary_of
+from gridpilot.cli.outcome import crashed, search, summary_of
 from gridpilot.cli.picture import check_picture_options, picture_options, save_picture
 from gridpilot.cli.printing import print_json
 from gridpilot.cli.problem import SearchProblem, load_problem, problem_options
 from gridpilot.cli.source import graph_options, read_source
 from gridpilot.cli.table import note_lines, table_lines
 from gridpilot.errors import OutOfTries
+from gridpilot.search.own.function import OwnAlgorithm, OwnCodeError
 from gridpilot.search.settings import ALGORITHMS, HAND_RULES, SearchSettings
 from gridpilot.view.scene import Scene
 
@@ -61,7 +62,7 @@ def command(as_json: bool, algorithms: Sequence[str], **options: Any) -> None:
     if as_json:
         print_json({"searches": rows, "notes": notes})
     else:
-        click.echo("\n".join((*table_lines(rows, with_costs), *note_lines(remarks))))
+        click.echo("\n".join((*table_lines(rows, with_costs), *note_lines(rows, remarks))))
     sys.exit(0 if any(row["found"] for row in rows) else 1)
 
 
@@ -76,7 +77,7 @@ def _compare_map(
 ) -> tuple[list[Row], list[str], list[Scene]]:
     """A row for each search, remarks on them, and their scenes if they are to be drawn."""
     usual = [name for name in ALGORITHMS if name not in HAND_RULES or common.move_set == "4"]
-    names = chosen if set(chosen) & {*ALGORITHMS, "auto"} else [*usual, *chosen]
+    names = [*usual, *chosen] if all(map(OwnAlgorithm.of, chosen)) else chosen
     rows, scenes = [], []
     remarks: list[str] = []
     for name in names:
@@ -85,7 +86,10 @@ def _compare_map(
         if is_hurried:
             settings = dataclasses.replace(settings, max_tries=QUICK_DEEPENING_TRIES)
         began = time.perf_counter()
-        outcome = search(problem, settings, trace=is_drawn)
+        try:
+            outcome = search(problem, settings, trace=is_drawn)
+        except OwnCodeError as error:
+            outcome = crashed(settings, error)
         ms = round(1000 * (time.perf_counter() - began), 3)
         rows.append(summary_of(outcome) | {"dead_ends": len(outcome.backed_out()), "ms": ms})
         remarks += outcome.notes

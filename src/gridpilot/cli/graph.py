@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.outcome import effort_of, frontier_keys, tidy, verdict_keys
+from gridpilot.cli.outcome import crashed, effort_of, frontier_keys, summary_of, tidy, verdict_keys
 from gridpilot.cli.printing import print_json
 from gridpilot.errors import BadInput, NoPath, OutOfTries
 from gridpilot.search.graph import (
@@ -20,6 +20,7 @@ from gridpilot.search.graph import (
     traverse,
 )
 from gridpilot.search.graph_searches import NO_GOAL
+from gridpilot.search.own.function import OwnAlgorithm, OwnCodeError
 from gridpilot.search.settings import GRAPH_ALGORITHMS, GUIDED, SearchSettings
 
 
@@ -89,16 +90,22 @@ def compare_graph(
     if problem.goal is NO_GOAL:
         raise BadInput("comparing searches on a graph needs --goal NODE")
     rows, notes = [], []
-    if not algorithms:
+    if all(map(OwnAlgorithm.of, algorithms)):
         has_estimates = problem.estimates is not None
-        algorithms = [name for name in GRAPH_ALGORITHMS if has_estimates or name != "greedy"]
+        usual = [name for name in GRAPH_ALGORITHMS if has_estimates or name != "greedy"]
+        algorithms = [*usual, *algorithms]
         notes += ["greedy is left out, since it needs --estimates"] * (not has_estimates)
     for name in algorithms:
         settings = problem.settings.for_algorithm(name)
         began = time.perf_counter()
-        outcome = problem.search(
-            settings, settings.is_own or settings.algorithm in ("auto", *GUIDED)
-        )
+        try:
+            outcome = problem.search(settings, settings.is_own or name in ("auto", *GUIDED))
+        except OwnCodeError as error:
+            rows.append(
+                summary_of(crashed(settings, error))
+                | dict.fromkeys(("move_set", "dead_ends", "ms"))
+            )
+            continue
         ms = round(1000 * (time.perf_counter() - began), 3)
         rows.append(_summary(outcome) | {"dead_ends": None, "ms": ms})
         notes += outcome.notes

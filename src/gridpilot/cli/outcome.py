@@ -9,12 +9,16 @@ import click
 
 from gridpilot.cli.printing import format_actions
 from gridpilot.cli.problem import SearchProblem
-from gridpilot.errors import SearchFailed, WrongAnswer
+from gridpilot.errors import BadInput, SearchFailed, WrongAnswer
 from gridpilot.search.own.function import OwnAlgorithm
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import PATH_STACK
+
+
+class Crashed(SearchFailed):
+    reason = "error"
 
 
 def search(
@@ -25,6 +29,13 @@ def search(
         return planner.plan(problem.start, problem.goals, trace)
     except SearchFailed as failure:
         return failure
+
+
+def crashed(settings: SearchSettings, error: BadInput) -> SearchFailed:
+    """The error of a user's own search as its outcome, so that a comparison can go on."""
+    failure = Crashed(str(error).removeprefix(f"{settings.algorithm} "))
+    failure.algorithm, failure.move_set = settings.algorithm, settings.move_set
+    return failure
 
 
 def summary_of(outcome: Route | SearchFailed) -> dict[str, Any]:

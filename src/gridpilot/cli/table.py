@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gridpilot.search.settings import HAND_RULES
 from gridpilot.search.trace import PATH_STACK
 
 HEADINGS = {
@@ -37,23 +38,27 @@ def table_lines(results: Sequence[Mapping[str, Any]], with_costs: bool) -> list[
     return _aligned(rows, keys, reasons)
 
 
-def note_lines(notes: Sequence[str]) -> list[str]:
-    """Notes for under the table. What is said of several searches is said once."""
+def note_lines(results: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> list[str]:
+    """For under the table: verdicts, and notes. What is said of several searches is said once."""
     subjects: dict[str, list[str]] = {}
-    for note in notes:
+    for note in dict.fromkeys(notes):
         subject, _, remark = note.partition(" ")
         subjects.setdefault(remark, []).append(subject)
+    texts = [f"{each['algorithm']}: {each['verdict']}" for each in results if "verdict" in each]
+    texts += [
+        f"note: {', '.join(names)}{':' * (len(names) > 1)} {remark}"
+        for remark, names in subjects.items()
+    ]
     lines = []
-    for remark, names in subjects.items():
-        # Only the first line is wrapped, since the others may quote code.
-        first, *rest = f"{', '.join(names)}{':' * (len(names) > 1)} {remark}".split("\n")
-        lines += [*textwrap.wrap(f"note: {first}", WIDTH, subsequent_indent="  "), *rest]
+    for text in texts:
+        first, *rest = text.split("\n")  # the rest may quote code, and is not wrapped
+        lines += [*textwrap.wrap(first, WIDTH, subsequent_indent="  "), *rest]
     return lines
 
 
 def _row(result: Mapping[str, Any]) -> dict[str, str]:
     row = {key: _format(result.get(key)) for key in HEADINGS}
-    if result.get("frontier_kind", "") in (PATH_STACK, ""):
+    if result["frontier_kind"] == PATH_STACK or result["algorithm"] in HAND_RULES:
         row["largest_frontier"] = "-"
     if len(name := row["algorithm"]) > LONGEST_NAME:
         row["algorithm"] = f"...{name[3 - LONGEST_NAME :]}"

@@ -40,9 +40,10 @@ class Board:
         """Walls, terrain and what the search has seen. A cross tells dead ends without colour."""
         scale, indexes = self.scale, self._ground
         if moment.states is not None:
-            indexes = shading.shaded(
-                indexes, shading.hues(moment.states[self.scene.box], scale.step)
-            )
+            hues = shading.hues(moment.states[self.scene.box], scale.step)
+            if self.scene.grid.thin_walls and scale.step == 1:
+                hues = _with_doorways_filled(hues)
+            indexes = shading.shaded(indexes, hues)
         yield Mosaic(scale.xs, scale.ys, indexes, shading.PALETTE)
         yield Rectangle(scale.left, scale.top, scale.width, scale.height, TEXT, border=1)
         if scale.cell >= MIN_CROSS_CELL and moment.states is not None:
@@ -200,6 +201,16 @@ def current_mark(x: float, y: float, side: int, radius: float, border: int) -> I
 def cross_marks(centres: NDArray[np.float64], cell: float) -> Lines:
     arms = 0.11 * cell * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
     return Lines((centres[:, None, None] + arms).reshape(-1, 2, 2), CROSS, max(1.0, cell / 22))
+
+
+def _with_doorways_filled(hues: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """An unused doorway between two coloured cells is coloured too, lest it look like a wall."""
+    hues = hues.copy()
+    for view in (hues, hues.T):
+        doorways = view[2:-1:2, 1::2]
+        between = np.minimum(view[1:-2:2, 1::2], view[3::2, 1::2])
+        doorways[...] = np.where(doorways, doorways, between)
+    return hues
 
 
 def _bends(points: ArrayLike) -> NDArray[np.float64]:

@@ -103,7 +103,7 @@ class Scene:
             found += f", cost {format_cost(outcome.cost)}" * (self.grid.costs is not None)
         else:
             found = outcome.reason
-        return f"{found}, {outcome.explored:,} cell{'s' * (outcome.explored != 1)} explored"
+        return f"{found}, {outcome.explored:,} explored"
 
     @cached_property
     def ending(self) -> Moment:
