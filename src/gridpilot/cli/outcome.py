@@ -97,10 +97,6 @@ def _length(route: Route) -> float:
     return route.length / 2 if route.grid.thin_walls else route.length
 
 
-def print_result(problem: SearchProblem, outcome: Route | SearchFailed, _: str = "") -> None:
-    click.echo("\n".join(result_lines(problem, outcome)))
-
-
 def result_lines(problem: SearchProblem, outcome: Route | SearchFailed) -> list[str]:
     """The outcome in words, with a line for each of the search's notes."""
     start, name = problem.format_cells([problem.start]), outcome.algorithm

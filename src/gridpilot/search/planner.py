@@ -150,17 +150,21 @@ class Planner:
             from gridpilot.search.own.on_grid import own_route
 
             return own_route(self.grid, self._method, self.settings, start, goals, trace)
-        if not trace and self._regions.known_disconnected(start, goals):
+        if self._regions.any_labels and not trace and self._regions.known_disconnected(start, goals):
             raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)
         recorded = self._trace(goals) if trace else None
         dead_ends: Callable[[], NDArray[np.intc]] = no_cells
         if kernel.packed_dead_ends:
             dead_ends = partial(_unpack, kernel.packed_dead_ends, kernel.width, kernel.border)
-        details = kernel.explored, kernel.largest_frontier, recorded, dead_ends
+        explored, largest = kernel.explored, kernel.largest_frontier
         if cells is not None:
             cells = with_doorways(cells) if self.grid.thin_walls else cells
-            return Route(self.grid, cells, *details, *self._about)
+            name, kind, moves, notes = self._about  # quicker than `*`, in a query of 2 microseconds
+            return Route(
+                self.grid, cells, explored, largest, recorded, dead_ends, name, kind, moves, notes
+            )
+        details = explored, largest, recorded, dead_ends
         if kernel.out_of_tries:
             raise OutOfTries.after(self._max_tries, *details)
         if not self._regions.known_disconnected(start, goals):

@@ -16,11 +16,10 @@ class Regions:
         self._kernel = kernel
         self._labels = np.zeros(kernel.flag_array.size, np.uint8)
         self._first_valid = self._next = 1  # a label below `_first_valid` counts as no label
+        self.any_labels = False
 
     def known_disconnected(self, start: int, goals: list[int]) -> bool:
         """Whether the labels prove that no goal can be reached from the start."""
-        if self._first_valid == self._next:
-            return False
         label_of, valid = self._labels.item, self._first_valid
         own = label_of(start)
         return all(label_of(goal) != own and max(label_of(goal), own) >= valid for goal in goals)
@@ -35,11 +34,11 @@ class Regions:
             self._labels.fill(0)
             self._first_valid = self._next = 1
         flood_fill, labels = self._kernel.flood_fill, self._labels
-        try_goal = self._first_valid == self._next and len(goals) == 1
+        try_goal = not self.any_labels and len(goals) == 1
         if not (try_goal and flood_fill(goals[0], labels, self._next, labels.size // 16)):
             flood_fill(start, labels, self._next, labels.size)
-        self._next += 1
+        self._next, self.any_labels = self._next + 1, True
 
     def forget(self) -> None:
         """Call when a wall has gone. A new wall needs no call, since it cannot join regions."""
-        self._first_valid = self._next
+        self._first_valid, self.any_labels = self._next, False
