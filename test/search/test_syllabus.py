@@ -210,7 +210,7 @@ def test_terrain_gets_its_cheapest_route_unless_another_search_is_asked_for():
     chosen, bfs, jps = (Planner(grid, name).plan((0, 0), (0, 4)) for name in ("auto", "bfs", "jps"))
     assert (chosen.algorithm, chosen.cost, chosen.notes) == ("astar", 8, ())
     assert (bfs.moves, bfs.cost) == (4, 16)
-    assert "does not look for the cheapest" in bfs.notes[0]
+    assert "may miss the cheapest" in bfs.notes[0]
     assert jps.cost == pytest.approx(4 + 2 * math.sqrt(2))
     assert "ran as astar" in jps.notes[0]
 

@@ -105,6 +105,19 @@ def test_the_cheapest_way_across_the_terrain_goes_round(search, cost):
     assert answer("solve", "terrain.csv", "--costs", *ends, *search)["cost"] == cost
 
 
+def test_routes_on_terrain_tell_the_cheapest_from_the_shortest():
+    result = answer("routes", "terrain.csv", "--costs", "--start", "0,0", "--goal", "0,4")
+    assert (result["shortest"], result["cheapest_cost"]) == (4, 8)
+
+
+def test_the_textbook_estimates_lead_greedy_astray_but_not_astar(tmp_path):
+    table = "Arad 366,Zerind 374,Sibiu 253,Timisoara 329,Fagaras 176,Rimnicu 193,Pitesti 100"
+    (tmp_path / "h.txt").write_text(table.replace(",", "\n"), encoding="utf-8")
+    rows = answer("compare", *ROMANIA[1:], "--estimates", tmp_path / "h.txt")["searches"]
+    found = {row["algorithm"]: (row["cost"], row["explored"]) for row in rows}
+    assert (found["greedy"], found["astar"], found["ucs"]) == ((450, 4), (418, 6), (418, 8))
+
+
 SHORTEST = {"L_maze": 16, "empty_maze": 14, "empty_maze_2": 14, "large_maze": 210}
 SHORTEST |= {"loops_maze": 23, "medium_maze": 68, "open_maze": 54, "small_maze": 19}
 SHORTEST |= {"wall_maze": 14}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import time
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,6 +41,7 @@ class GraphProblem:
         kind = f"{'a ' if directed else 'an un'}directed graph{' with weights' * self.weighted}"
         click.echo(f"{file.name}: read as {kind}", err=True)
         nodes = {str(node): node for node in self.edges}
+        _warn_of_lookalikes(file, nodes)
         self.start = nodes.get(start, start)
         self.goal = nodes.get(goals[0], goals[0]) if goals else NO_GOAL
         self.estimates: Mapping[Any, float] | None = None
@@ -110,6 +113,15 @@ def compare_graph(
         rows.append(_summary(outcome) | {"dead_ends": None, "ms": ms})
         notes += outcome.notes
     return rows, notes
+
+
+def _warn_of_lookalikes(file: Path, names: Iterable[str]) -> None:
+    """A name that is typed in two ways, such as Arad and ARAD, silently splits a node in two."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = re.sub(r"\s|\.$", "", unicodedata.normalize("NFKC", name)).casefold()
+        if len(plain) > 1 and seen.setdefault(plain, name) != name:
+            return click.echo(f"{file.name}: {seen[plain]!r} and {name!r} are two nodes", err=True)
 
 
 def _summary(outcome: GraphOutcome) -> dict[str, Any]:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
-import click
-
 from gridpilot.cli.printing import format_actions
 from gridpilot.cli.problem import SearchProblem
 from gridpilot.errors import BadInput, SearchFailed, WrongAnswer

@@ -11,8 +11,11 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
+from gridpilot.cli.outcome import tidy
 from gridpilot.cli.printing import print_json, print_scene
 from gridpilot.cli.problem import load_problem, problem_options
+from gridpilot.search.planner import Planner
+from gridpilot.search.route import Route
 from gridpilot.search.routes import DEFAULT_BUDGET, RouteSearch
 from gridpilot.search.settings import SearchSettings
 
@@ -49,12 +52,16 @@ def command(as_json: bool, limit: int, **options: Any) -> None:
         if as_json:
             listed.append(problem.user_cells(route.stops))
         else:
-            click.echo(f"route {number}: {route.moves} moves")
+            click.echo(f"route {number}: {_size(route)}")
             print_scene(problem.scene(route))
             click.echo()
     count, shortest = search.count_all(progress=_progress()), search.shortest
     if shortest:
         count = max(count, 1)  # the shortest is a route, even if the budget ended before any
+    cheapest = None
+    if shortest and problem.grid.costs is not None:
+        planner = Planner(problem.grid, "astar", **{name: options[name] for name in SETTINGS})
+        cheapest = planner.plan(problem.start, problem.goals)
     if as_json:
         print_json(
             {
@@ -62,6 +69,7 @@ def command(as_json: bool, limit: int, **options: Any) -> None:
                 "lower_bound": not search.complete,
                 "shortest": shortest and shortest.moves,
                 "shortest_cells": problem.user_cells(shortest.stops) if shortest else [],
+                **({"cheapest_cost": tidy(cheapest.cost)} if cheapest else {}),
                 "routes": listed,
                 "notes": problem.grid.notes,
             }
@@ -69,10 +77,18 @@ def command(as_json: bool, limit: int, **options: Any) -> None:
     elif shortest is None:
         click.echo("no route")
     else:
-        click.echo(f"shortest: {shortest.moves} moves")
+        click.echo(f"shortest: {_size(shortest)}")
         print_scene(problem.scene(shortest))
+        if cheapest:
+            click.echo(f"cheapest: {_size(cheapest)}")
+            print_scene(problem.scene(cheapest))
         click.echo(_total(search, count, limit))
     sys.exit(0 if shortest else 1)
+
+
+def _size(route: Route) -> str:
+    cost = "" if route.grid.costs is None else f", cost {route.cost:.10g}"
+    return f"{route.moves} moves{cost}"
 
 
 def _total(search: RouteSearch, count: int, limit: int) -> str:

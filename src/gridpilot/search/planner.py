@@ -150,7 +150,11 @@ class Planner:
             from gridpilot.search.own.on_grid import own_route
 
             return own_route(self.grid, self._method, self.settings, start, goals, trace)
-        if self._regions.any_labels and not trace and self._regions.known_disconnected(start, goals):
+        if (
+            self._regions.any_labels
+            and not trace
+            and self._regions.known_disconnected(start, goals)
+        ):
             raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)
         recorded = self._trace(goals) if trace else None

@@ -150,7 +150,7 @@ class SearchSettings(Settings):
     def notes(self, algorithm: str, weighted: bool) -> Iterator[str]:
         """Remarks on running `algorithm` with these settings, where moves are `weighted` or not."""
         if weighted and algorithm in COST_BLIND:
-            yield f"{algorithm} does not look for the cheapest route; ucs and astar do"
+            yield f"{algorithm} may miss the cheapest route, which ucs and astar find"
         for name in self.guidance:
             if name not in GUIDED.get(algorithm, ()):
                 yield f"{algorithm} takes no {name}"
