@@ -101,7 +101,7 @@ def test_a_diagonal_is_straight_and_fast():
 @pytest.mark.parametrize(
     ("flaws", "cap", "cause"),
     [
-        ({"realistic": True}, "near_walls", "s late and its pose is only an estimate"),
+        ({"realistic": True}, "near_walls", "s late, its pose is only an estimate"),
         ({"delay": 0.05}, "near_walls", "late"),
         ({"slip": 0.02}, "near_walls", "does not match its commands"),
         ({"noise": 0.001}, "near_walls", "does not match its commands"),

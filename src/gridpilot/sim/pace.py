@@ -53,4 +53,5 @@ def why_careful(navigator: Navigator) -> str:
         reasons.append("there are obstacles about")
     if is_seldom:
         reasons.append(f"odometry comes only {rate:.0f} times a second")
-    return " and ".join(reasons) or "it keeps a margin for errors and for what it has not seen"
+    *first, last = reasons or ["it keeps a margin for errors and for what it has not seen"]
+    return f"{', '.join(first)} and {last}" if first else last
