@@ -88,7 +88,7 @@ def test_a_straight_is_driven_at_the_limit():
     assert facts["time_s"] < 1.15 * (2.7 / 4 + 4 / 15)
     assert next(iter(facts["speed_caps"])) == "top_speed"
     assert sum(facts["speed_caps"].values()) == pytest.approx(1, abs=0.01)
-    assert "careful_because" not in facts
+    assert facts["careful_because"] is None
 
 
 def test_a_diagonal_is_straight_and_fast():

@@ -162,13 +162,14 @@ class Controller:
     @property
     def cap(self) -> Cap:
         """What set the speed in the last step."""
+        tracker = self.tracker
         if self.obstruction and not self._base.last.speed:
             return Cap.OBSTACLES
-        if not (self.tracker and self._base.last.speed):
+        if not (tracker and self._base.last.speed):
             return Cap.STANDING
         if self.phase is not Phase.FOLLOWING:
             return Cap.OFF_LINE if self.phase is Phase.REJOINING else Cap.BRAKING
-        cap, is_unseen = self.tracker.cap, self.tracker.stop_at == self._seen_to
+        cap, is_unseen = tracker.cap, tracker.stop_at == self._seen_to
         return Cap.LIDAR_RANGE if cap is Cap.OBSTACLES and is_unseen else cap
 
     def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from operator import itemgetter
 
 from gridpilot.control._line import Line
 from gridpilot.control._steering import extra_curvature, sideways_speed
@@ -60,8 +61,8 @@ class Tracker:
         """What set the last speed. `stop_at` counts as an obstacle, and `speed_cap` as a zone."""
         if self._is_ending_leg:
             return Cap.BRAKING
-        allowed = min(self._caps)
-        if cap := CAPS[self._caps.index(allowed)]:
+        allowed, cap = min(zip(self._caps, CAPS, strict=True), key=itemgetter(0))
+        if cap:
             return cap
         path, i = self.trajectory, self.line.capped_at
         if self.line.is_slowing and path.limit[i] < path.cap[i]:

@@ -13,7 +13,7 @@ from gridpilot.navigation.snapshot import State
 from gridpilot.planning.path import CellPath
 from gridpilot.sim.known import Run, known_drive, known_race
 from gridpilot.sim.loop import Loop
-from gridpilot.sim.pace import shares_of, why_careful
+from gridpilot.sim.pace import pace_of
 from gridpilot.sim.report import Report
 
 WATCH_EVERY = 0.1  # simulated seconds
@@ -34,28 +34,20 @@ def drive(loop: Loop, goal: Goal, watch: Callable[[Loop], None] = lambda loop: N
             race_from, raced = len(loop.log) - 1, path
         if len(loop.log) % ticks_per_watch == 0 or loop.done:
             watch(loop)
-    arrived, extra = loop.status.state is State.ARRIVED, _pace(loop, caps)
+    arrived, extra = loop.status.state is State.ARRIVED, pace_of(loop.log, caps, navigator)
     if arrived and raced and race_from is not None:
         extra |= _race(loop, goal, raced, caps[race_from - len(loop.log) :])
     elif arrived and mission.unknown and not mission.explore:
         extra |= _known(known_drive(loop, goal))
-    if extra.get("race_speed_caps", extra["speed_caps"]).keys() & {"near_walls", "control_rate"}:
-        extra["careful_because"] = why_careful(navigator)
     reason, gap = loop.status.reason, world.min_clearance
     return Report(arrived, reason, goal, world.contacts, gap, loop.log, extra, race_from)
-
-
-def _pace(loop: Loop, caps: Sequence[Cap], prefix: str = "") -> dict[str, Any]:
-    """Of the last rows of the log, one for each of `caps`."""
-    peak = max((row[4] for row in loop.log[len(loop.log) - len(caps) :]), default=0.0)
-    return {f"{prefix}peak_speed_mps": round(peak, 3), f"{prefix}speed_caps": shares_of(caps)}
 
 
 def _race(loop: Loop, goal: Goal, raced: CellPath, caps: Sequence[Cap]) -> dict[str, Any]:
     rows = loop.log[-len(caps) :]
     metres = sum(math.dist(a[1:3], b[1:3]) for a, b in pairwise(rows))
     race = Run(round(rows[-1][0] - rows[0][0], 3), round(metres, 4))
-    facts = {"race_time_s": race.seconds, **_pace(loop, caps, "race_")}
+    facts = {"race_time_s": race.seconds, **pace_of(rows, caps, loop.navigator, "race_")}
     if loop.planner.mission.unknown and not loop.planner.mission.explore:
         facts |= _known(known_race(loop, goal, Pose(*rows[0][1:4]), raced, race))
     return facts

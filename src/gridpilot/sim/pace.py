@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gridpilot.control.cap import Cap
 from gridpilot.navigation.navigator import Navigator
 
 NOTICEABLE = 0.025  # s of delay and lag; a prompt base may be thought to have this much
+WORTH_EXPLAINING = 0.05  # share of the time
 WORDS = {
     Cap.TOP_SPEED: "at top speed",
     Cap.ACCELERATING: "accelerating",
@@ -27,9 +29,17 @@ WORDS = {
 }
 
 
-def shares_of(caps: Sequence[Cap]) -> dict[str, float]:
-    """The share of these control steps that each cap had, the largest first."""
-    return {cap.value: round(steps / len(caps), 3) for cap, steps in Counter(caps).most_common()}
+def pace_of(
+    log: Sequence[Sequence[float]], caps: Sequence[Cap], navigator: Navigator, prefix: str = ""
+) -> dict[str, Any]:
+    """A report's keys for a log, with `Navigator.cap` at each of its steps."""
+    shares = {cap.value: round(steps / len(caps), 3) for cap, steps in Counter(caps).most_common()}
+    is_slowed = shares.get(Cap.NEAR_WALLS, 0) + shares.get(Cap.CONTROL_RATE, 0) > WORTH_EXPLAINING
+    return {
+        f"{prefix}peak_speed_mps": round(max(row[4] for row in log), 3),
+        f"{prefix}speed_caps": shares,
+        "careful_because": _why_careful(navigator) if is_slowed else None,
+    }
 
 
 def in_words(shares: Mapping[str, float]) -> str:
@@ -38,7 +48,7 @@ def in_words(shares: Mapping[str, float]) -> str:
     return ", ".join(f"{percent} % {words}" for percent, words in percents if percent)
 
 
-def why_careful(navigator: Navigator) -> str:
+def _why_careful(navigator: Navigator) -> str:
     """Why the robot passes walls more slowly than its limits allow, from what it has learnt."""
     base, robot, reasons = navigator.base, navigator.robot, []
     rate = 1 / base.odometry_period

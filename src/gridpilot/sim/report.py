@@ -63,7 +63,7 @@ class Report:
             text += f", up to {facts['overspeed_mps']:.3f} m/s over a zone's limit"
         if self.goal:
             text += f", {100 * facts['goal_error_m']:.1f} cm from the goal"
-        if "speed_caps" in facts:
+        if facts.get("peak_speed_mps"):
             text += f".\nPeak speed {facts['peak_speed_mps']:.2f} m/s; "
             text += f"the time went {in_words(facts['speed_caps'])}"
         if "race_time_s" in facts:
@@ -71,7 +71,7 @@ class Report:
         if "race_speed_caps" in facts:
             text += f", at up to {facts['race_peak_speed_mps']:.2f} m/s: "
             text += in_words(facts["race_speed_caps"])
-        if "careful_because" in facts:
+        if facts.get("careful_because"):
             text += f".\nIt slows near walls because {facts['careful_because']}"
         if "known_time_s" in facts:
             text += ".\nWith the map known from the start: "

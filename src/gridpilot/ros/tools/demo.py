@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 
+from gridpilot.control.cap import Cap
 from gridpilot.failures import Failure
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Grid
@@ -22,6 +23,7 @@ from gridpilot.ros.adapters.process import Process
 from gridpilot.ros.nodes.simulator import SimulatorNode
 from gridpilot.ros.nodes.stack import add_stack
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
+from gridpilot.sim.pace import pace_of
 from gridpilot.sim.report import Report
 
 Show = Callable[[Grid, Pose, Points, str, list[complex]], None]
@@ -57,6 +59,7 @@ class Demo:
             self._navigator.localization.place(scenario.initial_pose)
         self._speed = speed
         self._log: list[tuple[float, ...]] = []
+        self._caps: list[Cap] = []
         self._sent_at = 0.0
         self._goals = self._base.create_publisher(PoseStamped, "goal_pose", 1)
         self._base.on_step.append(self._record)
@@ -80,7 +83,8 @@ class Demo:
         reason = "interrupted" if interrupted else status.reason
         log = self._log or [(0.0, *world.pose, 0.0)]
         arrived = status.state is State.ARRIVED
-        return Report(arrived, reason, self._goal, world.contacts, world.min_clearance, log)
+        pace = pace_of(log, self._caps, self._navigator)
+        return Report(arrived, reason, self._goal, world.contacts, world.min_clearance, log, pace)
 
     def _send_goal(self) -> None:
         inputs = self._driver.inputs
@@ -93,6 +97,8 @@ class Demo:
         world, status = self._base.simulator, self._navigator.snapshot
         if status.state in NOT_BEGUN and not status.code and len(self._log) < 2:
             self._log.clear()
+            self._caps.clear()
+        self._caps.append(self._navigator.cap)
         self._log.append((world.time, *world.pose, world.velocity.speed))
         if status.active and self._speed:
             self._base.speed = self._speed
