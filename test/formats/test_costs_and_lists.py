@@ -48,6 +48,12 @@ def test_a_spreadsheets_error_is_named_by_its_cell(costs, ends):
         load_map(["1,1,0", "1,0,#DIV/0!", "1,1,1"], costs=costs, **ends)
 
 
+@pytest.mark.parametrize("word", ["#DIV/0!", "about 2.5"])
+def test_a_word_does_not_make_the_first_row_a_title(word):
+    with pytest.raises(BadInput, match=r"line 1: cell \(0, 1\)"):
+        load_map([f"1,{word},0", "4,1,12", "3,3,7"], costs=True)
+
+
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [("-1", "not a cost"), ("nan", "not a number"), ("", "empty"), ("1,000", "1000 or 1.000")],

@@ -28,6 +28,13 @@ KINDS = {
     "thin": {},
     "thick": {"wall": (0.3, 0.55)},
     "no margin": {"margin": (0, 0), "wall": (0.06, 0.5)},
+    "no margin, faint": {
+        "margin": (0, 0),
+        "wall": (0.04, 0.08),
+        "smooth": 3,
+        "jpeg": (60, 90),
+        "ink": [(110, 110, 110)],
+    },
     "hairlines": {"wall": (0, 0), "ink": [(0, 0, 0), (130, 130, 130), (200, 200, 200)]},
     "slanted hairlines": {"wall": (0, 0), "turn": 45, "ink": [(0, 0, 0), (150, 150, 150)]},
     "anti-aliased": {"smooth": 3, "wall": (0.03, 0.2), "turn": 5, "pitch": (8, 30)},

@@ -37,7 +37,7 @@ def test_every_kind_is_solved_with_no_options(tmp_path, kind):
 def test_the_judge_tells_a_wrong_route(tmp_path):
     sample = make_picture(tmp_path, "corner openings", 0, margin=(2, 2))
     start, goal = map(sample.pixel, sample.maze.ends)
-    assert sample.fault([start, goal]) == "through a wall"
+    assert sample.fault(np.linspace(start, goal, 999)) == "through a wall"
     assert sample.fault([start, (0, 0)]) == "wrong ends"
     assert sample.fault([start, (0, 0), (0, 9999), (9999, 9999), goal]) == "round the outside"
 
@@ -99,6 +99,15 @@ def test_marks_of_one_pixel_give_the_exact_count(tmp_path):
     assert np.array_equal(grid.occupancy, maze.occupancy)
 
 
+def test_a_blue_mark_is_named_and_may_be_given_as_an_end(tmp_path):
+    maze = generate_maze(11, 15, 5)
+    pixels = np.dstack([255 * ~maze.blocked()] * 3)
+    pixels[maze.start], pixels[maze.goals[0]] = (0, 0, 255), (255, 0, 0)
+    path = saved(tmp_path, pixels.repeat(9, 0).repeat(9, 1))
+    assert "blue at 85,13" in load_map(path).notes[-1]
+    assert route_of(load_map(path, start=(85, 13)), (85, 13)).cells[-1].tolist() == [13, 121]
+
+
 @pytest.mark.parametrize("shade", [0, 150, 215])
 def test_a_maze_that_one_wall_shuts_has_no_route_however_pale_that_is(tmp_path, shade):
     walls = block_maze()
@@ -107,8 +116,10 @@ def test_a_maze_that_one_wall_shuts_has_no_route_however_pale_that_is(tmp_path, 
     pixels[tuple(next(cell for cell in cells[len(cells) // 2 :] if cell.sum() % 2))] = shade
     sizes = [np.where(np.arange(side) % 2, 20, 2) for side in walls.shape]
     pixels = np.pad(pixels.repeat(sizes[0], 0).repeat(sizes[1], 1), 20, constant_values=255)
+    grid = load_map(saved(tmp_path, pixels))
+    assert "may be misread" in grid.notes[-1]
     with pytest.raises(NoPath):
-        route_of(load_map(saved(tmp_path, pixels)))
+        route_of(grid)
 
 
 def test_obstacles_on_an_open_floor_are_read_pixel_for_pixel(tmp_path):

@@ -20,13 +20,23 @@ class TrueMaze:
         misses = [np.hypot(*(points[[0, -1]] - e).T).max() for e in (self.ends, self.ends[::-1])]
         if min(misses[: 1 + either_way]) > 1 + slack:
             return "wrong ends"
-        for piece in np.array_split(np.arange(len(points) - 1), len(points) // 500 + 1):
-            if crossings(points[piece], points[piece + 1], self.walls).any():
-                return "through a wall"
+        if self._passes_a_wall(points):
+            return "through a wall"
         some = points[:: len(points) // 500 + 1]
         outside = crossings(some, some + np.array([1e3, 0.123]), self.outline).sum(axis=1) % 2 == 0
         from_ends = np.linalg.norm(some[outside, None] - self.ends, axis=2).min(axis=1)
         return "round the outside" if (from_ends > 0.8 + slack).any() else None
+
+    def _passes_a_wall(self, points):
+        """A hairline's pixels stray from the true line, so the route may cross that and return."""
+        hits = []
+        for piece in np.array_split(np.arange(len(points) - 1), len(points) // 500 + 1):
+            steps, walls = np.nonzero(crossings(points[piece], points[piece + 1], self.walls))
+            hits += zip(piece[steps], np.diff(self.walls[walls], axis=1)[:, 0], strict=True)
+        return len(hits) % 2 or any(
+            back - out > 3 or not np.allclose(one, other)
+            for (out, one), (back, other) in zip(hits[::2], hits[1::2], strict=True)
+        )
 
 
 def crossings(first, second, segments):

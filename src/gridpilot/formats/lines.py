@@ -12,6 +12,7 @@ from gridpilot.grid.grid import check_size
 SAMPLE_LINES = 50  # how many lines are examined to detect the layout
 SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
 WORD = re.compile(r"[^\W\d_]{3,}")
+DIGITS = re.compile(r"[\d.]*\d$")
 UNDERLINE = re.compile(r"\s*(={3,}|-{3,})\s*")
 TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s,;]+""")
 LIST_START = re.compile(r"[\[{(]\s*(?:(?:#|//).*\n\s*)?[\[{(]|^ *[\[{].*[\]}],?\s*[\[{]", re.M)
@@ -107,6 +108,14 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
             return False  # the cells are words, such as True and False
         middle = filled[len(filled) // 2]
         cells, known = TOKEN.findall(text), set(TOKEN.findall(middle.text.upper()))
+        row = TOKEN.findall(middle.text)
+        if line is not middle and any(map(DIGITS.match, row)):
+            fields = [field.strip() for field in re.split("[,;\t]", text)]
+            fields = fields if len(fields) > 1 else cells
+            if len(fields) == len(row) > 2 and 2 * sum(map(bool, map(DIGITS.match, fields))) > len(
+                row
+            ):
+                return False  # a row of costs, which need not repeat from row to row
         if (
             line is not middle
             and len(cells) > 2

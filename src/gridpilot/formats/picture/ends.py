@@ -12,6 +12,7 @@ from scipy import ndimage
 from gridpilot.errors import BadInput
 from gridpilot.formats.picture.ink import Mask
 from gridpilot.formats.picture.marks import Mark
+from gridpilot.formats.picture.outline import MAX_LABELLED
 from gridpilot.grid.grid import Cell, grow_box
 
 ROLES = {"green": "start", "red": "goal"}
@@ -46,6 +47,17 @@ class Site:
         if cell is None or not (0 <= cell[0] < rows and 0 <= cell[1] < cols):
             return False
         return bool(self.outside[cell] and not self.ink[cell])
+
+    def are_apart(self, start: Cell | None, goal: Cell | None) -> bool:
+        """Whether both are floor, and no floor joins them. A huge picture is not checked."""
+        if start is None or goal is None or self.floor.size > MAX_LABELLED:
+            return False
+        if not (
+            (np.array([start, goal]) >= 0) & (np.array([start, goal]) < self.floor.shape)
+        ).all():
+            return False
+        regions, _ = ndimage.label(self.floor)
+        return bool(0 != regions[start] != regions[goal] != 0)
 
     def open_lane(self, cell: Cell, name: str) -> Cell:
         """Make floor of the paper between a cell in the margin and its opening, and return that.
@@ -84,7 +96,8 @@ def choose_ends(
     """
     ends, words, taken = {}, [], {}
     for colour, role in ROLES.items():
-        places = _marked_places(site, [mark for mark in marks if mark.colour == colour])
+        own = [mark for mark in marks if mark.colour == colour and not given[role]]
+        places = _marked_places(site, own)
         if len(places) == 1:
             ends[role] = places[0]
             by = "the opening by " * (places[0] in site.openings)
@@ -96,6 +109,7 @@ def choose_ends(
     for role in ROLES.values():
         if (cell := given[role]) and site.is_outside(cell):
             taken[role] = site.open_lane(cell, role)
+            words.append(f"the {role} is outside, by the opening at {_text(taken[role])}")
         elif (cell := cell or ends.get(role)) and (
             door := site.opening_near(cell, 1.5 * site.corridor)
         ):
@@ -113,7 +127,9 @@ def choose_ends(
         ends |= dict(zip(wanted, free, strict=True))
         words += [f"the {role} is the opening at {_text(ends[role])}" for role in wanted]
     elif wanted:
-        words += ["there is no green or red mark"] * (not words)
+        words += ["there is no green or red mark"] * (not (words or any(given.values())))
+        if blue := [mark.centre for mark in marks if mark.colour not in ROLES]:
+            words.append(f"there is blue at {_listed(blue)}")
         words += [describe_openings(site.openings)] * bool(site.corridor)
     return ends, "; ".join(words)
 
@@ -145,7 +161,7 @@ def _marked_places(site: Site, marks: list[Mark]) -> list[Cell]:
         for m in marks
         if (np.minimum(m.centre, site.ink.shape - np.array(m.centre)) > m.size / 2).all()
     ]
-    doors = (site.opening_near(m.centre, 3 * (site.corridor + m.size)) for m in marks)
+    doors = (site.opening_near(m.centre, 2 * site.corridor + 3 * m.size) for m in marks)
     return sorted({door for door in doors if door})
 
 

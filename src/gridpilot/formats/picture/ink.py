@@ -21,7 +21,7 @@ BLACK = 0.45  # the share of the light that a thick wall in a photo leaves, at m
 GREY = 0.8
 BILINEAR = 2  # Pillow's name for it differs between versions
 FAINTEST = 14  # the least contrast that can be ink, of 255
-LEVELS = (0.08, 0.25, 0.45, 0.62)  # thresholds to try, as shares of the strongest ink's contrast
+LEVELS = (0.08, 0.15, 0.27, 0.45, 0.62)  # thresholds, as shares of the strongest ink's contrast
 SAMPLE_LINES = 300
 
 
@@ -107,7 +107,9 @@ def _paper(planes: Pixels, flat: Pixels | None) -> Pixels:
 
     def closed(share: float) -> Pixels:
         size = max(9, int(share * min(planes.shape[1:])) | 1)
-        padded = np.pad(planes, ((0, 0), (size, size), (size, size)), "edge")
+        padded = np.pad(
+            planes, ((0, 0), (size, size), (size, size)), "symmetric"
+        )  # an outer wall stays thin
         return ndimage.grey_closing(padded, (1, size, size))[:, size:-size, size:-size]
 
     wide = closed(WIDE_WALL)

@@ -98,7 +98,7 @@ class Figures:
 
     def is_straight(self, number: int, corridor: float) -> bool:
         spread = np.linalg.eigvalsh(np.cov(np.nonzero(self.mask(number))))[0]
-        return bool(spread < (corridor / 4) ** 2)
+        return bool(spread < (0.45 * corridor) ** 2)
 
     def meets_border(self, number: int) -> bool:
         sides = zip(self.boxes[number], self.labels.shape, strict=True)
@@ -156,10 +156,17 @@ def find_maze(ink: Mask) -> Maze | None:
         small = figures if step == coarse else Figures(pooled(ink, step))
         seed = int(np.bincount(small.labels[pooled(own, step)]).argmax())
         if small.is_blotchy(seed, corridor / step):
-            continue
+            if (
+                figures.meets_border(number)
+                or figures.extents[number] < min(ink.shape) / coarse / 2
+            ):
+                continue
+            break  # it may be half of a maze in noise, whose other half must not pass for all
         if outline := _maze_around(small, seed, corridor / step):
             found.append(Maze(outline, step, corridor))
-            intricate = outline.crossings > 3.5 and outline.joined > 0.5
+            intricate = (
+                outline.crossings > 3.5 and outline.joined > 0.5 and len(outline.openings) < 6
+            )
             if outline.wall_share < 0.7 and (outline.has_two_openings or intricate):
                 return found[-1]
     return max(found, key=lambda maze: maze.outline.joined * maze.area, default=None)
@@ -184,8 +191,8 @@ def _maze_around(figures: Figures, seed: int, corridor: float) -> Outline | None
 def _choices_of_walls(figures: Figures, seed: int, corridor: float) -> Iterator[Mask]:
     """The seed and the figures beside it, with all that lies among them. The likeliest is first.
 
-    Two openings cut a maze's walls into two figures, drawn with the same pen. Words, cartoons and
-    the table are thicker, a ring is most likely a frame, and a straight line may underline a title.
+    Two openings cut a maze's walls into two figures, drawn with the same pen. Cartoons and
+    the table are thicker, a ring is most likely a frame, and a straight figure may be a title.
     """
     large = {number for number in figures.longest if figures.extents[number] >= 2.5 * corridor}
     pen = figures.thickness(seed, corridor)

@@ -1,7 +1,8 @@
-"""Finds green and red marks, and the walls that they hide."""
+"""Finds coloured marks, and the walls that they hide."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,7 +14,9 @@ from scipy.spatial.distance import cdist
 from gridpilot.formats.picture.ink import EIGHT, FAINTEST, Mask, Pixels, grown, sample_of
 from gridpilot.grid.grid import Box, Cell, box_of, grow_box
 
-CHANNELS = {"green": 1, "red": 0}
+CHANNELS = {"green": 1, "red": 0, "blue": 2}
+# How far off a hue may be. Brown wood and orange are not red, while many greens lean to blue.
+PURITY = {"green": 0.6, "red": 1.6, "blue": 0.6}
 VIVID, TINTED = 32, 8  # by how much a mark's own channel exceeds the others; and its fringe's
 LARGEST = 0.3  # of the picture's longer side
 LEAST_FILL = 0.1  # of the square round it; what is thinner is a line
@@ -30,9 +33,12 @@ class Mark:
     box: Box
     mask: Mask
 
+    def covers(self, cell: Cell | None) -> bool:
+        return cell is not None and math.dist(cell, self.centre) <= 0.75 * self.size
+
 
 def find_marks(pixels: Pixels) -> list[Mark]:
-    """Compact patches of green or red, unless that is the colour of the walls or of the paper."""
+    """Compact patches of green, red or blue, unless the walls or the paper have that colour."""
     if pixels.shape[2] == 1:
         return []
     # White balance: the paper, if it is light, becomes white.
@@ -48,12 +54,12 @@ def _marks(planes: list[Pixels], colour: str) -> list[Mark]:
     second, third = (plane for plane in planes if plane is not own)
     other = np.maximum(second, third)
     excess = own - np.minimum(own, other)
-    tint = int(np.median(sample_of(excess)))  # the paper's, or the lamp's
+    centre = tuple(slice(side // 3, side - side // 3) for side in own.shape)
+    tint = int(np.median(sample_of(excess[centre])))  # the paper's, or the lamp's
     vivid = excess > min(VIVID + tint, 254)
     if not (area := box_of(vivid)):
         return []
-    # Orange, brown and purple are not red, nor is cyan green.
-    off_hue = (other[area] - np.minimum(second[area], third[area])) * 0.6 > excess[area]
+    off_hue = (other[area] - np.minimum(second[area], third[area])) * PURITY[colour] > excess[area]
     vivid[area] &= ~off_hue & (excess[area] > own[area] // 4)
     area = grow_box(area, max(vivid.shape) // 20 + 8, vivid.shape)
     labels, _ = ndimage.label(vivid[area], EIGHT)
@@ -61,14 +67,13 @@ def _marks(planes: list[Pixels], colour: str) -> list[Mark]:
     boxes = ndimage.find_objects(labels)
     extents = np.array([0, *(max(s.stop - s.start for s in box) for box in boxes)])
     large = extents > max(1, LARGEST * max(vivid.shape))
+    strengths = np.bincount(labels[vivid[area]], excess[area][vivid[area]], 1) / sizes.clip(1)
     sizes[large] = 0
+    sizes[strengths < strengths[sizes >= min(sizes.max(), 9)].max() / 2] = 0  # stains beside a mark
     patches = np.flatnonzero(sizes > sizes.max() // 20)
     middle = np.zeros_like(vivid)
     middle[area] = large[labels] if large.any() else False
-    if (
-        len(patches) > MOST_PATCHES
-        or middle[tuple(slice(n // 3, -n // 3) for n in own.shape)].any()
-    ):
+    if len(patches) > MOST_PATCHES or middle[centre].any():
         return []
     marks = []
     for label in patches[sizes[patches] >= LEAST_FILL * extents[patches] ** 2]:

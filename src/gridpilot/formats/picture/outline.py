@@ -16,7 +16,7 @@ from gridpilot.grid.grid import Box, Cell, box_of
 BALLS = (1.15, 2.5)
 NARROWEST_OPENING = 0.3  # in corridors; what is narrower is a crack
 LEAST_REGION = 0.12  # of the floor; a smaller region that is open to the outside is only a nook
-MAX_LABELLED = 20_000_000  # pixels; the floor of a larger maze is judged by a part of it
+MAX_LABELLED = 20_000_000  # pixels; a larger floor is too slow to split into regions
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from gridpilot.formats.picture.ends import Site, choose_ends
+from gridpilot.formats.picture.ends import ROLES, Site, choose_ends
 from gridpilot.formats.picture.ink import (
     EIGHT,
     FAINTEST,
@@ -32,6 +32,10 @@ from gridpilot.grid.picture import TURNS, Picture
 EXIF_ORIENTATION = 274
 ALL_JOINED, SHATTERED = 0.97, 0.25  # shares of the floor in its largest region
 MOSTLY_WALL = 0.66
+MISREAD = (
+    "walls part the start from the goal, so the picture may be misread; "
+    "`gridpilot convert PICTURE walls.png` shows what was taken for wall"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +66,9 @@ def read_picture(
     or a `goal` in the margin gets a lane to its opening.
     """
     pixels = pixels_of(image)
-    marks = find_marks(pixels)
+    found = find_marks(pixels)
+    # Blue has no meaning of its own: it may be an obstacle, unless the user puts an end on it.
+    marks = [m for m in found if m.colour in ROLES or m.covers(start) or m.covers(goal)]
     reading = _read(pixels, marks, bool(light))
     if light is None and not _is_convincing(reading):
         other = _read(pixels, marks, True)
@@ -80,17 +86,18 @@ def read_picture(
     picture = Picture(pixels, corridor, turn if turn in TURNS else 1)
     ends, words = choose_ends(
         site,
-        marks,
+        found,
         {"start": start, "goal": goal},
         lambda cell: tuple(picture.upright_cells(np.array([cell]))[0]),
     )
+    doubt = MISREAD * site.are_apart(start or ends.get("start"), goal or ends.get("goal"))
     occupancy = (~site.floor).view(np.int8)
     occupancy *= OCCUPIED
     return Grid(
         occupancy,
         start=ends.get("start"),
         goals=(ends["goal"],) if "goal" in ends else (),
-        notes=tuple(filter(None, (_describe(reading, picture), words))),
+        notes=tuple(filter(None, (_describe(reading, picture), words, doubt))),
         scaled=False,
         picture=picture,
     )
@@ -125,7 +132,7 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
         if best.joined > ALL_JOINED and best.maze and len(best.maze.openings) <= 2:
             break
     assert best is not None
-    return _mended(best, contrast > thresholds[len(thresholds) // 3])
+    return _mended(best, contrast > thresholds[(len(thresholds) - 1) // 2])
 
 
 def _mended(reading: Reading, firm: Mask) -> Reading:
