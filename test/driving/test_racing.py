@@ -9,6 +9,7 @@ from closed_loop import assert_arrived, assert_within_limits
 from fastest_time import fastest_time
 
 import gridpilot
+from gridpilot.control.base_model import BaseModel
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.scale import at_scale
@@ -130,6 +131,13 @@ def test_a_base_that_weakens_at_speed_leaves_the_racing_line_untouched(seconds):
     assert not loop.navigator.controller.tracker.is_flat_out
     loop.run()
     assert_arrived(loop, *scenario.goal[:2])
+
+
+def test_a_mouse_goes_flat_out_only_where_no_command_can_be_late():
+    base = BaseModel(load_robot("micromouse"))
+    assert not base.can_race
+    base.run_in_lockstep(0.02)
+    assert base.can_race
 
 
 def test_only_micromice_are_racers_and_only_fast_ones_need_more_odometry():

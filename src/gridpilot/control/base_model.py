@@ -53,7 +53,8 @@ class BaseModel:
         self._lesson = -math.inf, Pose()  # when and where the present one began
         self._lessons = 0
         self._response = Response(robot)
-        self._obedience = Obedience(robot) if robot.is_racer else None
+        self._obedience: Obedience | None = None
+        self.is_in_lockstep = False
         self._deadbands = Deadbands(robot)
         self.robot = robot
         self._update_latency(self.period)
@@ -66,6 +67,15 @@ class BaseModel:
     @robot.setter
     def robot(self, robot: Robot) -> None:
         self._robot = robot
+        self._update_limits()
+
+    def run_in_lockstep(self, period: float) -> None:
+        """Promise a command after every `period`, without fail. Over a network none can.
+
+        Only then may a racer go flat out, since one stall would take it into a wall.
+        """
+        self.is_in_lockstep, self.period = True, min(self.period, period)
+        self._obedience = Obedience(self._robot) if self._robot.is_racer else None
         self._update_limits()
 
     def learn_from(self, other: BaseModel) -> None:

@@ -62,7 +62,7 @@ class Loop:
         odometry_rate = sim.odometry_rate(robot)
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / odometry_rate)
         self.dt = 1 / (odometry_rate * self._ticks_per_odometry)
-        self.navigator.base.period = min(self.navigator.base.period, self.dt)
+        self.navigator.base.run_in_lockstep(self.dt)
         self._has_lidar = sim.lidar or driver.unknown
         self._obstacles = self.navigator.perception.obstacles.points
         self.masks = Masks()

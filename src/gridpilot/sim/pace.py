@@ -55,6 +55,8 @@ def _why_careful(navigator: Navigator) -> str:
     is_seldom = rate < 0.95 * (robot.racing_rate if robot.is_racer else 30)
     if base.lateness > NOTICEABLE:
         reasons.append(f"its base answers {base.lateness:.2f} s late")
+    elif robot.is_racer and not base.is_in_lockstep:
+        reasons.append("its commands go over a network, which may stall")
     elif robot.is_racer and not (base.is_exact or is_seldom):
         reasons.append("its odometry does not match its commands exactly")
     if not navigator.localization.is_exact:
