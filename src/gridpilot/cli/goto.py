@@ -23,7 +23,6 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.places import find_place
 from gridpilot.geometry import Goal
 from gridpilot.navigation.snapshot import Snapshot, State
-from gridpilot.ros.adapters.signals import on_ending_signal
 
 if TYPE_CHECKING:
     from gridpilot.ros.tools.client import Client
@@ -82,6 +81,7 @@ def command(
     Metres and radians. Without a YAW, any final heading will do. A NAME is one of `gridpilot
     places`.
     """
+    from gridpilot.ros.adapters.signals import on_ending_signal  # its signals are POSIX only
     from gridpilot.ros.tools.client import Client
     from gridpilot.ros.tools.patrol import Patrol
 

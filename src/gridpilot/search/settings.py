@@ -47,6 +47,7 @@ def algorithm_named(name: str) -> str:
     plain = ALIASES.get(plain, plain)
     if plain != "auto" and plain not in ALGORITHMS:
         hint = "; for weighted A*, give astar a weight" if plain.startswith("w") else ""
+        hint += "; flood fill is run by `gridpilot mouse MAZE`" * plain.startswith("flood")
         raise BadInput(
             f"algorithm must be one of auto, {', '.join(ALGORITHMS)} or FILE.py:FUNCTION, "
             f"not {name!r}{hint}"
