@@ -112,6 +112,8 @@ def test_compare_tells_the_stack_of_dfs_from_a_frontier():
         ("-", "-"),
     ]
     assert "cost" not in table["bfs"]
+    (dfs,) = answer("compare", "dead_end", "--algorithm", "dfs")["searches"]
+    assert (dfs["largest_frontier"], dfs["deepest_stack"]) == (None, 9)
 
 
 def test_compare_shows_costs_on_terrain_and_on_a_graph():

@@ -20,6 +20,7 @@ from gridpilot.cli.table import note_lines, table_lines
 from gridpilot.errors import OutOfTries
 from gridpilot.search.own.function import OwnAlgorithm, OwnCodeError
 from gridpilot.search.settings import ALGORITHMS, HAND_RULES, SearchSettings
+from gridpilot.search.trace import PATH_STACK
 from gridpilot.view.scene import Scene
 
 SHARED_SETTINGS = [each.name for each in SearchSettings.describe() if each.name != "algorithm"]
@@ -59,6 +60,9 @@ def command(as_json: bool, algorithms: Sequence[str], **options: Any) -> None:
         rows, remarks, scenes = _compare_map(problem, common, chosen, bool(options["picture"]))
         notes, with_costs = [*problem.grid.notes, *remarks], problem.grid.costs is not None
         save_picture(options, scenes)
+    for row in rows:
+        if row["frontier_kind"] == PATH_STACK:  # it holds only a path, given as `deepest_stack`
+            row["largest_frontier"] = None
     if as_json:
         print_json({"searches": rows, "notes": notes})
     else:

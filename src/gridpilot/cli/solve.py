@@ -42,13 +42,13 @@ def command(as_json: bool, animate: bool, step: bool, **options: Any) -> None:
     problem = load_problem(options)
     outcome = search(problem, settings, trace=is_drawn)
     scene = problem.scene(outcome, outcome.algorithm)
+    lines = [] if as_json else result_lines(problem, outcome)
     save_picture(options, [scene])
     if animate or step:
         _replay(scene, options["speed"] or 0, step, as_json)
     if as_json:
         print_json(summary_of(outcome) | json_lists(problem, outcome))
     else:
-        lines = result_lines(problem, outcome)
         if problem.grid.picture and not options["picture"]:
             lines.append("to draw it on the picture, add --picture solved.png")
         print_solution(scene, lines)

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gridpilot.search.settings import HAND_RULES
-from gridpilot.search.trace import PATH_STACK
 
 HEADINGS = {
     "algorithm": "search",
@@ -58,7 +57,7 @@ def note_lines(results: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> li
 
 def _row(result: Mapping[str, Any]) -> dict[str, str]:
     row = {key: _format(result.get(key)) for key in HEADINGS}
-    if result["frontier_kind"] == PATH_STACK or result["algorithm"] in HAND_RULES:
+    if result["algorithm"] in HAND_RULES:
         row["largest_frontier"] = "-"
     if len(name := row["algorithm"]) > LONGEST_NAME:
         row["algorithm"] = f"...{name[3 - LONGEST_NAME :]}"

@@ -165,7 +165,7 @@ class Board:
         texts += (
             [longest_text(costs[self.scene.box])] if costs is not None and self.shows_costs else []
         )
-        widest = max(1.5, *(text_width(text, 1) for text in texts))
+        widest = max(2, *(text_width(text, 1) for text in texts))
         return max(MIN_TEXT, int(CORNER * self.scale.cell / widest))
 
     @cached_property
@@ -204,12 +204,12 @@ def cross_marks(centres: NDArray[np.float64], cell: float) -> Lines:
 
 
 def _with_doorways_filled(hues: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """An unused doorway between two coloured cells is coloured too, lest it look like a wall."""
+    """A doorway between two coloured cells matches one of them, lest it look like a wall."""
     hues = hues.copy()
     for view in (hues, hues.T):
         doorways = view[2:-1:2, 1::2]
         between = np.minimum(view[1:-2:2, 1::2], view[3::2, 1::2])
-        doorways[...] = np.where(doorways, doorways, between)
+        doorways[...] = np.where(between, between, doorways)
     return hues
 
 

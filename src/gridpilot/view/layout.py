@@ -115,7 +115,7 @@ class Contents:
         return (MIN_GRID_CELL, "--grid") if self.settings.grid else (0, "")
 
     def _within(self, width: int, height: int, needed: int) -> Layout | None:
-        """The layout with the largest cells, if there is room for any."""
+        """The layout with large cells in few rows of panels, if there is room for any."""
         count = len(self.scenes)
         across = min(width, 16 * height / 9)
         em = text_size(across * (1 if count <= 3 else 0.7))
@@ -123,7 +123,9 @@ class Contents:
         layouts = (self._in_columns(n, width, height, em, largest) for n in range(1, count + 1))
 
         def merit(layout: Layout) -> tuple[float, float]:
-            return layout.panels[0].scale.cell, -max(layout.width, 1.6 * layout.height)
+            rows = len({panel.top for panel in layout.panels})
+            filled = count / (rows * len({panel.left for panel in layout.panels}))
+            return layout.panels[0].scale.cell * filled / (rows + 1), -layout.width
 
         return max(filter(None, layouts), key=merit, default=None)
 

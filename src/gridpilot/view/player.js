@@ -54,6 +54,10 @@ for (const box of document.querySelectorAll(".gridpilot-player[data-frames]")) {
       ariaLabel: "Step of the search",
       oninput: () => goTo(slider.valueAsNumber),
     });
+    // JupyterLab would take the focus, and then the arrow keys, for itself.
+    controls.dataset.lmSuppressShortcuts = "true";
+    controls.onclick = (event) => event.target.focus();
+    controls.onkeydown = (event) => event.key.startsWith("Arrow") && event.stopPropagation();
     show(last);
   });
 }

@@ -27,8 +27,9 @@ STILLS, REPLAYS = (".png", ".svg"), (".gif", ".html")
 STILL_SIDE, REPLAY_SIDE = 1200, 800  # the usual size, which searches side by side get more of
 SIDE_BY_SIDE = 1.5
 MIN_FRAME_MS, MAX_FRAME_MS = 40, 60_000
-# A GIF has fewer frames the larger its maps are, since each frame costs a pass over their cells.
-MIN_FRAMES, MAX_FRAMES, CELLS_IN_ALL_FRAMES = 50, 250, 200_000_000
+# A GIF has fewer frames the more and larger its maps, since a frame is a pass over all cells.
+MIN_FRAMES, MAX_FRAMES = 50, 250
+CELLS_IN_ALL_FRAMES, MAPS_IN_ALL_FRAMES = 200_000_000, 1000
 PHOTO_COLOURS = 120
 
 
@@ -74,7 +75,8 @@ def check_search_picture(file: pictures.File, settings: PictureSettings) -> Path
 
 def _gif_frames(sheet: Sheet, speed: float) -> Iterator[tuple[Image.Image, int]]:
     cells = sum(scene.grid.occupancy.size for scene in sheet.scenes)
-    most = min(max(MIN_FRAMES, CELLS_IN_ALL_FRAMES // cells), MAX_FRAMES)
+    affordable = min(CELLS_IN_ALL_FRAMES // cells, MAPS_IN_ALL_FRAMES // len(sheet.scenes))
+    most = min(max(MIN_FRAMES, affordable), MAX_FRAMES)
     if any(scene.grid.picture for scene in sheet.scenes):  # its line takes long to work out
         most = MIN_FRAMES
     total_ms = 1000 * sheet.steps / speed

@@ -51,9 +51,9 @@ def ground(scene: Scene, step: int) -> NDArray[np.uint8]:
     if grid.costs is not None:
         low, high = scene.cost_range
         costs = blocks(np.add, grid.costs[box], step) / np.maximum(area - walls, 1)
-        if low < high:  # by ratio, so that one very dear cell does not make the rest look alike
-            levels = np.log(costs.clip(low, high) / low) * (DEAREST / np.log(high / low))
-            darkness = np.maximum(darkness, np.ceil(levels - 1e-6).astype(np.uint8))
+        if low < high:  # the root keeps one very dear cell from making the rest look alike
+            levels = DEAREST * np.sqrt((costs.clip(low, high) - low) / (high - low))
+            darkness = np.maximum(darkness, np.ceil(levels - 1e-3).astype(np.uint8))
     is_unknown = blocks(np.add, grid.occupancy[box] == UNKNOWN, step) > area // 2
     return darkness + is_unknown * np.uint8(HUES.index(Ink.UNKNOWN) * LEVELS)
 
