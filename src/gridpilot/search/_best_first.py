@@ -37,6 +37,7 @@ from cython.cimports.gridpilot.search.bits import lowest_bit
 from cython.cimports.gridpilot.search.calendar_queue import (
     RING,
     clear,
+    likely_next,
     pop,
     push,
     release,
@@ -58,6 +59,8 @@ from cython.cimports.libc.math import INFINITY, sqrt
 from gridpilot.search._terrain import survey
 from gridpilot.search.priority import AXIS_COSTS, DIAGONAL, Priority
 
+CACHED_CELLS = cython.declare(cython.int, 2**15)  # a smaller map stays in the processor's cache
+
 
 class BestFirstSearch(SearchKernel):
     """The fields are in _best_first.pxd. `nodes` is how many times a cell can be reached."""
@@ -73,6 +76,7 @@ class BestFirstSearch(SearchKernel):
             self.terrain_offset[move] = rows * self.map_cols + cols
         self.g_weight, self.h_weight = rule.g_weight, rule.h_weight
         self.long_axis_cost, self.short_axis_cost = AXIS_COSTS[rule.heuristic]
+        self.manhattan = rule.heuristic == "manhattan"
         self.euclidean = rule.heuristic == "euclidean"
         self.frontier.rank_step = -1 if rule.newest_first else 1
         self.frontier.scale = RING / (2 + 2 * self.h_weight)
@@ -100,6 +104,8 @@ class BestFirstSearch(SearchKernel):
         explored: cython.Py_ssize_t = 0
         reached: cython.Py_ssize_t = 1  # so the frontier holds reached - explored cells
         largest_frontier: cython.Py_ssize_t = 1
+        is_large: cython.bint = self.size > CACHED_CELLS
+        side: cython.int
 
         self.find_goal_box()
         clear(frontier)
@@ -114,21 +120,23 @@ class BestFirstSearch(SearchKernel):
             if flags[cell] & GOAL:
                 self.build_path(start, cell)
                 break
-            here: cython.Py_ssize_t = (item.row - self.border) * self.map_cols
-            here += item.col - self.border
-            moves: cython.uint = cheaper_moves(self, cell, here, item.g)
+            if is_large:  # much of the time is spent waiting for memory, so load it early
+                ahead = likely_next(frontier)
+                prefetch(frontier.pool.items + ahead.next)
+                for side in range(-1, 2):
+                    prefetch(flags + ahead.node + side * self.width)
+                    prefetch(self.g + ahead.node + side * self.width)
+                    prefetch(self.terrain + terrain_index(self, ahead.row + side, ahead.col))
+            here: cython.Py_ssize_t = terrain_index(self, item.row, item.col)
+            moves: cython.ulonglong = cheaper_moves(self, cell, here, item.g)
             while moves:
-                move: cython.int = lowest_bit(moves)
+                move: cython.int = lowest_bit(moves) >> 3
                 moves &= moves - 1
                 neighbour: cython.Py_ssize_t = cell + self.moves[move].offset
-                # It will be explored soon, so start loading the rows beside it into the cache.
-                prefetch(flags + neighbour - self.width)
-                prefetch(flags + neighbour + self.width)
-                prefetch(self.g + neighbour - self.width)
-                prefetch(self.g + neighbour + self.width)
-                if self.terrain:
-                    prefetch(self.terrain + here + self.terrain_offset[move] - self.map_cols)
-                    prefetch(self.terrain + here + self.terrain_offset[move] + self.map_cols)
+                if is_large:  # likewise for the cell beyond
+                    prefetch(flags + neighbour + self.moves[move].offset)
+                    prefetch(self.g + neighbour + self.moves[move].offset)
+                    prefetch(self.terrain + here + 2 * self.terrain_offset[move])
                 cost: cython.double = item.g + move_cost(self, here, move)
                 self.g[neighbour] = item.g if self.simple_moves else cost
                 self.reached[reached] = neighbour
@@ -161,14 +169,12 @@ class BestFirstSearch(SearchKernel):
 @cython.exceptval(check=False)
 def cheaper_moves(
     search: BestFirstSearch, cell: cython.Py_ssize_t, here: cython.Py_ssize_t, g: cython.double
-) -> cython.uint:
-    """A bit for each move that is the cheapest way so far to an unexplored neighbour.
+) -> cython.ulonglong:
+    """A byte for each move, which is 1 if it is the cheapest way yet to an unexplored neighbour.
 
     `here` is the cell's index in `terrain`, and `g` its cost.
     """
-    new: cython.uint = 0
-    waiting: cython.uint = 0
-    cheaper: cython.uint = 0
+    cheaper: cython.ulonglong = 0
     move: cython.int
     if not search.simple_moves:
         for move in range(search.move_count):
@@ -176,18 +182,30 @@ def cheaper_moves(
             flag: cython.int = search.flags[neighbour]
             if not (flag & VISITED or hits_wall(search.flags, cell, search.moves[move])):
                 is_cheaper: cython.bint = g + move_cost(search, here, move) < search.g[neighbour]
-                cheaper |= (is_cheaper | (flag & IN_FRONTIER == 0)) << move
+                is_cheaper |= flag & IN_FRONTIER == 0
+                cheaper |= cython.cast(cython.ulonglong, is_cheaper) << 8 * move
         return cheaper
     # The usual four moves, with few branches, since on rough terrain none can be predicted. All
     # four ways into a cell cost the same, so `search.g` holds the g of the cell's parent.
+    around: cython.uint = 0  # the neighbours' flags, a byte each, to be tested all at once
     for move in range(4):
-        flag = search.flags[cell + search.moves[move].offset] & (WALL | VISITED | IN_FRONTIER)
-        new |= (flag == 0) << move
-        waiting |= (flag == IN_FRONTIER) << move
+        around |= (
+            cython.cast(cython.uint, search.flags[cell + search.moves[move].offset]) << 8 * move
+        )
+    is_open: cython.uint = ~(around // WALL | around // VISITED) & 0x01010101
+    waiting: cython.uint = is_open & around // IN_FRONTIER
     if waiting:
         for move in range(4):
-            cheaper |= (g < search.g[cell + search.moves[move].offset]) << move
-    return new | waiting & cheaper
+            cheaper |= (g < search.g[cell + search.moves[move].offset]) << 8 * move
+    return is_open ^ (waiting & ~cheaper)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def terrain_index(search: BestFirstSearch, row: cython.int, col: cython.int) -> cython.Py_ssize_t:
+    return (row - search.border) * search.map_cols + col - search.border
 
 
 @cython.cfunc
@@ -208,7 +226,7 @@ def heuristic(search: BestFirstSearch, row: cython.int, col: cython.int) -> cyth
     """h, for a cell at this row and column. `Priority.h` in priority.py gives the same."""
     rows: cython.int = max(search.goal_top - row, row - search.goal_bottom, 0)
     cols: cython.int = max(search.goal_left - col, col - search.goal_right, 0)
-    if search.short_axis_cost == 1:  # Manhattan
+    if search.manhattan:
         return search.unit * (rows + cols)
     longer: cython.double = max(rows, cols)
     shorter: cython.double = min(rows, cols)

@@ -102,6 +102,14 @@ cdef inline Item pop(CalendarQueue* queue) noexcept nogil:
     return item[0]
 
 
+cdef inline Item* likely_next(const CalendarQueue* queue) noexcept nogil:
+    """A quick guess at the item that will be taken next, or else item 0."""
+    cdef int bucket = queue.current & (RING - 1)
+    cdef unsigned long long bits = queue.occupied[bucket >> 6] >> (bucket & 63)
+    bucket += lowest_bit(bits | (<unsigned long long>1) << 63)
+    return queue.pool.items + queue.first[bucket & (RING - 1)]
+
+
 cdef inline long long bucket_number(const CalendarQueue* queue, double priority) noexcept nogil:
     """Priorities too large for a whole number share one bucket."""
     cdef double number = priority * queue.scale
