@@ -57,7 +57,7 @@ from cython.cimports.gridpilot.search.prefetch import prefetch
 from cython.cimports.libc.math import INFINITY, sqrt
 
 from gridpilot.search._terrain import survey
-from gridpilot.search.priority import AXIS_COSTS, DIAGONAL, Priority
+from gridpilot.search.priority import AXIS_COSTS, DIAGONAL, Priority, priority_of
 
 CACHED_CELLS = cython.declare(cython.int, 2**15)  # a smaller map stays in the processor's cache
 
@@ -76,7 +76,7 @@ class BestFirstSearch(SearchKernel):
             self.terrain_offset[move] = rows * self.map_cols + cols
         self.g_weight, self.h_weight = rule.g_weight, rule.h_weight
         self.long_axis_cost, self.short_axis_cost = AXIS_COSTS[rule.heuristic]
-        self.manhattan = rule.heuristic == "manhattan"
+        self.plain_astar = self.simple_moves and rule == priority_of("astar", "manhattan")
         self.euclidean = rule.heuristic == "euclidean"
         self.frontier.rank_step = -1 if rule.newest_first else 1
         self.frontier.scale = RING / (2 + 2 * self.h_weight)
@@ -105,6 +105,9 @@ class BestFirstSearch(SearchKernel):
         reached: cython.Py_ssize_t = 1  # so the frontier holds reached - explored cells
         largest_frontier: cython.Py_ssize_t = 1
         is_large: cython.bint = self.size > CACHED_CELLS
+        is_usual: cython.bint = (
+            self.plain_astar and self.terrain != cython.NULL and not self.tracing
+        )
         side: cython.int
 
         self.find_goal_box()
@@ -137,17 +140,22 @@ class BestFirstSearch(SearchKernel):
                     prefetch(flags + neighbour + self.moves[move].offset)
                     prefetch(self.g + neighbour + self.moves[move].offset)
                     prefetch(self.terrain + here + 2 * self.terrain_offset[move])
-                cost: cython.double = item.g + move_cost(self, here, move)
-                self.g[neighbour] = item.g if self.simple_moves else cost
+                row: cython.int = item.row + self.moves[move].rows
+                col: cython.int = item.col + self.moves[move].cols
+                if is_usual:  # the same as below, less the multiplications by 1
+                    cost: cython.double = item.g + self.terrain[here + self.terrain_offset[move]]
+                    f: cython.double = cost + heuristic(self, row, col, True)
+                    self.g[neighbour] = item.g
+                else:
+                    cost = item.g + move_cost(self, here, move)
+                    f = self.h_weight * heuristic(self, row, col, False) + self.g_weight * cost
+                    self.g[neighbour] = item.g if self.simple_moves else cost
+                    if self.tracing:
+                        self.record(FRONTIER, neighbour, cell)
                 self.reached[reached] = neighbour
                 reached += not flags[neighbour] & IN_FRONTIER
                 flags[neighbour] = flags[neighbour] & GOAL | IN_FRONTIER | move << MOVE_SHIFT
-                row: cython.int = item.row + self.moves[move].rows
-                col: cython.int = item.col + self.moves[move].cols
-                f: cython.double = self.g_weight * cost + self.h_weight * heuristic(self, row, col)
                 push(frontier, f, neighbour, row, col, cost)
-                if self.tracing:
-                    self.record(FRONTIER, neighbour, cell)
             largest_frontier = max(largest_frontier, reached - explored)
             if explored == reached:
                 break
@@ -222,11 +230,13 @@ def move_cost(search: BestFirstSearch, here: cython.Py_ssize_t, move: cython.int
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def heuristic(search: BestFirstSearch, row: cython.int, col: cython.int) -> cython.double:
+def heuristic(
+    search: BestFirstSearch, row: cython.int, col: cython.int, manhattan: cython.bint
+) -> cython.double:
     """h, for a cell at this row and column. `Priority.h` in priority.py gives the same."""
     rows: cython.int = max(search.goal_top - row, row - search.goal_bottom, 0)
     cols: cython.int = max(search.goal_left - col, col - search.goal_right, 0)
-    if search.manhattan:
+    if manhattan:
         return search.unit * (rows + cols)
     longer: cython.double = max(rows, cols)
     shorter: cython.double = min(rows, cols)

@@ -6,7 +6,7 @@
 # So the width of a bucket decides only the speed, and never the order.
 
 from cpython.mem cimport PyMem_RawFree
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, nextafter
 
 from gridpilot.search.bits cimport lowest_bit
 from gridpilot.search.heap cimport Item, Items, add_slot, comes_before, heap_pop, heap_push
@@ -28,7 +28,7 @@ cdef struct CalendarQueue:  # all zeros is a valid one to `clear`
     int recycled  # the list of the pool's items that can be used again
     int in_ring  # how many items
     unsigned long long[WORDS] occupied
-    int[RING] first, last  # of each bucket's list; `last` only if `first` is not 0
+    int[RING] first, last  # of each bucket's list; `last` only for oldest first, and if `first` is not 0
 
 
 cdef inline int clear(CalendarQueue* queue) except -1 nogil:
@@ -60,18 +60,20 @@ cdef inline int push(
     cdef int index = queue.recycled, walked = 0
     cdef int bucket = number & (RING - 1)
     cdef int* link = &queue.first[bucket]  # what is to point to the new item
-    cdef bint oldest_first = queue.rank_step > 0
-    if oldest_first and link[0] and pool[queue.last[bucket]].priority <= priority:
-        link = &pool[queue.last[bucket]].next
-    while pool[link[0]].priority < priority or (oldest_first and pool[link[0]].priority == priority):
+    cdef double ahead_of = priority  # the item goes before the first of at least this priority
+    if queue.rank_step > 0:
+        if not link[0] or pool[queue.last[bucket]].priority <= priority:
+            link = &pool[queue.last[bucket]].next if link[0] else link
+            queue.last[bucket] = index
+        else:
+            ahead_of = nextafter(priority, INFINITY)
+    while pool[link[0]].priority < ahead_of:
         if walked == LONGEST_WALK:
             return heap_push(&queue.heap, item)
         link, walked = &pool[link[0]].next, walked + 1
     queue.recycled = pool[index].next
     item.next, link[0] = link[0], index
     pool[index] = item
-    if oldest_first and not item.next:
-        queue.last[bucket] = index
     queue.occupied[bucket >> 6] |= (<unsigned long long>1) << (bucket & 63)
     queue.in_ring += 1
     return 0
