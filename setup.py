@@ -8,6 +8,7 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 OLDEST_CYTHON = "3.0.8"  # Ubuntu 24.04's
+C_FOLDER = Path("build/cython")
 
 # A kernel is a module whose name starts with one underscore.
 KERNELS = [
@@ -40,6 +41,23 @@ def numbers_of(version):
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
+def declarations_of(source):
+    """Our .pxd files that a source cimports, itself or through another."""
+    cimports = r"(?m)^from (?:cython\.cimports\.(gridpilot\S+)|(gridpilot\S+) cimport)"
+    for names in re.findall(cimports, source.read_text(encoding="utf-8")):
+        declaration = Path("src", "".join(names).replace(".", "/") + ".pxd")
+        yield declaration
+        yield from declarations_of(declaration)
+
+
+def remove_stale_c(source):
+    """Cython 3.0.8 overlooks a .py file's cimports, and would keep C with a class's old layout."""
+    translated = C_FOLDER / source.with_suffix(".c")
+    made = translated.stat().st_mtime if translated.exists() else 0
+    if any(each.stat().st_mtime > made for each in declarations_of(source)):
+        translated.unlink(missing_ok=True)
+
+
 class BuildKernels(build_ext):
     """Runs Cython only in a build: colcon buries an earlier failure under a traceback."""
 
@@ -54,9 +72,11 @@ class BuildKernels(build_ext):
                 f"gridpilot needs Cython {OLDEST_CYTHON} or newer, and found {found}. "
                 f'Run: python3 -m pip install "cython>={OLDEST_CYTHON}"'
             )
+        for kernel in self.extensions:
+            remove_stale_c(Path(kernel.sources[0]))
         translated = cythonize(
             self.extensions,
-            build_dir="build/cython",
+            build_dir=str(C_FOLDER),
             include_path=["src"],
             compiler_directives=DIRECTIVES,
             quiet=True,

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -82,6 +83,30 @@ def test_an_old_cython_is_refused_in_one_line_and_only_by_a_build(tmp_path):
     (line,) = build.stderr.splitlines()
     assert build.returncode == 1
     assert "0.29.28" in line and "pip install" in line
+
+
+@pytest.mark.parametrize(
+    ("changed", "is_kept"), [("a.pxd", False), ("b.pxd", False), ("c.pxd", True)]
+)
+def test_a_kernel_is_translated_again_if_what_it_cimports_has_changed(
+    changed, is_kept, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(pytest.importorskip("setuptools"), "setup", lambda **_: None)
+    monkeypatch.chdir(tmp_path)
+    translated, source = Path("build/cython/src/gridpilot/_k.c"), Path("src/gridpilot/_k.py")
+    for path, text in {
+        translated: "",
+        source: "from cython.cimports.gridpilot.a import A",
+        source.with_name("a.pxd"): "from gridpilot.b cimport B",
+        source.with_name("b.pxd"): "",
+        source.with_name("c.pxd"): "",
+    }.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        os.utime(path, (10**9, 10**9))
+    source.with_name(changed).touch()
+    runpy.run_path(str(ROOT / "setup.py"))["remove_stale_c"](source)
+    assert translated.exists() == is_kept
 
 
 def test_without_ros_the_tests_skip_and_say_so_unless_it_is_required(tmp_path):

@@ -1,5 +1,6 @@
 """Keeps out of what needs no ROS the things that work on Linux and fail on Windows or Arm."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -17,6 +18,7 @@ FILES = [
 ]
 KERNELS = [path for path in FILES if path.suffix == ".pxd" or re.match("_[a-z]", path.name)]
 POSIX_MODULES = "fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"
+POSIX_SIGNALS = "SIGHUP", "SIGQUIT", "SIGTSTP", "SIGKILL", "SIGPIPE", "SIGALRM"
 NEED_ROS = ["demo", "run", "goto 1,1", "pause", "resume", "cancel", "places", "pose", "doctor"]
 NEED_NO_ROS = [
     "generate a.txt --force",
@@ -24,10 +26,12 @@ NEED_NO_ROS = [
     "solve demo --picture a.gif",
     "drive dead_end --log a.csv --picture a.png",
 ]
-# Runs a command where nothing can import ROS, and where a default encoding is an error for us.
+# Runs a command without ROS or what Windows lacks, and with our use of a default encoding an error.
 STRICT = f"""
-import sys, warnings
+import signal, sys, warnings
 sys.modules.update(dict.fromkeys({("rclpy", *POSIX_MODULES)}))
+for name in {POSIX_SIGNALS}:
+    vars(signal).pop(name, None)
 warnings.filterwarnings("error", category=EncodingWarning, module="gridpilot")
 from gridpilot.cli.main import main
 main()"""
@@ -39,8 +43,8 @@ def run(line, folder):
 
 
 def matches(pattern, paths):
-    """Outside comments, and outside the C that is for other compilers than MSVC."""
-    ignored = r"(?s)#if !defined\(_MSC_VER\).*?#endif|# (?!distutils)[^\n]*"
+    """Outside comments, and outside C that has a branch for MSVC."""
+    ignored = r"(?s)#if[^\n]*_MSC_VER.*?#endif|# (?!distutils)[^\n]*"
     texts = {path: re.sub(ignored, "", path.read_text(encoding="utf-8")) for path in paths}
     return [(path.name, hit[0]) for path in paths for hit in re.finditer(pattern, texts[path])]
 
@@ -55,6 +59,29 @@ def test_no_kernel_uses_a_type_that_differs_between_systems():
     assert matches(r"cython\.((p_)?u?long|char|longdouble)\b", KERNELS) == []
     declarations = [path for path in KERNELS if path.suffix == ".pxd"]
     assert matches(r"(?<!long )\blong\b(?! long)|(?<!signed )\bchar\b", declarations) == []
+
+
+def opens_text_by_default(call):
+    name = ast.unparse(call.func)
+    if "encoding" in [keyword.arg for keyword in call.keywords]:
+        return False
+    if re.search(r"\.(read|write)_text$", name):
+        return True
+    if not re.search(r"(^|\.)open$", name) or re.search(r"(os|Image|zstd|gzip)\.open$", name):
+        return False
+    words = [*call.args, *(keyword.value for keyword in call.keywords)]
+    return not any(re.fullmatch(r"'[rwax]\+?b\+?'", ast.unparse(word)) for word in words)
+
+
+def test_all_text_is_opened_with_an_encoding():
+    """The default on Windows is a code page, such as cp1252."""
+    assert [
+        f"{path.name}:{node.lineno}"
+        for path in FILES
+        if path.suffix == ".py"
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and opens_text_by_default(node)
+    ] == []
 
 
 def test_every_command_is_listed_without_ros_or_posix_modules(tmp_path):

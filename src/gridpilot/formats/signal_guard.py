@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+FATAL = "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"  # Windows has only the first and the last
 DEFAULT_HANDLERS: dict[int, Any] = {
     signal.SIGINT: signal.default_int_handler,
-    signal.SIGTERM: signal.SIG_DFL,
+    **{number: signal.SIG_DFL for number in signal.Signals if number.name in FATAL},
 }
-if sys.platform == "win32":
-    DEFAULT_HANDLERS[signal.SIGBREAK] = signal.SIG_DFL
-else:
-    DEFAULT_HANDLERS |= {signal.SIGHUP: signal.SIG_DFL, signal.SIGQUIT: signal.SIG_DFL}
 
 
 class WriteInterrupted(KeyboardInterrupt):
