@@ -54,6 +54,17 @@ def test_a_word_does_not_make_the_first_row_a_title(word):
         load_map([f"1,{word},0", "4,1,12", "3,3,7"], costs=True)
 
 
+@pytest.mark.parametrize("costs", [False, True])
+@pytest.mark.parametrize("separator", ",; ")
+@pytest.mark.parametrize("shape", [(2, 2), (2, 3), (4, 3)])
+@pytest.mark.parametrize("row", [0, -1])
+def test_a_spreadsheets_error_is_named_in_a_grid_of_any_size(costs, separator, shape, row):
+    cells = (np.arange(shape[0] * shape[1]).reshape(shape) % 2).astype(str).tolist()
+    cells[row][1] = "#DIV/0!"
+    with pytest.raises(BadInput, match=rf"cell \({row % shape[0]}, 1\) holds '#DIV/0!'"):
+        load_map([separator.join(each) for each in cells], costs=costs)
+
+
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [("-1", "not a cost"), ("nan", "not a number"), ("", "empty"), ("1,000", "1000 or 1.000")],

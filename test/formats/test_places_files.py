@@ -77,7 +77,9 @@ def test_a_change_leaves_all_other_text_as_it_was(file_with):
 
 def test_the_first_save_creates_the_file_and_names_stay_text(tmp_path):
     file = PlacesFile(tmp_path / "new.yaml")
-    with pytest.raises(BadInput, match=r"new\.yaml: (No such file|File not found|The system cannot find)"):
+    with pytest.raises(
+        BadInput, match=r"new\.yaml: (No such file|File not found|The system cannot find)"
+    ):
         file.read()
     for index, name in enumerate(NAMES):
         file.save(name, Goal(index, 0))

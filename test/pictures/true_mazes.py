@@ -25,7 +25,7 @@ class TrueMaze:
         some = points[:: len(points) // 500 + 1]
         outside = crossings(some, some + np.array([1e3, 0.123]), self.outline).sum(axis=1) % 2 == 0
         from_ends = np.linalg.norm(some[outside, None] - self.ends, axis=2).min(axis=1)
-        return "round the outside" if (from_ends > 0.8 + slack).any() else None
+        return "round the outside" if (from_ends > 0.8 + slack).sum() > 1 else None
 
     def _passes_a_wall(self, points):
         """A hairline's pixels stray from the true line, so the route may cross that and return."""

@@ -12,7 +12,7 @@ from gridpilot.grid.grid import check_size
 SAMPLE_LINES = 50  # how many lines are examined to detect the layout
 SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
 WORD = re.compile(r"[^\W\d_]{3,}")
-DIGITS = re.compile(r"[\d.]*\d$")
+DIGITS = re.compile(r"-?[\d.,]*\d$")
 UNDERLINE = re.compile(r"\s*(={3,}|-{3,})\s*")
 TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s,;]+""")
 LIST_START = re.compile(r"[\[{(]\s*(?:(?:#|//).*\n\s*)?[\[{(]|^ *[\[{].*[\]}],?\s*[\[{]", re.M)
@@ -108,14 +108,8 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
             return False  # the cells are words, such as True and False
         middle = filled[len(filled) // 2]
         cells, known = TOKEN.findall(text), set(TOKEN.findall(middle.text.upper()))
-        row = TOKEN.findall(middle.text)
-        if line is not middle and any(map(DIGITS.match, row)):
-            fields = [field.strip() for field in re.split("[,;\t]", text)]
-            fields = fields if len(fields) > 1 else cells
-            if len(fields) == len(row) > 2 and 2 * sum(map(bool, map(DIGITS.match, fields))) > len(
-                row
-            ):
-                return False  # a row of costs, which need not repeat from row to row
+        if any(_is_row_of_numbers(text, other) for other in others):
+            return False
         if (
             line is not middle
             and len(cells) > 2
@@ -139,6 +133,20 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
     if skipped:
         notes.append(f"skipped the text on line {', '.join(map(str, skipped))}")
     return [line for line in lines if line.number not in skipped]
+
+
+def _is_row_of_numbers(text: str, other: str) -> bool:
+    """Whether a line has as many fields as a row of numbers, and mostly numbers among them."""
+    separator = next((each for each in ";\t," if each in other), None)
+    fields, row = ([f.strip() for f in line[:2000].split(separator)] for line in (text, other))
+    numbers, usual = (sum(bool(DIGITS.match(f)) for f in each) for each in (fields, row))
+    if len(fields) != len(row) or 2 * usual <= len(row):
+        return False
+    return (
+        2 * numbers > len(row)
+        or (2 * numbers == len(row) and bool(separator))
+        or "#DIV/0!" in fields
+    )
 
 
 def take_size(lines: list[Line]) -> tuple[Size | None, list[Line]]:

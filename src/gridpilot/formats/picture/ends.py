@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.picture.ink import Mask
+from gridpilot.formats.picture.ink import Mask, grown
 from gridpilot.formats.picture.marks import Mark
 from gridpilot.formats.picture.outline import MAX_LABELLED
 from gridpilot.grid.grid import Cell, grow_box
@@ -47,6 +47,16 @@ class Site:
         if cell is None or not (0 <= cell[0] < rows and 0 <= cell[1] < cols):
             return False
         return bool(self.outside[cell] and not self.ink[cell])
+
+    def is_hidden_by(self, mark: Mark) -> bool:
+        """Whether a mark in the maze is so wide that a whole wall could lie under it.
+
+        One that covers many cells is an area, and a route may leave it anywhere.
+        """
+        if not 1.3 * self.corridor < mark.size < 2.5 * self.corridor or self.outside[mark.centre]:
+            return False
+        touches = (self.ink[mark.box] & grown(mark.mask, 3)).any()
+        return bool(touches) and not self.opening_near(mark.centre, self.corridor / 4)
 
     def are_apart(self, start: Cell | None, goal: Cell | None) -> bool:
         """Whether both are floor, and no floor joins them. A huge picture is not checked."""
@@ -95,10 +105,14 @@ def choose_ends(
     Cells that the user has `given` stay theirs, and only tell which opening is left for the other.
     """
     ends, words, taken = {}, [], {}
+    unsure = False
     for colour, role in ROLES.items():
         own = [mark for mark in marks if mark.colour == colour and not given[role]]
         places = _marked_places(site, own)
-        if len(places) == 1:
+        if hiding := [mark.centre for mark in own if site.is_hidden_by(mark)]:
+            words.append(f"the {colour} mark at {_listed(hiding)} hides the walls round it")
+            unsure = True
+        elif len(places) == 1:
             ends[role] = places[0]
             by = "the opening by " * (places[0] in site.openings)
             words.append(f"the {role} is {by}the {colour} mark at {_text(places[0])}")
@@ -121,14 +135,16 @@ def choose_ends(
         )
     free = sorted(set(site.openings) - set(taken.values()), key=upright)
     wanted = [role for role in ROLES.values() if role not in ends and not given[role]]
-    if wanted and len(free) == len(wanted):
+    if wanted and len(free) == len(wanted) and not unsure:
         if len(free) == 2:
             free = _in_reading_order(free, upright, site.corridor)
         ends |= dict(zip(wanted, free, strict=True))
         words += [f"the {role} is the opening at {_text(ends[role])}" for role in wanted]
     elif wanted:
         words += ["there is no green or red mark"] * (not (words or any(given.values())))
-        if blue := [mark.centre for mark in marks if mark.colour not in ROLES]:
+        if blue := [
+            m.centre for m in marks if m.colour not in ROLES and not site.outside[m.centre]
+        ]:
             words.append(f"there is blue at {_listed(blue)}")
         words += [describe_openings(site.openings)] * bool(site.corridor)
     return ends, "; ".join(words)

@@ -146,7 +146,13 @@ def find_maze(ink: Mask) -> Maze | None:
     large.sort(key=lambda n: figures.length(n) * (-0.15 if figures.meets_border(n) else -1))
     frames = [n for n in large[:SEEDS] if figures.is_frame(n)]
     found: list[Maze] = []
+    stands_free = False
     for number in [n for n in large if n not in frames][:SEEDS] + frames[:1]:
+        # Round a large figure that stands free, what meets the picture's edge is the table.
+        if not figures.meets_border(number):
+            stands_free |= bool(3 * figures.extents[number] > min(figures.labels.shape))
+        elif stands_free:
+            continue
         box = tuple(slice(s.start * coarse, s.stop * coarse) for s in figures.boxes[number])
         if not (corridor := run_length(~ink[box])):
             continue

@@ -127,7 +127,8 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
             # A higher threshold may thin the lines. It may drop some only if they made nonsense
             # of the maze, as the ruling of graph paper does.
             drops = _drops_lines(contrast, best.ink, ink, maze)
-            if not drops or best.joined < SHATTERED:
+            took_the_table = best.maze is not None and best.maze.area > 2.5 * maze.area
+            if not drops or best.joined < SHATTERED or took_the_table:
                 best = replace(reading, ignores_faint_lines=drops or best.ignores_faint_lines)
         if best.joined > ALL_JOINED and best.maze and len(best.maze.openings) <= 2:
             break
