@@ -260,6 +260,38 @@ def test_between_thin_walls_a_move_costs_the_maze_cell_that_it_enters(algorithm)
     assert route.cost == pytest.approx(cheapest_costs(free_doorways, (1, 1), 4)[13, 15])
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    ("algorithm", "heuristic", "weight"),
+    [("greedy", "auto", 1), ("astar", "auto", 1), ("astar", "auto", 2), ("astar", "euclidean", 1)],
+)
+def test_between_thin_walls_the_order_and_scores_count_maze_cells(
+    algorithm, heuristic, weight, weighted
+):
+    cells = np.random.default_rng(4).integers(2, 6, (6, 7)) if weighted else np.ones((6, 7))
+    costs = np.zeros((13, 15))
+    costs[1:-1, 1:-1] = 9  # doorways, which are free whatever they hold
+    costs[::2, ::2], costs[1::2, 1::2] = 0, cells
+    grid = Grid.from_costs(costs) if weighted else Grid.from_array(costs == 0)
+    maze, settings = dataclasses.replace(grid, thin_walls=True), (heuristic, weight)
+    planner = Planner(maze, algorithm, heuristic=heuristic, weight=weight)
+    trace = planner.plan((3, 1), (11, 7), trace=True).trace
+    explored = [(row // 2, col // 2) for row, col in explored_cells(trace)]
+    assert explored == hand_trace(cells, (1, 0), (5, 3), 4, algorithm, *settings)
+    reached, g, h, _ = trace.scores(1)
+    distance = 5 if heuristic == "euclidean" else 7
+    assert h[reached.tolist().index([3, 1])] == distance * cells.min()
+    assert g[reached.tolist().index([3, 3])] == cells[1, 1]
+
+
+def test_a_map_too_large_for_the_cache_gives_the_same_route_traced_or_not():
+    costs = np.random.default_rng(5).uniform(1, 9, (190, 200))
+    planner = Planner(Grid.from_costs(costs))
+    plain, traced = (planner.plan((0, 0), (189, 199), trace) for trace in (False, True))
+    assert (plain.actions, plain.explored) == (traced.actions, traced.explored)
+    assert plain.cost == pytest.approx(cheapest_costs(costs, (0, 0), 4)[189, 199])
+
+
 def test_a_contest_maze_refuses_diagonals_and_jps_says_what_it_did():
     maze = dataclasses.replace(generate_maze(7, 7, seed=1), thin_walls=True)
     with pytest.raises(BadInput, match="would hit a post"):

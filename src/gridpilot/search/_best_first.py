@@ -32,8 +32,8 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.gridpilot.grid.bits import lowest_bit
 from cython.cimports.gridpilot.search._kernel import SearchKernel
-from cython.cimports.gridpilot.search.bits import lowest_bit
 from cython.cimports.gridpilot.search.calendar_queue import (
     RING,
     clear,

@@ -56,7 +56,7 @@ class SearchKernel:
         self.goals, self.path = IntList(), IntList()
         self.dead_ends, self.events = IntList(), IntList()
         self.move_count = len(moves)
-        self.unit = 1 / self.border if self.move_count == 4 else 1  # 1/2 between thin walls
+        self.unit = 1.0 / self.border if self.move_count == 4 else 1  # 1/2 between thin walls
         self.simple_moves = self.move_count == 4 and self.border == 1
         for i, (rows, cols) in enumerate(moves):
             move: Move = Move(rows * self.width + cols, rows, cols, 0, 0)

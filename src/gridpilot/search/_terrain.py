@@ -1,6 +1,5 @@
+# mypy: disable-error-code="no-untyped-def"
 """Loops over a grid's terrain costs. The arguments' types are in _terrain.pxd."""
-
-from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, frexp, ldexp, sqrt
@@ -12,7 +11,7 @@ HIGHEST_COST = cython.declare(cython.double, 1e290)  # so that no sum of costs o
 SAMPLES = cython.declare(cython.int, 16)  # along each axis, for the typical cost
 
 
-def path_cost(costs: Any, stops: Any) -> cython.double:
+def path_cost(costs, stops) -> cython.double:
     """The cost of each cell that a path enters, times the square root of 2 after a diagonal."""
     total: cython.double = 0
     i: cython.Py_ssize_t
@@ -26,7 +25,7 @@ def path_cost(costs: Any, stops: Any) -> cython.double:
     return total
 
 
-def survey(costs: Any) -> tuple:
+def survey(costs) -> tuple:
     """The lowest cost above 0, the highest, and a typical one. Raises BadInput for a bad one."""
     # Positive doubles are in the same order as their bits, which are quicker to compare. Less one,
     # the bits of a wall's 0 wrap round to the largest number, so it is never the lowest.

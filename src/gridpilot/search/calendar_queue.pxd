@@ -8,7 +8,7 @@
 from cpython.mem cimport PyMem_RawFree
 from libc.math cimport INFINITY, nextafter
 
-from gridpilot.search.bits cimport lowest_bit
+from gridpilot.grid.bits cimport lowest_bit
 from gridpilot.search.heap cimport Item, Items, add_slot, comes_before, heap_pop, heap_push
 
 
