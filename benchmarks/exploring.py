@@ -124,6 +124,8 @@ def race_maze(file, sim):
     mission = MissionSettings(race=True, pitch=scenario.grid.pitch)
     loop = TimedLoop(scenario, sim, UNKNOWN, mission=mission)
     facts = drive(loop, scenario.goal).as_dict()
+    if "separate_known_time_s" in facts:
+        facts["known_time_s"] = facts["separate_known_time_s"]
     shortest = drive(Loop(scenario, sim), scenario.goal).as_dict()["time_s"]
     return facts | {"name": file.name, "seed": sim.seed, "shortest_s": shortest}, loop.costs
 

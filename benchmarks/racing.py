@@ -36,7 +36,7 @@ def run(options, race, case):
     log, robot = np.array(report.log)[report.race_from :], scenario.robot
     seconds, facts = log[-1, 0] - log[0, 0], report.as_dict()
     bound = fastest_time(log[:, 1:3], robot.max_speed, robot.max_accel)
-    known = facts.get("known_time_s", np.nan)
+    known = facts.get("separate_known_time_s", facts.get("known_time_s", np.nan))
     print(
         f"  {file.stem:28} {seconds:6.2f} s, {seconds / bound:.3f} of the bound, "
         f"peak {log[:, 4].max():.2f} m/s, nearest wall {1e3 * report.min_clearance:.1f} mm"

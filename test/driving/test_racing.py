@@ -168,6 +168,7 @@ def test_a_short_lidar_caps_the_speed_in_unseen_space():
 def test_a_half_size_race_is_never_slower_with_the_map_known(seed, flaws):
     facts = run(contest_maze(6, seed), HALF_SIZE, 0.09, races=True, **flaws)[1].as_dict()
     assert 0.85 * facts["race_time_s"] < facts["known_time_s"] <= facts["race_time_s"]
+    assert "separate_known_time_s" not in facts
 
 
 def explorer_in(maze):

@@ -49,7 +49,10 @@ def _race(loop: Loop, goal: Goal, raced: CellPath, caps: Sequence[Cap]) -> dict[
     race = Run(round(rows[-1][0] - rows[0][0], 3), round(metres, 4))
     facts = {"race_time_s": race.seconds, **pace_of(rows, caps, loop.navigator, "race_")}
     if loop.planner.mission.unknown and not loop.planner.mission.explore:
-        facts |= _known(known_race(loop, goal, Pose(*rows[0][1:4]), raced, race))
+        known = known_race(loop, goal, Pose(*rows[0][1:4]), raced, race)
+        if known and known.seconds > race.seconds:  # the race, too, was run on a known route
+            facts["separate_known_time_s"], known = known.seconds, race
+        facts |= _known(known)
     return facts
 
 

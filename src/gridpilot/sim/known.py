@@ -34,18 +34,18 @@ def known_race(mapless: Loop, goal: Goal, start: Pose, raced: CellPath, race: Ru
     """The quickest run found with the map, from the race's `start` and by the same practised robot.
 
     A route's time can only be estimated, and a built map shapes it a little differently. So while
-    the `race` is unbeaten, the path that was `raced` and the other routes are driven too. If it
-    still is, by noise or by a control step, it is itself the quickest run on a known route.
+    the `race` is unbeaten, the path that was `raced` and the other routes are driven too.
     """
     scenario, best = mapless.scenario._replace(start=start, told=True), None
     for path in _routes(mapless, goal, raced):
         loop = _with_map(mapless, scenario)
         loop.navigator.base.learn_from(mapless.navigator.base)
+        loop.navigator.localization.odometry.period = mapless.navigator.base.odometry_period
         loop.navigator.follow(path)
         best = min(filter(None, (best, _finish(loop))), default=None)
         if best and best.seconds <= race.seconds:
-            return best
-    return best and race
+            break
+    return best
 
 
 def _routes(mapless: Loop, goal: Goal, raced: CellPath) -> Iterator[CellPath]:

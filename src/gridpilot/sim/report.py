@@ -76,6 +76,8 @@ class Report:
         if "known_time_s" in facts:
             text += ".\nWith the map known from the start: "
             text += f"{facts['known_distance_m']:.2f} m in {facts['known_time_s']:.2f} s"
+        if "separate_known_time_s" in facts:
+            text += f", the race's own; a separate run took {facts['separate_known_time_s']:.2f} s"
         if "map" in facts:
             text += f".\nThe map is in {facts['map']}"
         return text + "."
