@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from maze_pictures import KINDS, make_picture, transformed
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from gridpilot import BadInput, NoPath, Planner, load_map
 from gridpilot.cli.solve import command as solve
@@ -97,6 +97,18 @@ def test_marks_of_one_pixel_give_the_exact_count(tmp_path):
     grid = load_map(saved(tmp_path, pixels))
     assert (grid.start, grid.goals) == (maze.start, maze.goals)
     assert np.array_equal(grid.occupancy, maze.occupancy)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_where_walls_are_as_wide_as_corridors_the_marks_lie_on_the_floor(tmp_path, seed):
+    maze = generate_maze(11, 25, seed=seed)
+    walls = np.pad(maze.blocked(), 3).repeat(18, 0).repeat(18, 1)
+    pixels = np.repeat(walls[..., None], 3, axis=2) * np.uint8(255)
+    for (row, col), colour in ((maze.start, (0, 190, 0)), (maze.goals[0], (230, 0, 0))):
+        pixels[18 * row + 59 : 18 * row + 67, 18 * col + 59 : 18 * col + 67] = colour
+    blurred = Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.5))
+    cells = route_of(load_map(saved(tmp_path, blurred))).cells
+    assert not walls[tuple(cells.T)].any()
 
 
 def test_a_blue_mark_is_named_and_may_be_given_as_an_end(tmp_path):

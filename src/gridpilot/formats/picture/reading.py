@@ -70,9 +70,11 @@ def read_picture(
     # Blue has no meaning of its own: it may be an obstacle, unless the user puts an end on it.
     marks = [m for m in found if m.colour in ROLES or m.covers(start) or m.covers(goal)]
     reading = _read(pixels, marks, bool(light))
-    if light is None and not _is_convincing(reading):
+    is_buried = _buries(reading, marks)
+    if light is None and (is_buried or not _is_convincing(reading)):
         other = _read(pixels, marks, True)
-        if _light_is_better(other, reading, [cell for cell in (start, goal) if cell]):
+        frees_marks = is_buried and other.joined > ALL_JOINED and not _buries(other, marks)
+        if frees_marks or _light_is_better(other, reading, [c for c in (start, goal) if c]):
             reading = other
     site = _site(reading)
     if _is_open_floor(reading, site, [start, goal, *(mark.centre for mark in marks)]):
@@ -154,6 +156,16 @@ def _drops_lines(contrast: Pixels, before: Mask, after: Mask, maze: Maze) -> boo
     ridges = ndimage.white_tophat(contrast[box], max(3, int(maze.corridor / 2))) > FAINTEST
     pieces = ndimage.find_objects(ndimage.label(lost[box] & ridges, EIGHT)[0])
     return any(span.stop - span.start > 0.6 * maze.corridor for each in pieces for span in each)
+
+
+def _buries(reading: Reading, marks: list[Mark]) -> bool:
+    """Whether every mark lies deep in what was taken for wall. People put marks on the floor."""
+
+    def is_buried(mark: Mark) -> bool:
+        rim = reading.ink[mark.box][grown(mark.mask, 3) & ~grown(mark.mask, 2)]
+        return mark.size > 3 and bool(2 * rim.sum() > rim.size)
+
+    return bool(marks) and all(map(is_buried, marks))
 
 
 def _is_convincing(reading: Reading) -> bool:
