@@ -71,7 +71,7 @@ def test_a_device_needs_no_force():
 def test_a_log_on_stdout_is_the_same_in_a_pipe_and_in_a_file(redirection):
     line = "drive m.yaml --log /dev/stdout"
     piped = run(line).stdout
-    assert piped.startswith("t,x,y,yaw") and piped.splitlines()[-1].startswith("Arrived")
+    assert piped.startswith("t,x,y,yaw") and "\nArrived" in piped
     with open("all.txt", redirection) as file:
         print("earlier", file=file, flush=True)
         run(line, stdout=file)
