@@ -67,10 +67,12 @@ def test_a_file_that_is_open_for_a_moment_is_replaced():
     assert load_map("m.yaml").shape == maze.shape
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-def test_text_that_powershell_redirected_is_read(encoding):
-    Path("a.txt").write_bytes("\ufeffS\u2588\r\n.G\r\n".encode(encoding))
+def test_text_from_powershell_is_read_as_utf_8_or_refused_with_the_cause():
+    text = "\ufeffS\u2588\r\n.G\r\n"
+    Path("a.txt").write_bytes(text.encode())
     assert read_text(Path("a.txt")) == "S\u2588\n.G\n"
+    Path("a.txt").write_bytes(text.encode("utf-16-le"))
+    assert "save the file as UTF-8" in refusal("solve a.txt")
 
 
 def test_any_name_can_be_printed_into_a_pipe():

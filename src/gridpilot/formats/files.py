@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination, file_identity, rename
@@ -36,13 +35,9 @@ def naming(path: Path | str) -> Iterator[None]:
         raise BadInput(f"{path}: {error}") from None
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
-    """Open UTF-8 text, or UTF-16 with a byte order mark, which Windows PowerShell's `>` writes."""
-    with path.open("rb") as file:
-        is_wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with io.TextIOWrapper(file, encoding="utf-16" if is_wide else "utf-8-sig") as text:
-            yield text
+def open_text(path: Path) -> TextIO:
+    """Open UTF-8 text, with or without the byte order mark that Windows' programs write."""
+    return path.open(encoding="utf-8-sig")
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
