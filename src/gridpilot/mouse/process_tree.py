@@ -77,9 +77,18 @@ def _executable(name: str, directory: str) -> str:
     if not os.path.isdir(directory):
         raise BadInput(f"{directory}: no such folder to run the program in")
     local = os.path.abspath(os.path.join(directory, name))
-    if found := (not os.path.dirname(name) and shutil.which(name)) or shutil.which(local):
+    if found := (not os.path.dirname(name) and shutil.which(name)) or _runnable(local):
         return os.path.abspath(found)
     if os.path.isfile(local):
         raise BadInput(f"{name} is not executable; name what runs it, as in: -- python Main.py")
     hint = "; give the command as separate words, without quotes" if " " in name else ""
     raise BadInput(f"{name}: no such program{hint}")
+
+
+def _runnable(file: str) -> str | None:
+    """Before Python 3.12, `which` on Windows adds no .exe to a path, and accepts any file."""
+    if sys.platform != "win32":
+        return shutil.which(file)
+    endings = ".exe", ".com", ".bat", ".cmd"
+    names = [file] if file.lower().endswith(endings) else [file + each for each in endings]
+    return next(filter(os.path.isfile, names), None)
