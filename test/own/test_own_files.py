@@ -65,6 +65,7 @@ def test_no_search_inherits_the_globals_of_another():
         ("def search(maze):\n    x = {}\n    return x[1]\n", "line 3, in search\n.*x.1.\nKeyError"),
         ("def search(maze):\n    maze.neighbours((0, 0))\n", r"line 2(?s:.*)\(0, 0\) is a wall"),
         ("def search(maze)\n    pass\n", r"line 1(?s:.*)SyntaxError"),
+        ("def search(maze):\n    input()\n", r"line 2(?s:.*)EOFError"),
         ("import nothing_here\n", r"line 1(?s:.*)ModuleNotFoundError"),
         ("import sys\ndef search(maze):\n    sys.exit()\n", r"line 3(?s:.*)SystemExit"),
         ("def search(maze):\n    return search(maze)\n", r"line 2.*\n.*\nRecursionError"),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -79,8 +80,7 @@ def attempt(problem: Problem, settings: SearchSettings) -> Attempt:
 
     patience, task = LOADING_TIME * limit, "loading"
     try:
-        # What a file prints must not spoil a command's JSON.
-        with redirect_stdout(sys.stderr) if algorithm.file else nullcontext():
+        with _own_streams(can_ask=not limit) if algorithm.file else nullcontext():
             function = run_watched(algorithm.load, lambda: None, patience)
             patience, task = limit, "reaching no new cell"
             answer = run_watched(partial(search, function), lambda: len(looks.explored), patience)
@@ -106,3 +106,17 @@ def attempt(problem: Problem, settings: SearchSettings) -> Attempt:
     except Illegal as illegal:
         return failed(WrongAnswer, str(illegal))
     return Attempt(problem, looks, cells, sum(costs), *verdict_on(problem, cells, costs))
+
+
+@contextmanager
+def _own_streams(can_ask: bool) -> Iterator[None]:
+    """What a file prints goes to stderr, so that it cannot spoil a command's JSON.
+
+    Unless it `can_ask`, its input is empty: a thread left waiting there would crash Python's exit.
+    """
+    stdin, sys.stdin = sys.stdin, sys.stdin if can_ask else io.StringIO()
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdin = stdin
