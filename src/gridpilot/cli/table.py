@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gridpilot.search.settings import HAND_RULES
+from gridpilot.view.printable import printable
 
 HEADINGS = {
     "algorithm": "search",
@@ -68,7 +69,7 @@ def _format(value: str | float | None) -> str:
     if value is None:
         return "-"
     if isinstance(value, str):
-        return "".join(each if each.isprintable() else "?" for each in value)
+        return printable(value)
     if abs(value) >= 1e10 or 0 < value < 0.005:
         return f"{value:.1e}"
     return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gridpilot.failures import TextEnum
 from gridpilot.mouse.maze import NORTH, START, XY, Maze
+from gridpilot.view.printable import printable as masked
 
 # What a program has drawn. "colour" holds a letter for a cell, "text" a cell's text, and "wall"
 # the word "set" for a point.
@@ -18,8 +19,8 @@ MAX_CHANGES = 1_000_000  # that are kept with their steps; later ones all go wit
 
 
 def printable(text: str) -> str:
-    """The text with `?` for anything that a terminal would take as an order."""
-    return "".join(char if char.isprintable() else "?" for char in text.expandtabs(4))
+    """A program's text, made safe for a terminal. Its tabs become spaces."""
+    return masked(text.expandtabs(4))
 
 
 def no_marks() -> Marks:

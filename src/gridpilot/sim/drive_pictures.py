@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,9 +51,9 @@ class DrivePictures:
         save_run_animation(file, so_far, self._masks, report.race_from)
 
     def png(self, report: Report, built: Grid | None) -> bytes:
-        buffer = io.BytesIO()
-        self._still(report, built).save(buffer, "PNG")
-        return buffer.getvalue()
+        from gridpilot.view.raster import encoded
+
+        return encoded(self._still(report, built))
 
     def _still(self, report: Report, built: Grid | None) -> Image.Image:
         from gridpilot.view.run_picture import run_picture

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from gridpilot.view.printable import printable
 from gridpilot.view.raster import encoded, mosaic_image
 from gridpilot.view.shapes import Disc, Figure, Label, Lines, Mosaic, Photo, Rectangle
 
@@ -61,7 +62,7 @@ def svg_lines(figure: Figure) -> Iterator[str]:
 
 def as_text(text: str) -> str:
     """`text` for XML or HTML, which have no way to write most control characters."""
-    return escape("".join(each if each.isprintable() else "?" for each in text))
+    return escape(printable(text))
 
 
 def data_address(image: Image) -> str:

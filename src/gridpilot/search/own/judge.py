@@ -15,11 +15,7 @@ TOLERANCE = 1e-7  # costs that differ by less than this share are equal
 
 
 class Illegal(Exception):
-    """An answer that is no route. `legal` is the part before the first bad step."""
-
-    def __init__(self, why: str, legal: list[Node] | None = None) -> None:
-        super().__init__(why)
-        self.legal = legal or []
+    """An answer that is no route. The message says why."""
 
 
 def legal_route(problem: Problem, answer: object) -> tuple[list[Node], list[float]]:
@@ -42,11 +38,11 @@ def legal_route(problem: Problem, answer: object) -> tuple[list[Node], list[floa
                 raise ValueError(problem.why_no_move(here, there))
         except ValueError as error:
             step = f"step {number}, from {here} to {reprlib.repr(value)}"
-            raise Illegal(f"{step}, is illegal: {error}", cells) from None
+            raise Illegal(f"{step}, is illegal: {error}") from None
         cells.append(there)
         costs.append(cost)
     if cells[-1] not in problem.goals:
-        raise Illegal(f"the route ends at {cells[-1]}, which is not a goal", cells)
+        raise Illegal(f"the route ends at {cells[-1]}, which is not a goal")
     return cells, costs
 
 
