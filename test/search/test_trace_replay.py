@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from search_oracle import drawn, random_maps
 
-from gridpilot import BadInput, Grid, NoPath, Planner
+from gridpilot import BadInput, Grid, NoPath, Planner, load_map
 from gridpilot.search.trace import State, Trace
 
 SEARCHES = [
@@ -120,3 +120,20 @@ def test_a_trace_can_be_made_from_lists():
     assert (trace.steps, trace.frontier(2).g.tolist()) == (2, [5])
     with pytest.raises(BadInput, match="on the map"):
         Trace.from_events(grid, [State.EXPLORED], [(-1, 0)], [(0, 0)])
+
+
+@pytest.mark.parametrize("algorithm", ["bfs", "dfs", "iddfs", "astar", "right-hand"])
+def test_the_quick_questions_agree_with_whole_frames(algorithm):
+    grid = load_map("dead_end")
+    trace = Planner(grid, algorithm).plan(grid.start, grid.goals, trace=True).trace
+    for frame in trace.replay(40):
+        assert trace.position(frame.step) == (frame.cell, frame.backtracking, frame.limit)
+        cells, g, _, _ = trace.scores(frame.step)
+        inside = (cells[:, 0] >= 1) & (cells[:, 0] < 4) & (cells[:, 1] < 3)
+        in_box = trace.scores(frame.step, np.s_[1:4, :3])
+        assert in_box.cells.tolist() == cells[inside].tolist()
+        assert in_box.g.tolist() == g[inside].tolist()
+        if frame.depth:
+            current = trace.current(frame.step)
+            assert current.cells.tolist() == [list(frame.cell)]
+            assert current.g.tolist() == [frame.depth - 1]

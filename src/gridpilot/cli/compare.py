@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.outcome import crashed, search, summary_of
+from gridpilot.cli.outcome import search
 from gridpilot.cli.picture import check_picture_options, picture_options, save_picture
 from gridpilot.cli.printing import print_json
 from gridpilot.cli.problem import SearchProblem, load_problem, problem_options
@@ -20,6 +20,7 @@ from gridpilot.cli.table import note_lines, table_lines
 from gridpilot.errors import OutOfTries
 from gridpilot.search.own.function import OwnAlgorithm, OwnCodeError
 from gridpilot.search.settings import ALGORITHMS, HAND_RULES, SearchSettings
+from gridpilot.search.summary import crashed, summary_of
 from gridpilot.search.trace import PATH_STACK
 from gridpilot.view.scene import Scene
 

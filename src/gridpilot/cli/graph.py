@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from gridpilot.cli.outcome import crashed, effort_of, frontier_keys, summary_of, tidy, verdict_keys
+from gridpilot.cli.outcome import effort_of
 from gridpilot.cli.printing import print_json
 from gridpilot.errors import BadInput, NoPath, OutOfTries
 from gridpilot.search.graph import (
@@ -24,6 +24,7 @@ from gridpilot.search.graph import (
 from gridpilot.search.graph_searches import NO_GOAL
 from gridpilot.search.own.function import OwnAlgorithm, OwnCodeError
 from gridpilot.search.settings import GRAPH_ALGORITHMS, GUIDED, SearchSettings
+from gridpilot.search.summary import crashed, frontier_keys, summary_of, tidy, verdict_keys
 
 
 class GraphProblem:

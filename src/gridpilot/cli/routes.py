@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.outcome import tidy
 from gridpilot.cli.printing import print_json, print_scene
 from gridpilot.cli.problem import load_problem, problem_options
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.routes import DEFAULT_BUDGET, RouteSearch
 from gridpilot.search.settings import SearchSettings
+from gridpilot.search.summary import tidy
 
 PROGRESS_SECONDS = 1.0
 SETTINGS = "moves", "order", "seed", "allow_unknown"

@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from gridpilot.cli.options import options_of
-from gridpilot.cli.outcome import json_lists, result_lines, search, summary_of
+from gridpilot.cli.outcome import json_lists, result_lines, search
 from gridpilot.cli.picture import check_picture_options, picture_options, save_picture
 from gridpilot.cli.printing import print_json, print_solution
 from gridpilot.cli.problem import load_problem, problem_options
 from gridpilot.cli.source import graph_options, read_source
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
+from gridpilot.search.summary import summary_of
 from gridpilot.view.scene import Scene
 
 

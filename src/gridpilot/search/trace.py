@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridpilot.errors import BadInput
-from gridpilot.grid.grid import Cell, Grid
+from gridpilot.grid.grid import Box, Cell, Grid, clip_box
 from gridpilot.search import _events
 from gridpilot.search.cells import as_cells
 from gridpilot.search.priority import Priority
@@ -61,6 +61,14 @@ class Scores(NamedTuple):
     g: NDArray[np.float64]
     h: NDArray[np.float64] | None
     f: NDArray[np.float64] | None
+
+
+class Position(NamedTuple):
+    """Where a search is after a step: the fields of a Frame that take no time to find."""
+
+    cell: Cell
+    backtracking: bool
+    limit: int | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,6 +161,17 @@ class Trace:
             stack_depth -= int(np.count_nonzero(batch == State.BACKTRACKED.value))
             yield self._frame(step, states.copy(), stack_depth)
 
+    def position(self, step: int) -> Position:
+        """Where the search is after a step."""
+        self._end_of(step)  # checks the step
+        event = self._step_starts[step - 1]
+        backtracking = bool(self.states[event] == State.BACKTRACKED)
+        row, col = (self.parents if backtracking else self.cells)[event].tolist()
+        limit = self.first_limit
+        if limit is not None:
+            limit += int(np.searchsorted(self.round_starts, event, "right")) - 1
+        return Position((row, col), backtracking, limit)
+
     def path(self, step: int) -> NDArray[np.intc]:
         """(n, 2): every cell from the start to where the search is after a step, in order.
 
@@ -174,10 +193,18 @@ class Trace:
             events = events[self.priority.order(self.priority.f(self._g[events], h))]
         return self._scores(events[::-1] if self.frontier_kind == STACK else events)
 
-    def scores(self, step: int) -> Scores:
-        """Every cell that has been reached after a step, once each, row by row."""
+    def current(self, step: int) -> Scores:
+        """The one cell where the search is after a step; none if it has backed out of the start."""
+        return self._scores(self._path_events(step)[:1])
+
+    def scores(self, step: int, box: Box | None = None) -> Scores:
+        """Every cell, of the map or of `box`, reached after a step: once each, row by row."""
         events = self._round_until(self._end_of(step))
-        newest_first = np.arange(events.start, events.stop)[::-1]
+        rows, cols = clip_box(box or slice(None), self.shape)
+        row = self.cells[events, 0]
+        in_rows = events.start + np.flatnonzero((rows.start <= row) & (row < rows.stop))
+        col = self.cells[in_rows, 1]
+        newest_first = in_rows[(cols.start <= col) & (col < cols.stop)][::-1]
         cells = np.ravel_multi_index(tuple(self.cells[newest_first].T), self.shape)
         return self._scores(newest_first[np.unique(cells, return_index=True)[1]])
 
@@ -189,17 +216,14 @@ class Trace:
         return Scores(cells, g, h if self.priority.h_weight else None, self.priority.f(g, h))
 
     def _frame(self, step: int, states: NDArray[np.uint8], depth: int) -> Frame:
-        event = self._step_starts[step - 1]
-        backtracking = bool(self.states[event] == State.BACKTRACKED)
-        if self.states[event] == State.EXPLORED:  # BFS or A*: the parents give the path
+        if (
+            self.states[self._step_starts[step - 1]] == State.EXPLORED
+        ):  # BFS or A*: the parents give the path
             path = self.path(step)
             states.ravel()[_events.nodes_of(path, self.shape, None)] = State.PATH
             depth = len(path) // 2 + 1 if self.thin_walls else len(path)
-        row, col = (self.parents if backtracking else self.cells)[event].tolist()
-        limit = self.first_limit
-        if limit is not None:
-            limit += int(np.searchsorted(self._round_starts, event, "right")) - 1
-        return Frame(step, states, (row, col), depth, backtracking, limit)
+        cell, backtracking, limit = self.position(step)
+        return Frame(step, states, cell, depth, backtracking, limit)
 
     def _apply(self, states: NDArray[np.uint8], first: int, end: int) -> None:
         """Bring `states`, which holds the events before `first`, up to those before `end`."""
@@ -220,7 +244,7 @@ class Trace:
 
     def _round_until(self, end: int) -> slice:
         """The events before `end`, since the search last began afresh."""
-        earlier = self._round_starts[: np.searchsorted(self._round_starts, end)]
+        earlier = self.round_starts[: np.searchsorted(self.round_starts, end)]
         return slice(int(earlier[-1]) if len(earlier) > 1 else 0, end)
 
     def _path_events(self, step: int) -> NDArray[np.intp]:
@@ -235,7 +259,7 @@ class Trace:
         return np.arange(len(self.states), dtype=np.intc)[self.states != State.FRONTIER.value]
 
     @cached_property
-    def _round_starts(self) -> NDArray[np.intp]:
+    def round_starts(self) -> NDArray[np.intp]:
         """The events in which iterative deepening sets out from the start."""
         if self.first_limit is None:
             return np.zeros(1, np.intp)
