@@ -33,10 +33,12 @@
   <exec_depend>tf2_py</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
+  <exec_depend>python3-qrcode</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

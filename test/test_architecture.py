@@ -47,7 +47,7 @@ def test_only_the_ros_package_imports_ros():
 
 def test_the_core_reads_no_clock():
     readers = {module.split(".")[1] for module, imported in imports() if imported == "time"}
-    assert readers <= {"cli", "mouse", "ros", "view"}
+    assert readers <= {"cli", "mouse", "ros", "view", "web"}
 
 
 def test_no_kernel_annotates_a_compiled_class_as_a_union():

@@ -17,6 +17,7 @@ from gridpilot.formats.signal_guard import WriteInterrupted
 COMMANDS = (
     "demo",
     "run",
+    "web",
     "goto",
     "pause",
     "resume",

@@ -1,0 +1,97 @@
+// Play, pause, step and scrub through something that has numbered steps.
+import { button, el, relabel, select, shortcut } from "./dom.js";
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
+const USUAL_TIME = 10; // s that a whole replay takes at speed 1
+const SLOWEST = 4; // steps a second at speed 1
+
+/** `step` runs from 0 to `length`. `onSeek(step)` is called whenever it moves. */
+export class Player {
+  step = 0;
+  length = 0;
+  /** Steps a second at speed 1, or null for a pace that suits the length. */
+  rate = null;
+  #frame = 0;
+  #onSeek;
+  #toggle;
+  #slider;
+  #counter = el("output", { "aria-live": "off" });
+  #speed;
+
+  constructor({ onSeek }) {
+    this.#onSeek = onSeek;
+    const control = (label, icon, key, action) => {
+      const element = button(label, action, { icon, iconOnly: true });
+      shortcut(key, element);
+      return element;
+    };
+    const jump = (target) => () => {
+      this.pause();
+      this.seek(target());
+    };
+    const toggle = () => (this.isPlaying ? this.pause() : this.play());
+    this.#toggle = control("Play", "play", "space", toggle);
+    this.#toggle.classList.add("primary");
+    this.#slider = el("input", { type: "range", min: 0, max: 0, "aria-label": "Step" });
+    this.#slider.oninput = jump(() => this.#slider.valueAsNumber);
+    const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
+    this.#speed = select(speeds, 1, null, { "aria-label": "Speed" });
+    const moves = [
+      ["To the beginning", "first", "home", () => 0],
+      ["Step back", "back", ",", () => this.step - 1],
+      ["Step forward", "forward", ".", () => this.step + 1],
+      ["To the end", "last", "end", () => this.length],
+    ].map(([label, icon, key, target]) => control(label, icon, key, jump(target)));
+    moves.splice(2, 0, this.#toggle);
+    const parts = [moves, this.#speed, this.#slider, this.#counter];
+    this.element = el("div", { class: "player", role: "group", "aria-label": "Replay" }, parts);
+    this.#show();
+  }
+
+  get isPlaying() {
+    return this.#frame !== 0;
+  }
+
+  /** Does not call `onSeek`. */
+  setLength(length, step = length) {
+    [this.length, this.step] = [length, Math.min(step, length)];
+    this.#show();
+  }
+
+  seek(step) {
+    this.step = Math.min(Math.max(step, 0), this.length);
+    this.#show();
+    this.#onSeek(this.step);
+  }
+
+  play() {
+    if (this.isPlaying) return;
+    let [owed, last] = [0, null];
+    const advance = (now) => {
+      const rate = (this.rate ?? Math.max(this.length / USUAL_TIME, SLOWEST)) * this.#speed.value;
+      owed += (rate * Math.min(now - (last ?? now), 250)) / 1000;
+      last = now;
+      this.#frame = requestAnimationFrame(advance);
+      if (owed >= 1) this.seek(this.step + Math.floor(owed));
+      owed %= 1;
+      if (this.step >= this.length) this.pause();
+    };
+    this.#frame = requestAnimationFrame(advance);
+    relabel(this.#toggle, "Pause", "pause");
+    if (this.step >= this.length) this.seek(0);
+  }
+
+  pause() {
+    if (!this.isPlaying) return;
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    relabel(this.#toggle, "Play", "play");
+  }
+
+  #show() {
+    Object.assign(this.#slider, { max: this.length, value: this.step });
+    const [step, length] = [this.step, this.length].map((n) => n.toLocaleString("en"));
+    this.#counter.value = `${step} of ${length}`;
+    this.#counter.style.minWidth = `${2 * length.length + 3}ch`;
+  }
+}
