@@ -26,9 +26,10 @@ def command(namespace: str, wait: float, as_json: bool, ros_args: list[str]) -> 
     It goes by what the driver hears. Exit status 1 if it finds a problem.
     """
     from gridpilot.ros.tools.doctor import Doctor
+    from gridpilot.ros.tools.session import Session
 
-    with Doctor(namespace, ros_args) as doctor:
-        findings = doctor.examine(wait)
+    with Session("gridpilot_doctor", namespace, ros_args) as session:
+        findings = Doctor(session).examine(wait)
     healthy = not any(finding.advice for finding in findings)
     if as_json:
         click.echo(json.dumps({"ok": healthy, "findings": [each._asdict() for each in findings]}))

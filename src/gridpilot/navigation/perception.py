@@ -10,7 +10,7 @@ from gridpilot.costmap.costmap import Costmap
 from gridpilot.costmap.local_view import LocalView
 from gridpilot.costmap.obstacle_layer import ObstacleLayer
 from gridpilot.costmap.zones import Keepout, SpeedZones, Zones
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Points, Pose, as_xy
 from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localization import Localization
@@ -94,6 +94,15 @@ class Perception:
 
     def anchor(self, place: Pose) -> Anchor:
         return self.live_map.anchor(place) if self.live_map else FixedAnchor(place)
+
+    def echoes(self, pose: Pose) -> Points:
+        """The last good scan on the map, placed by the robot's present pose."""
+        if not self.last_scan:
+            return np.empty((0, 2))
+        (scan, seen_from), odometry = self.last_scan, self.localization.odometry
+        origins, directions = scan.beams(pose.compose(odometry.pose.inverse()).compose(seen_from))
+        hit = np.isfinite(scan.ranges)
+        return as_xy(origins[hit] + directions[hit] * scan.ranges[hit])
 
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Returns the box in which the walls of `built_map` changed. Raises NavigationError."""

@@ -8,7 +8,7 @@ from collections import deque
 import numpy as np
 
 from gridpilot.formats.masks import Masks
-from gridpilot.geometry import Goal, Points, Pose, as_xy
+from gridpilot.geometry import Goal, Points
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.snapshot import Snapshot
 from gridpilot.planning.trajectory import Trajectory
@@ -60,18 +60,9 @@ class Recorder:
             bool(estimate and estimate.sure),
             np.vstack((track, pose[:2])) if pose else track,
             trajectory.points if trajectory else NOWHERE,
-            self._echoes(pose) if pose else NOWHERE,
+            perception.echoes(pose) if pose else NOWHERE,
             perception.obstacles.points,
             perception.obstacles.size,
             perception.costmap.map if perception.costmap else None,
             Masks(*(each.grid if each else None for each in (zones.keepout, zones.speed))),
         )
-
-    def _echoes(self, pose: Pose) -> Points:
-        """The last good scan, placed by the robot's present pose."""
-        if not (last := self._navigator.perception.last_scan):
-            return NOWHERE
-        (scan, seen_from), odometry = last, self._navigator.localization.odometry
-        origins, directions = scan.beams(pose.compose(odometry.pose.inverse()).compose(seen_from))
-        hit = np.isfinite(scan.ranges)
-        return as_xy(origins[hit] + directions[hit] * scan.ranges[hit])

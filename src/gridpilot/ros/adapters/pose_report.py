@@ -45,7 +45,7 @@ class PoseReport(NamedTuple):
 def serve_pose(node: HostedNode, inputs: Inputs) -> None:
     def answer(reply: Trigger.Response) -> None:
         localization, now = inputs.localization, inputs.clock.now()
-        estimate, doubt = localization.estimate(now), _doubt(inputs, now)
+        estimate, doubt = localization.estimate(now), doubt_of(inputs, now)
         report = PoseReport(
             estimate.pose if estimate else None,
             localization.map_frame,
@@ -60,7 +60,8 @@ def serve_pose(node: HostedNode, inputs: Inputs) -> None:
     node.serve(Trigger, "get_pose", answer)
 
 
-def _doubt(inputs: Inputs, now: float) -> NavigationError | None:
+def doubt_of(inputs: Inputs, now: float) -> NavigationError | None:
+    """Why the robot is not sure of its pose, if it is not."""
     localization = inputs.localization
     try:
         localization.pose(now)

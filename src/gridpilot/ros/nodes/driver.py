@@ -36,6 +36,7 @@ from gridpilot.ros.adapters.planner_link import DriverEnd
 from gridpilot.ros.adapters.pose_report import serve_pose
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
+from gridpilot.ros.adapters.state_report import StateReport
 from gridpilot.ros.adapters.status import StatusPublisher
 from gridpilot.ros.settings import BaseSettings, LogSettings, PlaceSettings
 
@@ -57,6 +58,7 @@ class DriverNode(HostedNode):
         self.link = DriverEnd(self, navigator, self._prepare, self._step)
         self._outputs = Outputs(self, navigator, inputs, base.publish_tf)
         self._input_report = InputReport(self, navigator, inputs)
+        self._state_report = StateReport(self, navigator, inputs)
         self._is_commanding = False
 
         navigator.localization.submit = self._in_background
@@ -95,6 +97,7 @@ class DriverNode(HostedNode):
         self._failures.tick()
         self._nav2.tick()
         self._input_report.update()
+        self._state_report.tick()
 
     def on_settings(self) -> None:
         self.navigator.settings = self.settings[DriverSettings]

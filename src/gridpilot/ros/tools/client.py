@@ -68,13 +68,15 @@ class Client(Session):
             the file that is given.
     """
 
+    NODE_NAME = "gridpilot_client"
+
     def __init__(
         self,
         namespace: str = "",
         ros_args: Sequence[str] = (),
         places: str | os.PathLike[str] = "",
     ) -> None:
-        super().__init__("gridpilot_client", namespace, ros_args)
+        super().__init__(self.NODE_NAME, namespace, ros_args)
         self.places = PlacesFile(places) if places else RemotePlaces(self)
         self._news: deque[tuple[Snapshot, list[int]]] = deque(maxlen=1000)
         self._driver_heard, self._last_goal = False, 0

@@ -15,7 +15,7 @@ from sensor_msgs.msg import LaserScan
 from gridpilot.errors import BadInput
 from gridpilot.failures import Failure
 from gridpilot.localization.localization import MAP_FRAME
-from gridpilot.navigation.snapshot import State
+from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.cmd_vel import TYPES
 from gridpilot.ros.adapters.input_report import NO_LIDAR, OWN_LINK, SAME_FRAME, size_of
@@ -36,6 +36,12 @@ class Finding(NamedTuple):
     subject: str
     seen: str
     advice: str = ""
+
+
+def status_finding(status: Snapshot) -> Finding:
+    seen = ": ".join(filter(None, (status.state, status.reason)))
+    is_stuck = status.state in (State.BLOCKED, State.FAILED)
+    return Finding("status", seen, REMEDIES[status.code] if status.code and is_stuck else "")
 
 
 def type_name(kind: type) -> str:
@@ -243,7 +249,4 @@ class Doctor(Survey):
 
     def _status(self) -> Iterator[Finding]:
         if (message := self.heard("status")) and (news := read_status(message)):
-            status = news[0]
-            seen = ": ".join(filter(None, (status.state, status.reason)))
-            is_stuck = status.state in (State.BLOCKED, State.FAILED)
-            yield Finding("status", seen, REMEDIES[status.code] if status.code and is_stuck else "")
+            yield status_finding(news[0])

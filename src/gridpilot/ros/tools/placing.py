@@ -40,17 +40,22 @@ def sure_pose(report: PoseReport) -> Pose:
     return report.pose
 
 
+def initial_pose(pose: Pose, frame: str) -> PoseWithCovarianceStamped:
+    message = PoseWithCovarianceStamped()  # unstamped, which means now on any clock
+    message.header.frame_id = frame
+    messages.fill_pose(message.pose.pose, *pose)
+    for index, variance in VARIANCES.items():
+        message.pose.covariance[index] = variance
+    return message
+
+
 def set_pose(session: Session, pose: Pose) -> Pose:
     """Send `initialpose`, and return the pose once the robot is sure that it stands about there.
 
     Raises NavigationError if it stays unsure, or is sure of another place.
     """
     before = _ask(session)
-    message = PoseWithCovarianceStamped()  # unstamped, which means now on any clock
-    message.header.frame_id = before.frame
-    messages.fill_pose(message.pose.pose, *pose)
-    for index, variance in VARIANCES.items():
-        message.pose.covariance[index] = variance
+    message = initial_pose(pose, before.frame)
     publisher = session.node.create_publisher(PoseWithCovarianceStamped, "initialpose", 1)
     try:
         # The driver has been on the graph for longer, and knows who else listens.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -42,7 +42,16 @@ class Verdict(NamedTuple):
     code: Failure | None
 
 
-class Survey(Session):
+def read_verdicts(report: DiagnosticArray) -> dict[str, Verdict]:
+    """By the name of the input."""
+    verdicts = {}
+    for status in report.status:
+        values = messages.values_of(status)
+        verdicts[status.name] = Verdict(values["topic"], status.message, CODES.get(values["code"]))
+    return verdicts
+
+
+class Survey:
     """Only listens and asks: it publishes nothing. Topics have the names that the driver uses.
 
     Attributes:
@@ -50,22 +59,30 @@ class Survey(Session):
         messages: the latest on each topic, by its full name.
     """
 
-    def __init__(self, namespace: str = "", ros_args: Sequence[str] = ()) -> None:
-        super().__init__("gridpilot_doctor", namespace, ros_args)
+    def __init__(self, session: Session) -> None:
+        self.node, self.wait = session.node, session.wait
         self.verdicts: dict[str, Verdict] = {}
         self.messages: dict[str, Any] = {}
         self._subscribed: set[tuple[str, int]] = set()
-        node = self.node
-        self.tf = TransformListener(node, node.create_subscription, node.create_subscription)
-        node.create_subscription(DiagnosticArray, input_report.TOPIC, self._on_report, 1)
+        self._subscriptions: list[Any] = []
+        self._is_open = True
+        self.tf = TransformListener(self.node, self._listen_to, self._listen_to)
+        self._listen_to(DiagnosticArray, input_report.TOPIC, self._on_report, 1)
         # Never used, but a Discovery Server shows a plain client the planner only with this.
-        node.create_publisher(PoseStamped, "goal_pose", 1)
+        self._goals = self.node.create_publisher(PoseStamped, "goal_pose", 1)
         self._subscribe()
 
     def listen(self, seconds: float) -> None:
         """Listen for `seconds`, and for longer if a driver has yet to report."""
         self.wait(lambda: False, seconds)
         self.wait(lambda: self.verdicts or "driver" not in self.our_nodes(), DISCOVERY_WAIT)
+
+    def close(self) -> None:
+        """Stop listening, for a session that lives on."""
+        self._is_open = False
+        self.node.destroy_publisher(self._goals)
+        while self._subscriptions:
+            self.node.destroy_subscription(self._subscriptions.pop())
 
     def name(self, topic: str) -> str:
         verdict = self.verdicts.get(topic)
@@ -104,7 +121,9 @@ class Survey(Session):
         client = self.node.create_client(GetParameters, service)
         self.wait(client.service_is_ready, 2)
         reply = client.call_async(GetParameters.Request(names=[name]))
-        return next(iter(reply.result().values), None) if self.wait(reply.done, 2) else None
+        is_answered = self.wait(reply.done, 2)
+        self.node.destroy_client(client)
+        return next(iter(reply.result().values), None) if is_answered else None
 
     def elsewhere(self, *kinds: str) -> str:
         """A hint at topics of these types under other names."""
@@ -116,11 +135,15 @@ class Survey(Session):
         ]
         return f" Topics of that type: {', '.join(names[:5])}." if names else ""
 
+    def _listen_to(self, kind: type, topic: str, callback: Callable, qos: Any) -> None:
+        if self._is_open:
+            self._subscriptions.append(self.node.create_subscription(kind, topic, callback, qos))
+
     def _subscribe(self) -> None:
         for row, (topic, kind, qos) in enumerate(HEARD):
             if (key := (self.name(topic), row)) not in self._subscribed:
                 self._subscribed.add(key)
-                self.node.create_subscription(kind, key[0], self._keeper(key[0]), qos)
+                self._listen_to(kind, key[0], self._keeper(key[0]), qos)
 
     def _keeper(self, name: str) -> Any:
         def keep(message: Any) -> None:
@@ -131,8 +154,5 @@ class Survey(Session):
         return keep
 
     def _on_report(self, report: DiagnosticArray) -> None:
-        for status in report.status:
-            values = messages.values_of(status)
-            code = CODES.get(values["code"])
-            self.verdicts[status.name] = Verdict(values["topic"], status.message, code)
+        self.verdicts = read_verdicts(report)
         self._subscribe()

@@ -1,0 +1,1 @@
+"""The ROS side of the page that operates a robot. Start reading at `console.py`."""
