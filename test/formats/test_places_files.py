@@ -162,3 +162,12 @@ def test_saves_at_the_same_time_are_all_kept(file_with):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: PlacesFile(path).save(f"p{n}", Goal(n, 0)), range(20)))
     assert len(yaml.safe_load(path.read_bytes())) == 20
+
+
+def test_a_place_is_renamed_where_it_stands_and_never_over_another(file_with):
+    file = file_with("# mine\na: [1, 2]  # by the door\n'b': {x: 3, y: 4}\n")
+    file.rename("a", "no")
+    file.rename("b", "c: d")
+    with pytest.raises(BadInput, match="already a place called 'no'"):
+        file.rename("c: d", "no")
+    assert file.path.read_text() == "# mine\n'no': [1, 2]  # by the door\n'c: d': {x: 3, y: 4}\n"

@@ -53,6 +53,8 @@ def command(
             return stack.enter_context(Client(namespace, ros_args))
 
         store = PlacesFile(places, must_exist=action != "save") if places else client().places
+        if not isinstance(store, PlacesFile) and (action == "save" or not store.read()):
+            store.file()  # which refuses: a place that is saved must outlast the driver
         before = store.read()
         if action == "save":
             store.save(name, goal or client().pose())

@@ -33,8 +33,13 @@ def read_target(text: str) -> Goal | str:
 
 def known_places(client: Client, name: str) -> dict[str, Goal]:
     """The places among which to look for `name`. Without any, it may be mistyped coordinates."""
+    from gridpilot.ros.tools.remote_places import RemotePlaces
+
     try:
-        return client.places.read()
+        places = client.places.read()
+        if not places and isinstance(client.places, RemotePlaces):
+            client.places.file()  # if there is none, that is the likelier mistake
+        return places
     except (BadInput, NoAnswer) as error:
         raise BadInput(f"{name!r} is not X,Y[,YAW], and cannot be looked up: {error}") from None
 

@@ -18,6 +18,7 @@ from gridpilot.geometry import FARTHEST, Goal
 
 MOST_PLACES, LONGEST_NAME, MOST_BYTES = 1000, 100, 250_000
 MOST_SUGGESTIONS = 8
+DECIMALS = 4
 MOST_YAW = 6.3  # rad; a full turn, rounded up. More than that is meant as degrees
 HEADING = "places"  # the key under which the places may stand
 EXAMPLE = "'kitchen: [2.0, 1.5]'"
@@ -68,6 +69,11 @@ def check_place(name: str, goal: Goal) -> None:
         raise BadInput(f"the yaw of {name!r} must be in radians: {hint}")
 
 
+def rounded(goal: Goal) -> Goal:
+    """As a place is kept."""
+    return Goal(*(round(float(each), DECIMALS) + 0.0 for each in goal if each is not None))
+
+
 def find_place(places: Mapping[str, Goal], text: str) -> Goal:
     """Raises BadInput, with the names that are most like it, if there is no such place."""
     name = clean_name(text)
@@ -80,6 +86,19 @@ def find_place(places: Mapping[str, Goal], text: str) -> Goal:
     more = " and more" * (len(near or places) > MOST_SUGGESTIONS)
     hint = f"did you mean {shown}?" if near else f"the places are {shown}{more}"
     raise BadInput(f"there is no place called {name!r}; {hint if places else 'none is saved yet'}")
+
+
+def check_new_name(places: Mapping[str, Goal], name: str) -> None:
+    if name in places:
+        raise BadInput(f"there is already a place called {name!r}")
+
+
+def renamed(places: Mapping[str, Goal], old: str, new: str) -> dict[str, Goal]:
+    """The places, in their order, with one name changed. Raises BadInput."""
+    find_place(places, old)
+    if new != old:
+        check_new_name(places, new)
+    return {new if name == old else name: goal for name, goal in places.items()}
 
 
 def parse_places(text: str) -> Document:

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -25,10 +25,11 @@ from gridpilot.formats.places import (
     clean_name,
     find_place,
     parse_places,
+    renamed,
+    rounded,
 )
 from gridpilot.geometry import Goal, Pose
 
-DECIMALS = 4
 FIRST_LINE = "# name: [x, y, yaw] on the map, in metres and radians. The yaw may be left out.\n"
 COMMENT = re.compile(r"(?<=\s)#.*")
 
@@ -48,11 +49,11 @@ class PlacesFile:
         """Add a place, or move it. This creates a file that does not exist."""
         name, goal = clean_name(name), Goal(*goal)
         check_place(name, goal)
-        goal = Goal(*(round(float(each), DECIMALS) + 0.0 for each in goal if each is not None))
+        goal = rounded(goal)
         with self._locked():
             self._load(must_exist=False)
             text, (entries, holder) = self._text or FIRST_LINE, self._document
-            value = str([each for each in goal if each is not None])
+            value = _value_text(goal)
             if name in entries:
                 text = _with_value(text, entries[name], value)
             elif len(entries) < MOST_PLACES:
@@ -67,6 +68,14 @@ class PlacesFile:
             find_place(places, name)
             del places[name]
             self._write(_without(self._text, self._document.entries[name]), places)
+
+    def rename(self, old: str, new: str) -> None:
+        with self._locked():
+            old, new = clean_name(old), clean_name(new)
+            places, text = renamed(self.read(), old, new), self._text
+            key = self._document.entries[old].key
+            text = text[: key.start_mark.index] + _quoted(new) + text[key.end_mark.index :]
+            self._write(text, places)
 
     def _load(self, must_exist: bool) -> None:
         with naming(self.path):
@@ -107,6 +116,16 @@ class PlacesFile:
                 raise BadInput("its layout does not allow this change; make it by hand")
         with whole_file(self.path, overwrite=True) as draft:
             draft.write_bytes(data)
+
+
+def places_text(places: Mapping[str, Goal]) -> str:
+    """What a new file of these places holds."""
+    lines = (f"{_quoted(name)}: {_value_text(goal)}\n" for name, goal in places.items())
+    return FIRST_LINE + "".join(lines)
+
+
+def _value_text(goal: Goal) -> str:
+    return str([each for each in goal if each is not None])
 
 
 def _reads_as(text: str, expected: dict[str, Goal]) -> bool:

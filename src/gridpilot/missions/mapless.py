@@ -16,6 +16,12 @@ def is_walked(search: SearchSettings) -> bool:
     return search.is_own or search.algorithm in ("dfs", *HAND_RULES)
 
 
+def explore(explorer: Explorer, end: Place) -> Mission:
+    """See all that can be reached, and then go to `end`."""
+    yield from see_everything(explorer)
+    yield from explorer.go(end)
+
+
 def find_goal(
     explorer: Explorer, start: Place, goal: Place, search: SearchSettings, settings: MissionSettings
 ) -> Mission:

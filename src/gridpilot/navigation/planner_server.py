@@ -15,7 +15,7 @@ from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localizers import Anchor
 from gridpilot.missions.explorer import Explorer, Pace, Place, optimistic_planner, with_open_rim
 from gridpilot.missions.make_way import make_way
-from gridpilot.missions.mapless import find_goal
+from gridpilot.missions.mapless import explore, find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.missions.trail import Trail
@@ -49,6 +49,7 @@ class Job:
     goal: Goal
     frame: str
     since: float
+    explores: bool = False  # see everything first, whatever the settings say
     mission: Mission | None = None
     path_id: int = 0  # of the latest path that was sent
     ends: tuple[Place, Place] | None = None  # with no map: the start and the goal, as real places
@@ -125,9 +126,11 @@ class PlannerServer:
         """Call as the robot moves on. Only a mission without a map depends on that."""
         self.is_due |= self.mission.unknown and self._job is not None
 
-    def submit(self, goal_id: int, goal: Goal, frame: str, wall_time: float) -> None:
+    def submit(
+        self, goal_id: int, goal: Goal, frame: str, wall_time: float, explores: bool = False
+    ) -> None:
         """Work on this goal, in place of the last. No name for the frame means the map's."""
-        self._job, self.is_due = Job(goal_id, goal, frame, wall_time), True
+        self._job, self.is_due = Job(goal_id, goal, frame, wall_time, explores), True
 
     def on_request(self, message: PlanRequest, wall_time: float) -> PlanResult | None:
         """Take the navigator's request. A result is for a goal that a cancel has overtaken."""
@@ -227,6 +230,8 @@ class PlannerServer:
             if job.ends is None:
                 job.ends = context.remember(Goal(*context.pose)), context.remember(goal)
                 context.trail, context.race_stage = Trail(context.planner), 0
+            if job.explores:
+                return explore(context, job.ends[1])
             return find_goal(context, *job.ends, self.search, self.mission)
         if self.may_leave_map:
             context.planner.cover(context.pose, goal)

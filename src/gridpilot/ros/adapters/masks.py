@@ -1,4 +1,7 @@
-"""Keep-out and speed masks, from their topics or from files. The latest to come is in force."""
+"""Keep-out and speed masks, from their topics or from files. The latest to come is in force.
+
+A driver adds its drawn zones to that mask, and publishes the result for the other nodes.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +23,10 @@ from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.mask_files import (
     KEEPOUT,
     SPEED,
+    CombinedMask,
     MaskFile,
     are_alike,
+    is_combined,
     mask_files,
     read_mask,
 )
@@ -34,7 +39,12 @@ M = TypeVar("M", Keepout, SpeedZones)
 
 
 class MaskTopic(Generic[M]):
-    """The functions in `on_change` are called with each new mask, on the worker."""
+    """The functions in `on_change` are called with each new mask, on the worker.
+
+    Attributes:
+        source: where the given mask came from: a file's name, or "" for the topic. None while
+            there is no mask, or it has no zones.
+    """
 
     def __init__(
         self, node: HostedNode, inputs: Inputs, topic: str, make: Callable[[Grid], M]
@@ -43,7 +53,10 @@ class MaskTopic(Generic[M]):
         self._node, self._inputs = node, inputs
         self._make: Callable[[Grid], M] = make
         self._topic, self._full_name = topic, node.resolve_topic_name(topic)
-        self._in_force: Grid | None = None
+        self.source: str | None = None
+        self._given: Grid | None = None
+        self._drawing: tuple[Callable[[Grid], Grid], Grid] | None = None  # see `draw`
+        self._combined: CombinedMask | None = None
         self._file: MaskFile | None = None
         self._unplaced: tuple[Grid, str] | None = None  # a mask in a frame that is not yet known
         self._has_come, self._give_up_at = False, math.inf
@@ -55,13 +68,15 @@ class MaskTopic(Generic[M]):
     def is_awaited(self) -> bool:
         """Whether the first mask is on its way, so that no goal should be begun."""
         now, node = time.monotonic(), self._node
-        if self._in_force or self._has_come or now > self._give_up_at:
-            return self._has_come and not self._in_force
-        if not node.count_publishers(self._full_name):
+        if self._given or self._has_come or now > self._give_up_at:
+            return self._has_come and not self._given
+        own = int(self._drawing is not None)  # the publisher of the combined mask
+        if node.count_publishers(self._full_name) <= own:
             return False
         self._give_up_at = min(self._give_up_at, now + MASK_WAIT)
         senders = node.get_publishers_info_by_topic(self._full_name)
-        return any(e.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for e in senders)
+        kinds = [each.qos_profile.durability for each in senders]
+        return kinds.count(DurabilityPolicy.TRANSIENT_LOCAL) > own
 
     def use(self, file: MaskFile) -> None:
         self._file = file
@@ -70,18 +85,32 @@ class MaskTopic(Generic[M]):
     def tick(self) -> None:
         if self._file:
             self._file.publish(self._inputs.header())
+        if self._combined:
+            self._combined.tick(self._inputs.header())
         if self._unplaced:
             self._take(*self._unplaced)
 
-    def announce(self, grid: Grid | None = None) -> None:
-        """Tell the listeners of a mask; by default, once more of the one in force."""
-        if grid := grid or self._in_force:
-            mask = self._make(grid)
-            for listener in self.on_change:
-                listener(mask)
+    def draw(self, add_zones: Callable[[Grid], Grid], blank: Grid) -> None:
+        """Add zones to the given mask, or to `blank`, from now on. Call it on the worker."""
+        with self._node.lock:
+            self._drawing = add_zones, blank
+            if self._file:  # a late listener then gets one mask, which holds the file's zones too
+                self._file.withdraw()
+        self._put_in_force(self._given)
+
+    def announce(self) -> None:
+        """Tell the listeners once more of the mask in force."""
+        if grid := self._combined.grid if self._combined else self._given:
+            self._tell(grid)
+
+    def _tell(self, grid: Grid) -> None:
+        mask = self._make(grid)
+        for listener in self.on_change:
+            listener(mask)
 
     def _receive(self, message: OccupancyGrid) -> None:
-        if not (self._file and self._file.has_sent(message)):
+        is_own_file = self._file and self._file.has_sent(message)
+        if not (is_own_file or (self._drawing and is_combined(message))):
             self._take(read_mask(message), messages.frame_of(message))
 
     def _take(self, grid: Grid, frame: str) -> None:
@@ -98,9 +127,26 @@ class MaskTopic(Generic[M]):
         self._node.post(lambda: self._apply(replace(grid, origin=origin)), key=self)
 
     def _apply(self, grid: Grid) -> None:
-        if not (self._in_force and are_alike(grid, self._in_force)):
-            self.announce(grid)
-            self._in_force = grid
+        if not (self._given and are_alike(grid, self._given)):
+            file = self._file.name if self._file and are_alike(grid, self._file.grid) else ""
+            self.source = file if self._make(grid) else None
+            self._put_in_force(grid)
+            self._given = grid
+        elif self._combined:
+            self._combined.publish(self._inputs.header())
+        if self._combined:  # another node may hear the two masks in the other order
+            self._combined.repeat_soon()
+
+    def _put_in_force(self, given: Grid | None) -> None:
+        if self._drawing:
+            add_zones, blank = self._drawing
+            grid = add_zones(given if given and self.source is not None else blank)
+            self._tell(grid)
+            self._combined = self._combined or CombinedMask(self._node, self._topic)
+            self._combined.grid = grid
+            self._combined.publish(self._inputs.header())
+        elif given:
+            self._tell(given)
 
 
 class MaskInputs:
@@ -122,6 +168,11 @@ class MaskInputs:
         if self.keepout.is_awaited | self.speed.is_awaited:  # each must start its own wait
             return NavigationError(Failure.NO_MAP, "a mask is published, but has not arrived")
         return None
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The `source` of each given mask that has zones, by topic."""
+        return {name: e.source for name, e in self._topics.items() if e.source is not None}
 
     def load(self, settings: ZoneSettings) -> None:
         """Put a node's files in force and publish them, unless another's are. Raises BadInput."""

@@ -12,6 +12,14 @@ from rclpy.clock import Clock, ClockType
 from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.places import (
+    MOST_PLACES,
+    check_place,
+    clean_name,
+    find_place,
+    renamed,
+    rounded,
+)
 from gridpilot.formats.places_file import PlacesFile
 from gridpilot.geometry import Goal
 from gridpilot.grid.grid import Layout
@@ -26,16 +34,41 @@ LEVEL = 3  # above the route, and below the goal
 NO_FILE = "the nodes have no places file; start them with --places FILE"
 
 
-class PlacesServer:
-    """The file is the only store. It is used on a thread of its own, since a disk may be slow.
+class PlacesInMemory:
+    """Stands in for a `PlacesFile`. Each change makes a new dict, so any thread may read."""
 
-    A robot with no file has no such thread, and no markers until somebody subscribes.
+    def __init__(self) -> None:
+        self._places: dict[str, Goal] = {}
+
+    def read(self) -> dict[str, Goal]:
+        return self._places
+
+    def save(self, name: str, goal: Goal) -> None:
+        check_place(name := clean_name(name), goal)
+        if name not in self._places and len(self._places) >= MOST_PLACES:
+            raise BadInput(f"a robot may have {MOST_PLACES:,} places")
+        self._places = {**self._places, name: rounded(goal)}
+
+    def remove(self, name: str) -> None:
+        find_place(self._places, name)
+        self._places = {k: goal for k, goal in self._places.items() if k != clean_name(name)}
+
+    def rename(self, old: str, new: str) -> None:
+        self._places = renamed(self._places, clean_name(old), clean_name(new))
+
+
+class PlacesServer:
+    """A file is the only store. It is used on a thread of its own, since a disk may be slow.
+
+    A robot with no file keeps its places in memory. It has no such thread, and no markers until
+    somebody subscribes.
     """
 
     def __init__(self, node: HostedNode, stage: Stage, file: str) -> None:
         self._node, self._stage, self._logger = node, stage, node.get_logger()
         self._file = PlacesFile(file, must_exist=False) if file else None
-        self._places = self._file.read() if self._file else {}
+        self._store = self._file or PlacesInMemory()
+        self._places = self._store.read()
         if self._file:
             path = self._file.path
             state = f"holds {len(self._places)}" if path.exists() else "does not exist yet"
@@ -48,6 +81,7 @@ class PlacesServer:
         self._framed: tuple[Layout | None, Framing] = None, stage.framing(None)
         host.create_service(Trigger, node.resolve_service_name("get_places"), self._get)
         host.create_service(SetParameters, node.resolve_service_name("set_places"), self._set)
+        host.create_service(Trigger, node.resolve_service_name("get_places_file"), self._get_file)
         if self._file:
             steady = Clock(clock_type=ClockType.STEADY_TIME)
             host.create_timer(LOOK_PERIOD, self._look, clock=steady)
@@ -55,16 +89,17 @@ class PlacesServer:
     def tick(self) -> None:
         """With no file there is no timer, which would keep waking the driver's executor."""
         if not self._file and (self._markers or self._node.count_subscribers(self._topic)):
+            self._places = self._store.read()
             self._show()
 
-    def _require_file(self) -> PlacesFile:
-        if not self._file:
-            raise BadInput(NO_FILE)
-        return self._file
+    def _get_file(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        reply.success = self._file is not None
+        reply.message = str(self._file.path) if self._file else NO_FILE
+        return reply
 
     def _get(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         try:
-            reply.message = json.dumps(self._require_file().read(), ensure_ascii=False)
+            reply.message = json.dumps(self._store.read(), ensure_ascii=False)
             reply.success = True
         except BadInput as error:
             reply.message = str(error)
@@ -78,13 +113,15 @@ class PlacesServer:
         return reply
 
     def _change(self, place: Parameter) -> SetParametersResult:
-        """Like a parameter, a place is removed by giving it no value."""
+        """Like a parameter, a place is removed by giving it no value. Text is its new name."""
         numbers = place.value.double_array_value
         try:
             if len(numbers) in (2, 3):
-                self._require_file().save(place.name, Goal(*numbers))
+                self._store.save(place.name, Goal(*numbers))
+            elif place.value.type == ParameterType.PARAMETER_STRING:
+                self._store.rename(place.name, place.value.string_value)
             elif not numbers and place.value.type == ParameterType.PARAMETER_NOT_SET:
-                self._require_file().remove(place.name)
+                self._store.remove(place.name)
             else:
                 raise BadInput("a place's value is a double array of x, y and perhaps yaw")
         except BadInput as error:

@@ -38,6 +38,7 @@ from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
 from gridpilot.ros.adapters.state_report import StateReport
 from gridpilot.ros.adapters.status import StatusPublisher
+from gridpilot.ros.adapters.zones_server import ZonesServer
 from gridpilot.ros.settings import BaseSettings, LogSettings, PlaceSettings
 
 LONGEST_GAP = 0.04  # s of wall time without odometry after which a command is sent all the same
@@ -82,6 +83,8 @@ class DriverNode(HostedNode):
         serve_pose(self, inputs)
         places = self.settings[PlaceSettings].places
         self._places = PlacesServer(self, self._outputs.overlay.stage, places)
+        builds_map = navigator.settings.unknown
+        self._zones = ZonesServer(self, inputs, self.masks, robot.radius, builds_map)
         self.start()
         self._nav2 = Nav2Driver(self, navigator, inputs, self._on_action)
 
@@ -94,6 +97,7 @@ class DriverNode(HostedNode):
         self._look_for_outside_slam()
         self._joystick.tick()
         self._places.tick()
+        self._zones.tick()
         self._failures.tick()
         self._nav2.tick()
         self._input_report.update()

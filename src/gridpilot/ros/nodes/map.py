@@ -1,4 +1,4 @@
-"""map_node: publishes a map file, lets RViz toggle its walls, and saves it."""
+"""map_node: publishes a map file, takes edits of its walls, and saves it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PointStamped, PoseStamped
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
@@ -16,6 +17,7 @@ from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_written, save_map
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid
+from gridpilot.grid.patch import patched
 from gridpilot.grid.resample import for_saving
 from gridpilot.input_files import input_files
 from gridpilot.navigation.settings import ZoneSettings
@@ -68,12 +70,15 @@ class MapNode(HostedNode):
             return
         elif not source.unknown:
             raise BadInput("map_node needs a map: --ros-args -p map:=FILE")
+        self._infos = self.create_publisher(DiagnosticStatus, "map_info", LATCHED)
         if source.unknown:
             listen_to_maps(self, lambda grid, *_: setattr(self, "_grid", grid))
+            self._describe(None)
         else:
             self._maps = self.create_publisher(OccupancyGrid, "map", LATCHED)
             self._publish(scenario.grid)
             self.subscribe(PointStamped, "clicked_point", self._toggle, 100)
+            self.subscribe(OccupancyGrid, "map_patch", self._patch, 100)
         for file in () if optional else mask_files(self, self.settings[ZoneSettings]).values():
             file.publish(self._header())
         self.serve(Trigger, "save_map", self._save)
@@ -91,7 +96,17 @@ class MapNode(HostedNode):
     def _publish(self, grid: Grid) -> OccupancyGrid:
         self._grid, message = grid, messages.map_message(self._header(), grid)
         self._maps.publish(message)
+        self._describe(grid)
         return message
+
+    def _describe(self, published: Grid | None) -> None:
+        """What an editor needs to know, and an OccupancyGrid cannot say."""
+        values = {
+            "topic": self.resolve_topic_name("map") if published else "",
+            "pitch": published.pitch if published else 0.0,
+            "save_as": self.settings[MapSettings].save_as,
+        }
+        self._infos.publish(messages.diagnostic_message("map", "", DiagnosticStatus.OK, **values))
 
     def _nav2_offers(self) -> list[Offer]:
         from gridpilot.ros.adapters.nav2.map_server import load_map_service
@@ -107,16 +122,23 @@ class MapNode(HostedNode):
             return self._publish(grid)
 
     def _toggle(self, message: PointStamped) -> None:
-        grid, frame, point = self._grid, self.settings[MapSettings].frame, message.point
-        assert grid is not None
-        if messages.frame_of(message) not in ("", frame):
-            raise BadInput(f"the point is in frame '{message.header.frame_id}', not '{frame}'")
+        grid, point = self._map_for(message, "point"), message.point
         cell = grid.world_to_cell(point.x, point.y)
         if not grid.contains(*cell):
             raise BadInput(f"({point.x:.2f}, {point.y:.2f}) is off the map")
         occupancy = grid.occupancy.copy()
         occupancy[cell] = FREE if occupancy[cell] >= BLOCKED_FROM else OCCUPIED
         self._publish(replace(grid, occupancy=occupancy))
+
+    def _patch(self, message: OccupancyGrid) -> None:
+        self._publish(patched(self._map_for(message, "patch"), messages.read_map(message)))
+
+    def _map_for(self, edit: PointStamped | OccupancyGrid, what: str) -> Grid:
+        frame = self.settings[MapSettings].frame
+        assert self._grid is not None
+        if messages.frame_of(edit) not in ("", frame):
+            raise BadInput(f"the {what} is in frame '{edit.header.frame_id}', not '{frame}'")
+        return self._grid
 
     def _save(self, response: Trigger.Response) -> None:
         named = self.settings[MapSettings].save_as

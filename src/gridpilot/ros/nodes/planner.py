@@ -15,6 +15,7 @@ from nav_msgs.srv import GetPlan
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
 from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import GridpilotError
@@ -81,6 +82,8 @@ class PlannerNode(HostedNode):
         self.subscribe(GridCells, "obstacles", self._on_obstacles, LATCHED)
         others_go_on = ReentrantCallbackGroup()
         self.create_service(GetPlan, "get_plan", self._get_plan, callback_group=others_go_on)
+        if settings[MissionSettings].unknown:
+            self.serve(Trigger, "explore", self._on_explore)
         self._inputs.on_map.append(self._on_map)
         self._masks.keepout.on_change.append(self._on_keepout)
         self.start()
@@ -143,17 +146,30 @@ class PlannerNode(HostedNode):
         goal_id = messages.nanoseconds(message.header.stamp)
         if goal_id <= 0 or goal_id in self._goal_ids:
             goal_id = time.time_ns()
-        goal, frame = messages.read_goal(message.pose), messages.frame_of(message)
+        self._accept(goal_id, messages.read_goal(message.pose), messages.frame_of(message))
+
+    def _on_explore(self, reply: Trigger.Response) -> None:
+        """A goal like any other, which ends where the robot now is. The reply is its id."""
+        try:
+            here = Goal(*self.robot_pose())
+        except NavigationError as error:
+            reply.message = error.reason
+            return
+        goal_id = time.time_ns()
+        self._accept(goal_id, here, "", explores=True)
+        reply.success, reply.message = True, str(goal_id)
+
+    def _accept(self, goal_id: int, goal: Goal, frame: str, explores: bool = False) -> None:
         self._target = goal if frame in ("", self._inputs.localization.map_frame) else None
         self._is_announced = self._driver.has_driver
         self._driver.send_accepted(goal_id, self._target)
-        self._take_goal(goal_id, goal, frame)
+        self._take_goal(goal_id, goal, frame, explores)
         self.process.let_worker_go_first()
 
-    def _take_goal(self, goal_id: int, goal: Goal, frame: str) -> None:
+    def _take_goal(self, goal_id: int, goal: Goal, frame: str, explores: bool = False) -> None:
         self._goal_ids.append(goal_id)
         self._goal_at = now = time.monotonic()
-        self._tell(lambda: self._server.submit(goal_id, goal, frame, now))
+        self._tell(lambda: self._server.submit(goal_id, goal, frame, now, explores))
 
     def _on_request(self, message: DiagnosticStatus) -> None:
         if message.message == MAP_MOVED:

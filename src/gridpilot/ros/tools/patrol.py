@@ -29,19 +29,38 @@ class Patrol:
     """`rounds` may be infinite; with None it is a plain tour.
 
     A tour ends at a goal that is missed. A patrol goes on to the next, unless it has missed every
-    goal in a row. Both end when somebody cancels, or sends another goal.
+    goal in a row. Both end when somebody cancels, or sends another goal. The robot waits for
+    `rest` seconds at each stop that it reaches, except the very last.
 
     Attributes:
         outcome: of the whole. It is an arrival only if every goal was reached.
         reached, missed, finished_rounds: the counts so far.
+        stop_index: of the stop that the robot is going to, or waiting at.
     """
 
-    def __init__(self, client: Client, stops: Sequence[Stop], rounds: float | None) -> None:
-        self._client, self._stops, self._rounds = client, stops, rounds
+    def __init__(
+        self, client: Client, stops: Sequence[Stop], rounds: float | None, rest: float = 0.0
+    ) -> None:
+        self._client, self._stops, self._rounds, self._rest = client, stops, rounds, rest
         self.outcome = Outcome(State.CANCELLED, "interrupted")
-        self.reached = self.missed = self.finished_rounds = 0
-        self._is_cancelled = False
-        client.node.create_subscription(DiagnosticStatus, "plan_request", self._on_request, QUEUE)
+        self.reached = self.missed = self.finished_rounds = self.stop_index = 0
+        self._is_cancelled, self._rests_until = False, 0.0
+        self._requests = client.node.create_subscription(
+            DiagnosticStatus, "plan_request", self._on_request, QUEUE
+        )
+
+    @property
+    def rest_left(self) -> float:
+        """For how many more seconds the robot waits where it is."""
+        return max(self._rests_until - time.monotonic(), 0.0)
+
+    def call_off(self) -> None:
+        """End it, as the cancel service does. Any thread may call this."""
+        self._is_cancelled = True
+
+    def close(self) -> None:
+        """For a client that lives on."""
+        self._client.node.destroy_subscription(self._requests)
 
     def run(
         self, timeout: float, progress: Callable[[str, Snapshot], object]
@@ -54,6 +73,7 @@ class Patrol:
             )
             self.reached += outcome.arrived
             self.missed += is_missed
+            self._rests_until = time.monotonic() + self._rest * outcome.arrived
             missed_in_a_row = missed_in_a_row + 1 if is_missed else 0
             last_miss = f"{stop.name}: {outcome.reason}" if is_missed else last_miss
             yield label, outcome
@@ -73,11 +93,12 @@ class Patrol:
             for number, stop in enumerate(self._stops, 1):
                 if began is not None:
                     left = began + SHORTEST_ROUND - time.monotonic() if number == 1 else 0.0
-                    self._client.wait(self._interruption, max(left, LISTENING))
+                    self._client.wait(self._interruption, max(left, self.rest_left, LISTENING))
                     if interruption := self._interruption():
                         self.outcome = interruption
                         return
                 began = time.monotonic() if number == 1 else began
+                self.stop_index = number - 1
                 yield f"{prefix}goal {number} of {len(self._stops)} ({stop.name})", stop
             self.finished_rounds += 1
 

@@ -33,6 +33,17 @@ class RemotePlaces:
     def remove(self, name: str) -> None:
         self._set(name, ParameterValue())
 
+    def rename(self, old: str, new: str) -> None:
+        kind = ParameterType.PARAMETER_STRING
+        self._set(old, ParameterValue(type=kind, string_value=clean_name(new)))
+
+    def file(self) -> str:
+        """The driver's file of places. Raises BadInput if it keeps them only in memory."""
+        reply = self._session.trigger("get_places_file")
+        if not reply.success:
+            raise BadInput(reply.message)
+        return str(reply.message)
+
     def _set(self, name: str, value: ParameterValue) -> None:
         place = Parameter(name=clean_name(name), value=value)
         (result,) = self._session.call(SetParameters, "set_places", parameters=[place]).results
