@@ -17,7 +17,7 @@ ADD_ROS := $(if $(ROS_EXTRA),$(BIN)/python -m pip install --retries 1 "gridpilot
 
 KERNELS := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
 
-.PHONY: build demo test test-kilted lint
+.PHONY: build demo test test-kilted lint lint-page
 
 build: $(VENV)/built $(VENV)/ros
 
@@ -38,6 +38,10 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --exclude /ros/ --follow-imports silent --cache-dir .mypy_cache/win32
+
+# Only this needs Node.js: the page itself has no build step.
+lint-page:
+	npx --yes @biomejs/biome@2.6.13 ci --error-on-warnings
 
 $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)

@@ -16,7 +16,7 @@ FILES = [*(ROOT / "src").rglob("*.py"), *(ROOT / "launch").glob("*.py")]
 LIBRARIES = {  # the name to import, and the one on PyPI
     "PIL": "pillow",
     "yaml": "pyyaml",
-    **{name: name for name in ("click", "numpy", "psutil", "rich", "scipy")},
+    **{name: name for name in ("aiohttp", "click", "numpy", "psutil", "qrcode", "rich", "scipy")},
 }
 OPTIONAL = {
     "nav2_msgs",  # its actions are served where it is installed

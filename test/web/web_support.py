@@ -21,10 +21,10 @@ COMMAND = [sys.executable, "-m", "gridpilot"]
 class Served:
     """The command, on a free port unless `args` name one."""
 
-    def __init__(self, *args, **popen):
+    def __init__(self, *args, command=COMMAND, **popen):
         self._errors = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [*COMMAND, "web", "--json", "--port", "0", *map(str, args)],
+            [*command, "web", "--json", "--port", "0", *map(str, args)],
             stdout=subprocess.PIPE,
             stderr=self._errors,
             **popen,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import threading
@@ -14,6 +13,7 @@ from gridpilot.cli.options import typed_options
 from gridpilot.cli.ros_options import namespace_option, require_ros
 from gridpilot.errors import BadInput
 from gridpilot.web.access import LOOPBACK, USUAL_PORTS, Access
+from gridpilot.web.invitation import invitation
 
 if TYPE_CHECKING:
     from gridpilot.web.server import Server
@@ -95,27 +95,14 @@ def _service(ros_args: list[str], options: dict[str, Any]) -> Service:
 
 def _announce(access: Access, options: dict[str, Any]) -> None:
     link, *others = access.links()
-    click.echo(json.dumps({"url": link}) if options["as_json"] else link)
-    lines = [f"Or: {each}" for each in others]
-    if access.token:
-        lines += [qr_code(link), "Anyone on the network who has this link can use the page."]
-    if not options["until_stdin_closes"]:
-        lines.append("Open that address in a browser. Ctrl-C ends the server.")
-    for line in lines:
-        click.echo(line, err=True)
+    if options["as_json"]:
+        click.echo(json.dumps({"url": link, "other_urls": others}))
+    else:
+        click.echo(link)
+        advice = invitation(link, others) or "Open that address in a browser."
+        click.echo(f"{advice} Ctrl-C ends the server.", err=True)
     if options["opens"]:
         threading.Thread(target=click.launch, args=(link,), daemon=True).start()
-
-
-def qr_code(link: str) -> str:
-    """The link as lines of blocks, white on black whatever the terminal's colours are."""
-    import qrcode
-
-    code, text = qrcode.QRCode(error_correction=qrcode.ERROR_CORRECT_L, border=2), io.StringIO()
-    code.add_data(link)
-    code.print_ascii(text, invert=True)
-    lines = text.getvalue().splitlines()
-    return "\n".join(click.style(line, "bright_white", "black") for line in lines)
 
 
 def _stop_with_parent(server: Server) -> None:

@@ -19,7 +19,7 @@ VIRTUAL_NETWORKS = "docker", "br-", "veth", "virbr", "lxc", "tun"  # which no ph
 
 
 class Access:
-    """A listening socket. Beyond loopback it has a token, which every visitor needs.
+    """A listening socket. Beyond loopback, or if the user sets one, every visitor needs its token.
 
     Args:
         port: None takes the first free one of the usual ports, and 0 any free one.
@@ -29,7 +29,7 @@ class Access:
         self.socket = _listen(host, port)
         address, self.port = self.socket.getsockname()[:2]
         self._address = ipaddress.ip_address(address)
-        self.token = "" if self._address.is_loopback else _token()
+        self.token = _token(is_needed=not self._address.is_loopback)
         self._names = {"localhost", host.lower()}
         if self.token:
             name = socket.gethostname().lower()
@@ -75,8 +75,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     raise BadInput(f"cannot listen on {host}{f':{port}' if port else ''}: {reason}")
 
 
-def _token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(16)
+def _token(is_needed: bool) -> str:
+    if not (token := os.environ.get(TOKEN_VARIABLE)):
+        return secrets.token_urlsafe(16) if is_needed else ""
     if not re.fullmatch(r"[A-Za-z0-9_-]{16,128}", token):
         raise BadInput(f"{TOKEN_VARIABLE} must be 16 to 128 letters, digits, - or _")
     return token
