@@ -22,8 +22,11 @@ MODES = ("trinary", "scale", "raw")
 REQUIRED = ("image", "resolution", "origin")
 
 
-def read_map_server(path: Path, is_mask: bool = False) -> Grid:
-    """A mask is read by map_server's rules alone, with no regard for how maps are saved."""
+def read_map_server(path: Path, is_mask: bool = False, picture: Path | None = None) -> Grid:
+    """A mask is read by map_server's rules alone, with no regard for how maps are saved.
+
+    With `picture`, that image is read, and the one that the file names is never looked for.
+    """
     text = read_text(path, MAX_YAML_BYTES)
     keys = Keys(text, REQUIRED)
     notes: list[str] = []
@@ -31,7 +34,7 @@ def read_map_server(path: Path, is_mask: bool = False) -> Grid:
     if not 0 < resolution < math.inf:
         raise keys.fault("resolution", "a positive number of metres")
     origin, shading = _origin(keys, notes), _shading(keys, notes)
-    picture = _find_image(path, keys, notes)
+    picture = picture or _find_image(path, keys, notes)
     with naming(picture), opened(picture) as image:
         cells, remarks = occupancy_of(image, shading, keeps_unknown=not is_mask)
     grid = Grid(cells, resolution, origin, notes=(*notes, *remarks))
@@ -85,6 +88,11 @@ def _find_image(path: Path, keys: Keys, notes: list[str]) -> Path:
 def image_path(path: Path) -> Path:
     """The image that a map's YAML file names."""
     return _find_image(path, Keys(read_text(path, MAX_YAML_BYTES), REQUIRED), [])
+
+
+def image_name(path: Path) -> str:
+    """The name of that image without its folders. The image need not exist."""
+    return PureWindowsPath(Keys(read_text(path, MAX_YAML_BYTES), REQUIRED).verbatim("image")).name
 
 
 def write_map_server(grid: Grid, path: Path, picture: Path, overwrite: bool) -> None:

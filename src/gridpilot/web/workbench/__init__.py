@@ -1,0 +1,1 @@
+"""The server's side of the workbench: a maze for each page, and what can be run on it."""
