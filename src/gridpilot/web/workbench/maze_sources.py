@@ -18,7 +18,6 @@ from gridpilot.web.request import Request
 from gridpilot.web.workbench.maze_messages import check_fits, maze_message
 from gridpilot.web.workbench.maze_wording import GRAPH, plain_notes
 
-DEFAULT_MAZE = "demo"
 # What the shipped mazes leave to their reader, as the manual gives it on the command line.
 SHIPPED_OPTIONS: dict[str, dict[str, Any]] = {
     "lot": {"start": "0,0", "legend": "wall=0,floor=1,goal=9"},
@@ -35,7 +34,8 @@ def shipped_mazes() -> dict[str, Path]:
 
 def first_maze(options: Mapping[str, Any]) -> tuple[Grid, str]:
     """The maze that the command line names, and its name. Raises BadInput."""
-    path = find_map(options.get("map_file") or shipped_mazes()[DEFAULT_MAZE])
+    default = "contest" if options.get("program") else "demo"  # a mouse needs thin walls
+    path = find_map(options.get("map_file") or shipped_mazes()[default])
     if path.suffix.lower() == ".edges":
         raise BadInput(f"{path.name}: {GRAPH}")
     given = {key: options[key] for key in ("start", "goal", "legend", "costs") if options.get(key)}

@@ -47,7 +47,7 @@ class Workbench:
         return {
             "source": self._source,
             "run": self._run,
-            "isNamed": bool(self._options.get("map_file")),
+            "isNamed": bool(self._options.get("map_file") or self._options.get("program")),
             "shipped": list(maze_sources.shipped_mazes()),
             "limits": {
                 "cells": MAX_CELLS,

@@ -49,6 +49,11 @@ export class Editor {
     this.#tools.attach(stage);
   }
 
+  /** Opens a shipped maze, as the menu does. */
+  openShipped(name) {
+    return this.#panel.openShipped(name);
+  }
+
   async #meetServer() {
     const [server] = await Promise.all([socket.request("maze.about"), this.#store.isOpen]);
     this.#panel.offer(server);

@@ -28,7 +28,7 @@ export class Panel {
   #title = el("p", { class: "editor-title" });
   #reading = el("div", { class: "editor-reading" });
   #missing = el("p", { class: "editor-missing", role: "status" });
-  #shipped = select([CHOOSE], "", (name) => this.#openShipped(name));
+  #shipped = select([CHOOSE], "", (name) => this.openShipped(name));
   #recent = select([CHOOSE], "", (id) => this.#openRecent(id));
   #marks = { starts: this.#markInput("starts"), goals: this.#markInput("goals") };
   #shownMarks = null;
@@ -66,7 +66,7 @@ export class Panel {
     setChoices(this.#shipped, [CHOOSE, ...server.shipped]);
   }
 
-  async #openShipped(name) {
+  async openShipped(name) {
     if (!name) return;
     await this.#parts.history.open((await socket.request("maze.shipped", { name })).maze);
   }
