@@ -12,9 +12,10 @@ import numpy as np
 from gridpilot.formats.files import naming
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
-from gridpilot.web.workbench import maze_download, maze_sources, maze_upload
+from gridpilot.web.workbench import maze_download, maze_sources, maze_upload, searches
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.maze_messages import MAX_CELLS, MAX_TERRAIN_CELLS, maze_message
+from gridpilot.web.workbench.search_choices import Choices
 
 
 class Workbench:
@@ -23,7 +24,7 @@ class Workbench:
     mode = "workbench"
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
+        self._options, self._choices = options, Choices(options.get("algorithm"))
         self._grid, name = maze_sources.first_maze(options)
         with naming(name):
             self._maze = maze_message(self._grid, name)
@@ -38,6 +39,7 @@ class Workbench:
         viewer.on("maze.blank", maze_sources.blank)
         viewer.on("maze.read", maze_upload.uploaded)
         maze_download.attach(desk)
+        searches.attach(desk, self._choices)
 
     def close(self) -> None:
         """Nothing outlives its viewer."""

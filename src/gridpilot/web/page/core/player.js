@@ -4,6 +4,7 @@ import { button, el, relabel, select, shortcut } from "./dom.js";
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 const USUAL_TIME = 10; // s that a whole replay takes at speed 1
 const SLOWEST = 4; // steps a second at speed 1
+const COUNT = new Intl.NumberFormat("en");
 
 /** `step` runs from 0 to `length`. `onSeek(step)` is called whenever it moves. */
 export class Player {
@@ -11,9 +12,13 @@ export class Player {
   length = 0;
   /** Steps a second at speed 1, or null for a pace that suits the length. */
   rate = null;
+  /** While true, playing stands still: for waiting until there is something to show. */
+  isHeld = false;
   #frame = 0;
   #onSeek;
+  #direction = 1;
   #toggle;
+  #rewind;
   #slider;
   #counter = el("output", { "aria-live": "off" });
   #speed;
@@ -32,6 +37,10 @@ export class Player {
     const toggle = () => (this.isPlaying ? this.pause() : this.play());
     this.#toggle = control("Play", "play", "space", toggle);
     this.#toggle.classList.add("primary");
+    const rewind = () => (this.isPlaying && this.#direction < 0 ? this.pause() : this.play(-1));
+    this.#rewind = control("Rewind", "play", "<", rewind);
+    this.#rewind.firstChild.style.transform = "scaleX(-0.8) scaleY(0.8)";
+    this.#rewind.setAttribute("aria-pressed", false);
     this.#slider = el("input", { type: "range", min: 0, max: 0, "aria-label": "Step" });
     this.#slider.oninput = jump(() => this.#slider.valueAsNumber);
     const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
@@ -42,7 +51,7 @@ export class Player {
       ["Step forward", "forward", ".", () => this.step + 1],
       ["To the end", "last", "end", () => this.length],
     ].map(([label, icon, key, target]) => control(label, icon, key, jump(target)));
-    moves.splice(2, 0, this.#toggle);
+    moves.splice(2, 0, this.#rewind, this.#toggle);
     const parts = [moves, this.#speed, this.#slider, this.#counter];
     this.element = el("div", { class: "player", role: "group", "aria-label": "Replay" }, parts);
     this.#show();
@@ -64,21 +73,26 @@ export class Player {
     this.#onSeek(this.step);
   }
 
-  play() {
-    if (this.isPlaying) return;
+  /** Plays forwards, or with -1 backwards; from the other end, if there is no way to go. */
+  play(direction = 1) {
+    if (this.isPlaying && direction === this.#direction) return;
+    this.pause();
+    this.#direction = direction;
+    const isOver = () => (direction > 0 ? this.step >= this.length : this.step <= 0);
     let [owed, last] = [0, null];
     const advance = (now) => {
       const rate = (this.rate ?? Math.max(this.length / USUAL_TIME, SLOWEST)) * this.#speed.value;
-      owed += (rate * Math.min(now - (last ?? now), 250)) / 1000;
+      if (!this.isHeld) owed += (rate * Math.min(now - (last ?? now), 250)) / 1000;
       last = now;
       this.#frame = requestAnimationFrame(advance);
-      if (owed >= 1) this.seek(this.step + Math.floor(owed));
+      if (owed >= 1) this.seek(this.step + direction * Math.floor(owed));
       owed %= 1;
-      if (this.step >= this.length) this.pause();
+      if (isOver()) this.pause();
     };
     this.#frame = requestAnimationFrame(advance);
     relabel(this.#toggle, "Pause", "pause");
-    if (this.step >= this.length) this.seek(0);
+    this.#rewind.setAttribute("aria-pressed", direction < 0);
+    if (isOver()) this.seek(direction > 0 ? 0 : this.length);
   }
 
   pause() {
@@ -86,11 +100,12 @@ export class Player {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
     relabel(this.#toggle, "Play", "play");
+    this.#rewind.setAttribute("aria-pressed", false);
   }
 
   #show() {
     Object.assign(this.#slider, { max: this.length, value: this.step });
-    const [step, length] = [this.step, this.length].map((n) => n.toLocaleString("en"));
+    const [step, length] = [this.step, this.length].map(COUNT.format);
     this.#counter.value = `${step} of ${length}`;
     this.#counter.style.minWidth = `${2 * length.length + 3}ch`;
   }

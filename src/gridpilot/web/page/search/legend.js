@@ -1,0 +1,41 @@
+// What the colours and marks of the searches mean. It names only what they can show.
+import { checkbox, el, fill } from "../core/dom.js";
+import { INK } from "./overlay.js";
+
+export class Legend {
+  #keys = el("ul", { "aria-label": "Legend" });
+  #values;
+  #shown = "";
+
+  constructor(showsValues, onToggle) {
+    this.#values = checkbox("Costs in cells", showsValues, onToggle);
+    this.#values.title = "Shown once the cells are large enough: zoom in";
+    this.element = el("div", { class: "search-legend" }, this.#keys, this.#values);
+  }
+
+  show(searches, hasUnknown) {
+    const results = searches.map(({ result }) => result ?? {});
+    if (results.some((result) => !("steps" in result)) && this.#shown) return; // no flicker
+    const uses = (ink) => results.some((result) => result.inks_used?.includes(ink));
+    const hasHeuristic = results.some((result) => result.has_heuristic);
+    const keys = [
+      ["start", "Start", true, "S"],
+      ["goal", "Goal", true, "G"],
+      ["path", "Path", true],
+      ["current", "Current", true],
+      ["frontier", "Frontier", uses(INK.frontier)],
+      ["explored", "Explored", uses(INK.explored)],
+      ["backtracked", "Dead end", uses(INK.backtracked), "×"],
+      ["terrain", "Terrain", searches[0].maze.costs],
+      ["unknown", "Unknown", hasUnknown],
+      ["value g", "so far", true, "g"],
+      ["value h", "estimate", hasHeuristic, "h"],
+      ["value f", "priority", hasHeuristic, "f"],
+    ].filter(([, , isUsed]) => isUsed);
+    const shown = keys.map(([kind]) => kind).join();
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    const key = ([kind, text, , letter]) => el("li", {}, el("i", { class: kind }, letter), text);
+    fill(this.#keys, keys.map(key));
+  }
+}
