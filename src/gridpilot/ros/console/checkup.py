@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from typing import Any
 
 from gridpilot.ros.console.client import ConsoleClient
 from gridpilot.ros.tools.doctor import Doctor, Finding
 
 LISTENING = 1.5  # s; the console's node has long been on the graph
-REST = 5.0  # s between two examinations that nobody has asked for
+MOST_EXAMINATIONS, SPAN = 5, 60.0  # in so many seconds, unless someone asks for more
 UNWELL_PERIOD = 30.0  # s between two, for as long as the last has found a problem
 
 
@@ -27,7 +28,7 @@ class Checkup:
         self._findings: list[Finding] = []
         self._examined: object = None  # the symptoms at the last examination
         self._is_wanted = self._is_running = False
-        self._ended_at = -math.inf
+        self._ends = deque([-math.inf] * MOST_EXAMINATIONS, MOST_EXAMINATIONS)  # the last few
         client.repeat(self._serve)
 
     @property
@@ -36,7 +37,7 @@ class Checkup:
         is_current = self.symptoms == self._examined
         return {
             "busy": self._is_running or self._is_wanted or not is_current,
-            "at": self._ended_at if is_current else None,
+            "at": self._ends[-1] if is_current else None,
             "findings": [each._asdict() for each in self._findings] if is_current else [],
         }
 
@@ -44,12 +45,12 @@ class Checkup:
         self._is_wanted = True
 
     def _is_due(self) -> bool:
-        rested = time.monotonic() - self._ended_at
+        now = time.monotonic()
         is_unwell = any(each.advice for each in self._findings)
         return self.symptoms is not None and (
             self._is_wanted
-            or (self.symptoms != self._examined and rested > REST)
-            or (is_unwell and rested > UNWELL_PERIOD)
+            or (self.symptoms != self._examined and now - self._ends[0] > SPAN)
+            or (is_unwell and now - self._ends[-1] > UNWELL_PERIOD)
         )
 
     def _serve(self) -> None:
@@ -62,5 +63,6 @@ class Checkup:
             self._findings = [f for f in doctor.examine(LISTENING) if f.subject != "status"]
             self._examined = symptoms
         finally:
-            self._is_running, self._ended_at = False, time.monotonic()
+            self._ends.append(time.monotonic())
+            self._is_running = False
             doctor.close()

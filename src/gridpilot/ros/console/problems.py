@@ -15,13 +15,17 @@ SET_POSE = "Use Set pose, or drive it a little with the joystick."
 # Where the page has a control for it, that is named in place of a command or of RViz.
 PAGE_REMEDIES = {
     **REMEDIES,
-    Failure.PAUSED: "Press Resume.",
+    Failure.PAUSED: "",  # a banner says so
     Failure.TELEOP: "It goes on when the joystick is let go.",
     Failure.INVALID_START: SET_POSE,
     Failure.ODOMETRY_JUMPED: "Use Set pose.",
     Failure.NOT_LOCALIZED: SET_POSE,
     Failure.LOST: SET_POSE,
     Failure.OBSTACLE: "Open the door or clear the way.",
+}
+PAGE_REASONS: dict[Failure | None, str] = {
+    Failure.PAUSED: "paused",
+    Failure.CANCEL_REQUESTED: "the robot was told to stop",
 }
 INPUT_TITLES = {"cmd_vel": "The robot cannot drive", "scan": "The lidar is not working"}
 
@@ -68,4 +72,5 @@ def _missing_driver(robot: RobotView, client: ConsoleClient) -> Problem:
     if node.count_publishers(node.resolve_topic_name(state_report.TOPIC)):
         text = "Nothing here is live. Check the network to the robot, or start its nodes again."
         return Problem("driver", "The driver has fallen silent", text)
-    return Problem("driver", "No driver", sentence(client.with_hint(client.no_driver)))
+    text = f"None runs in the namespace {node.get_namespace()}. See Doctor for what to do."
+    return Problem("driver", "No driver", text)
