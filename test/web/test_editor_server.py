@@ -275,6 +275,8 @@ def mazes():
         "contest": load_map("contest"),
         "moved contest": replace(load_map("contest"), start=(1, 1), goals=((3, 5),)),
         "terrain": replace(load_map("terrain", costs=True), start=(0, 0), goals=((0, 2),)),
+        "one column of terrain": Grid.from_costs([[3], [0.5], [2], [12]]),
+        "counting terrain": Grid.from_costs([range(6), [2] * 6]),
         "home": home,
         "shaded home": replace(home, occupancy=shaded),
         "home with terrain": replace(home, costs=costs),

@@ -30,7 +30,20 @@ from gridpilot.grid.grid import Cell, Grid, check_size
 
 SYMBOLS = {"S": START, "G": GOAL, ".": FLOOR, **dict.fromkeys(("#", "X", "INF", "\u221e"), WALL)}
 DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+SAVED_ROW = re.compile(r"[\d.e+ -]+")
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def saved_rows(lines: list[Line]) -> Rows:
+    """The rows of a file that is still as `costs_text` wrote it; otherwise none.
+
+    Nothing in it is a guess: a first row such as `3 2` is no size, and `0 1 2 3 4 5` no heading.
+    """
+    lines = [line for line in lines if line.text.strip()]
+    if not all(SAVED_ROW.fullmatch(text) for _, text in lines):
+        return []
+    rows = [(number, text.split()) for number, text in lines]
+    return rows if len({len(cells) for _, cells in rows}) == 1 else []
 
 
 def split_costs(lines: list[Line], notes: list[str]) -> Rows:

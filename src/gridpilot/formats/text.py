@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.costs import read_costs, split_costs
+from gridpilot.formats.costs import read_costs, saved_rows, split_costs
 from gridpilot.formats.files import BadLine
 from gridpilot.formats.gaps import gap_ends
 from gridpilot.formats.legend import GOAL, START, UNKNOWN_ROLE, WALL, describe_roles
@@ -36,7 +36,8 @@ def read_maze(
             break
     if costs or SAVED_COSTS.search(metadata):
         notes: list[str] = []
-        grid = read_costs(split_costs(lines, notes), legend, notes)
+        rows = saved_rows(lines) if SAVED_COSTS.search(metadata) else []
+        grid = read_costs(rows or split_costs(lines, notes), legend, notes)
     else:
         grid = maze_of(read_table(lines), legend, start, goal, find_gaps=not metadata)
     return with_metadata(grid, metadata) if metadata else grid

@@ -49,6 +49,11 @@ export class Editor {
     this.#tools.attach(stage);
   }
 
+  /** Moves a mark to a cell, as its tool would. `kind` is "starts" or "goals". */
+  place(kind, row, col) {
+    this.#tools.place(kind, this.maze.raster.centre(row, col));
+  }
+
   /** Opens a shipped maze, as the menu does. */
   openShipped(name) {
     return this.#panel.openShipped(name);

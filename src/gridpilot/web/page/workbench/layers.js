@@ -56,13 +56,13 @@ function drawCosts(context, stage, maze) {
   const { scale } = stage.camera;
   context.scale(stage.pixel, stage.pixel); // a browser will not set type a fraction of a unit high
   context.font = `${Math.min(Math.max(0.25 * scale, 9), 18)}px system-ui`;
-  Object.assign(context, { fillStyle: colour("text"), textBaseline: "top" });
+  Object.assign(context, { fillStyle: colour("text"), textBaseline: "bottom" });
   for (let row = top; row < bottom; row++) {
     for (let col = left; col < right; col++) {
       const cost = maze.costs[row * maze.cols + col];
       if (!cost || (cost === 1 && !maze.base.costs)) continue;
       const text = String(Number(cost.toPrecision(4)));
-      context.fillText(text, (col + 0.07) * scale, (row + 0.08) * scale, 0.86 * scale);
+      context.fillText(text, (col + 0.07) * scale, (row + 0.96) * scale, 0.5 * scale);
     }
   }
 }

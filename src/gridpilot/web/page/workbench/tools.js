@@ -85,6 +85,13 @@ export class Tools {
     this.#stages.push(stage);
   }
 
+  place(kind, point) {
+    this.#finish();
+    this.#gesture = new Placing(this.#maze, { kind }, 0);
+    this.#gesture.to(point);
+    this.#finish();
+  }
+
   redraw() {
     for (const stage of this.#stages) stage.redraw();
   }
