@@ -15,6 +15,7 @@ import click
 import pytest
 from doc_blocks import PAGES, blocks_of, commands_in, matches, transcript_of
 from doc_files import SUFFIXES, make_assumed_files, save_python_file, save_shown_file
+from doc_web import visit
 
 from gridpilot.cli.main import group
 from gridpilot.formats.legend import parse_legend
@@ -100,8 +101,14 @@ class Reader(ExitStack):
             return None
         assert options, "give the reason why this cannot be run in NOT_RUN"
         name, *words = words[1:]
-        if name in ("demo", "run", *NODE_CLIENTS) and not self._can_use_ros():
+        is_console = name == "web" and (options["console"] or options["namespace"])
+        if (is_console or name in ("demo", "run", *NODE_CLIENTS)) and not self._can_use_ros():
             return None
+        # A test stays on loopback, and opens no window.
+        words = [word.replace("0.0.0.0", "127.0.0.1") for word in words if word != "--open"]
+        words = [sys.executable if word == "python" else word for word in words]  # for a mouse
+        if name == "web" or (name == "demo" and options["web"]):
+            return visit([sys.executable, "-m", "gridpilot", name, *words])
         if name == "run":
             return self.nodes.start(words, options)
         if name in NODE_CLIENTS:
@@ -109,7 +116,6 @@ class Reader(ExitStack):
         # Only a human needs these slowed down.
         if name == "demo" or (name == "drive" and options["animate"]):
             words += ["--speed", "10" if name == "demo" else "10000"]
-        words = [sys.executable if word == "python" else word for word in words]  # for `mouse`
         done = subprocess.run(
             [sys.executable, "-m", "gridpilot", name, *words],
             input="",
