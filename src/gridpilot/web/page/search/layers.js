@@ -51,24 +51,29 @@ export function drawCells(context, stage, { overlay, path }) {
   const room = roomOf(raster);
   if (room / stage.pixel < LEAST_MARKED) return;
   // The frontier is framed and dead ends are crossed, so that colour is not all that tells them.
-  const [frames, crosses] = [new Path2D(), new Path2D()];
-  const [side, arm] = [room - 3 * stage.pixel, Math.min(0.16 * room, 6 * stage.pixel)];
+  const [edges, frames, crosses] = [new Path2D(), new Path2D(), new Path2D()];
+  const [side, arm] = [room - 3 * stage.pixel, Math.min(0.16 * room, 5 * stage.pixel)];
+  const hasEdges = !maze.thinWalls && room / stage.pixel >= LEAST_NUMBERED;
   const { top, left, rows, cols } = boxInView(stage, raster);
   for (let row = top; row < top + rows; row++) {
     for (let col = left; col < left + cols; col++) {
       const ink = overlay.inkAt(row * raster.cols + col);
       const isDoorway = maze.thinWalls && !(row & col & 1);
-      if (isDoorway || (ink !== INK.frontier && ink !== INK.backtracked)) continue;
+      if (!ink || isDoorway) continue;
       const { x, y } = raster.centre(row, col);
+      if (hasEdges) {
+        edges.rect(col, row, 1, stage.pixel);
+        edges.rect(col, row, stage.pixel, 1);
+      }
       if (ink === INK.frontier) frames.rect(x - side / 2, y - side / 2, side, side);
-      else if (!maze.costs) {
-        for (const slope of [-arm, arm]) {
-          crosses.moveTo(x - arm, y - slope);
-          crosses.lineTo(x + arm, y + slope);
-        }
-      } else frames.rect(x - room / 4, y + room / 3, room / 2, 0); // under the terrain's number
+      for (const slope of ink === INK.backtracked ? [-arm, arm] : []) {
+        crosses.moveTo(x - arm, y - slope);
+        crosses.lineTo(x + arm, y + slope);
+      }
     }
   }
+  context.fillStyle = `${colour("floor")}c0`;
+  context.fill(edges);
   context.lineWidth = stage.pixel;
   context.strokeStyle = `${ON_FRONTIER}90`;
   context.stroke(frames);
@@ -81,15 +86,15 @@ export function drawPath(context, stage, { overlay: { raster }, path }) {
   path.draw(context, stage, raster, boxInView(stage, raster, 1), roomOf(raster));
 }
 
-/** A ring round the cell where the search is. */
+/** A frame round the cell where the search is. */
 export function drawCurrent(context, { pixel }, search) {
   const { overlay, workings, result } = search;
   if (!workings || (search.isAtEnd && !result.was_stopped)) return;
   const { x, y } = overlay.raster.centre(...workings.cell);
-  const radius = Math.min(Math.max(0.27 * roomOf(overlay.raster), 5 * pixel), 16 * pixel);
+  const side = Math.max(roomOf(overlay.raster), 10 * pixel);
   context.beginPath();
-  context.arc(x, y, radius, 0, 2 * Math.PI);
-  for (const [name, width] of Object.entries({ floor: 5.5, robot: 3 })) {
+  context.roundRect(x - side / 2, y - side / 2, side, side, 3 * pixel);
+  for (const [name, width] of Object.entries({ floor: 4.5, robot: 3 })) {
     Object.assign(context, { strokeStyle: colour(name), lineWidth: width * pixel });
     context.stroke();
   }
@@ -131,6 +136,6 @@ function textsOf({ g, h, f }) {
     { numbers: h && f, across: 1, down: 1, weight: 700 }, // with no h, f is just g
   ].filter(({ numbers }) => numbers);
   for (const corner of corners) corner.texts = Array.from(corner.numbers, costText);
-  const widthAt = (at) => corners[0].texts[at].length + (h ? corners[1].texts[at].length + 0.6 : 0);
+  const widthAt = (at) => corners[0].texts[at].length + (h ? corners[1].texts[at].length + 1 : 0);
   return { corners, widest: g.reduce((most, _, at) => Math.max(most, widthAt(at)), 1) };
 }

@@ -28,9 +28,9 @@ export class Legend {
       ["backtracked", "Dead end", uses(INK.backtracked), "×"],
       ["terrain", "Terrain", searches[0].maze.costs],
       ["unknown", "Unknown", hasUnknown],
-      ["value g", "so far", true, "g"],
-      ["value h", "estimate", hasHeuristic, "h"],
-      ["value f", "priority", hasHeuristic, "f"],
+      ["value g", "Cost so far", true, "g"],
+      ["value h", "Estimate", hasHeuristic, "h"],
+      ["value f", "Priority", hasHeuristic, "f"],
     ].filter(([, , isUsed]) => isUsed);
     const shown = keys.map(([kind]) => kind).join();
     if (shown === this.#shown) return;

@@ -19,10 +19,10 @@ export function addSearchView(editor) {
   addView({
     name: "search",
     title: "Search",
-    toolbar: [editor.toolbar, view.adder],
+    toolbar: editor.toolbar,
     stage: view.grid,
     dock: [view.player.element, view.legend.element],
-    panel: [view.cards, editor.panel],
+    panel: [view.adder, view.cards, editor.panel],
     show: () => view.setShown(true),
     hide: () => view.setShown(false),
   });

@@ -5,7 +5,7 @@ import { Form } from "./form.js";
 import { boxToNumber, drawCells, drawCurrent, drawPath, drawValues } from "./layers.js";
 import { containerName, facts, Queue, remarks } from "./report.js";
 import { Search } from "./search.js";
-import { cellText, costText, countText, outcomeText } from "./words.js";
+import { cellText, costText, countText, longCostText, outcomeText } from "./words.js";
 
 const MOST_IN_STRIP = 12;
 const GONE = "The replay was dropped, to leave memory for other searches.";
@@ -102,7 +102,7 @@ export class Pane {
     const counts = [
       isOver && outcomeText(result),
       Number.isInteger(explored) && `${countText(explored)} explored`,
-      !isOver && workings?.current && `cost ${costText(workings.current.g)}`,
+      !isOver && workings?.current && `cost ${longCostText(workings.current.g)}`,
     ];
     this.#status.textContent = counts.filter(Boolean).join(" · ");
     this.#status.classList.toggle("bad", Boolean(isOver && !result.found));

@@ -29,7 +29,7 @@ export class Path {
   draw(context, { pixel }, raster, box, room) {
     const { corners, cols } = this;
     const [bottom, right] = [box.top + box.rows, box.left + box.cols];
-    const width = Math.min(Math.max(0.2 * room, (this.isLong ? 2 : 2.5) * pixel), 7 * pixel);
+    const width = Math.min(Math.max(0.12 * room, (this.isLong ? 2 : 3) * pixel), 7 * pixel);
     const [line, stops] = [new Path2D(), new Path2D()];
     let isJoined = false;
     for (let at = 1; at < corners.length; at++) {
@@ -50,7 +50,7 @@ export class Path {
       }
       isJoined = isInView;
     }
-    const round = width > 3 * pixel; // which takes time, and cannot be seen on a thin line
+    const round = room > 2 * LEAST_CELL * pixel; // which takes time, and cannot be seen from afar
     context.lineJoin = round ? "round" : "bevel";
     context.lineCap = round ? "round" : "butt";
     context.strokeStyle = context.fillStyle = colour("path");

@@ -11,6 +11,9 @@ import {
   stepText,
 } from "./words.js";
 
+const ROWS_IN_SIGHT = 7;
+const STILL = 200; // ms
+
 function table(label, headings, rows) {
   const head = headings.map((text) => el("th", { scope: "col" }, text));
   const line = ([first, ...others]) =>
@@ -52,7 +55,12 @@ export function comparison(panes) {
     if (result && !result.found) texts[0] = outcomeText(result);
     return [title, ...texts];
   };
-  return table("Results", ["Search", "Moves", "Cost", "Explored", "Most waiting"], panes.map(row));
+  const rows = [["Search", "Moves", "Cost", "Explored", "Largest frontier"], ...panes.map(row)];
+  // Where each move costs 1, the room is better left to the other columns.
+  if (panes.every(({ search: { result } }) => result?.cost === result?.moves)) {
+    for (const texts of rows) texts.splice(2, 1);
+  }
+  return table("Results", rows[0], rows.slice(1));
 }
 
 /** Why there is no route, the verdict on a student's search, and the notes. */
@@ -91,9 +99,14 @@ export class Queue {
   #list = el("div", { class: "search-list", tabIndex: 0, role: "group" });
   #step = el("p", { class: "search-step" });
   #shown;
+  #timer;
+  #isScrolled = false;
 
   constructor(search) {
     this.search = search;
+    this.#list.onscroll = () => {
+      this.#isScrolled = this.#list.scrollTop > 0;
+    };
     const ontoggle = () => this.show(true);
     this.details = el("details", { class: "search-queue", ontoggle }, this.#heading, this.#list);
     this.element = el("div", {}, this.#step, this.details);
@@ -104,9 +117,10 @@ export class Queue {
     const shown = workings ?? result;
     if (shown === this.#shown && !always) return;
     this.#shown = shown;
+    clearTimeout(this.#timer);
     this.element.hidden = !result?.workings;
     this.details.hidden = !result?.container;
-    this.#step.textContent = workings ? stepText(workings) : "Step 0: nothing is explored yet";
+    this.#step.textContent = workings ? stepText(workings) : "Nothing is explored yet";
     if (!result?.container) return;
     const [name, { waiting = 0, next = [] }] = [containerName(result), workings ?? {}];
     const order = el("span", { class: "hint" }, `, ${result.container.order}`);
@@ -115,8 +129,14 @@ export class Queue {
     if (!this.details.open) return;
     const columns = result.has_heuristic ? ["g", "h", "f"] : ["g"];
     const row = (entry) => [cellText(entry.cell), ...columns.map((key) => costText(entry[key]))];
-    const more = waiting - next.length;
-    const after = more ? `and ${countText(more)} more` : !waiting && "Empty";
-    fill(this.#list, table(name, ["Cell", ...columns], next.map(row)), after && hint(after));
+    const list = (entries) => {
+      const more = waiting - entries.length;
+      const after = more ? `and ${countText(more)} more` : !waiting && "Empty";
+      fill(this.#list, table(name, ["Cell", ...columns], entries.map(row)), after && hint(after));
+    };
+    // Laying out rows takes time, so those out of sight wait until the replay stands still.
+    const inSight = next.slice(0, this.#isScrolled ? undefined : ROWS_IN_SIGHT);
+    list(inSight);
+    if (inSight.length < next.length) this.#timer = setTimeout(list, STILL, next);
   }
 }

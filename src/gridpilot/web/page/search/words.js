@@ -39,11 +39,9 @@ export function outcomeText(result) {
 }
 
 /** What a search is doing at a step. */
-export function stepText({ step, current, backtracking, limit }) {
-  let place = "backed out of the start";
-  if (current) {
-    const verb = backtracking ? "backing up to" : "at";
-    place = `${verb} ${cellText(current.cell)}, cost so far ${longCostText(current.g)}`;
-  }
-  return `Step ${countText(step)}: ${place}${limit === null ? "" : `, depth limit ${limit}`}`;
+export function stepText({ current, backtracking, limit }) {
+  const round = limit === null ? "" : `, limit ${countText(limit)}`;
+  if (!current) return `Backed out of the start${round}`;
+  const place = `${backtracking ? "Back to" : "At"} ${cellText(current.cell)}`;
+  return `${place}, cost so far ${longCostText(current.g)}${round}`;
 }
