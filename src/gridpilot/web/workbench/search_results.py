@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,7 +13,7 @@ from gridpilot.search.own.function import OwnCodeError
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
-from gridpilot.search.summary import crashed, summary_of
+from gridpilot.search.summary import Crashed, crashed, summary_of
 from gridpilot.view.scene import maze_cell
 from gridpilot.web.workbench.search_replay import Replay, flat_indexes
 
@@ -78,6 +79,8 @@ def _message(grid: Grid, settings: SearchSettings, outcome: Outcome) -> Message:
 
 def _why(grid: Grid, settings: SearchSettings, failure: SearchFailed) -> str:
     """Why there is no route, for a student."""
+    if isinstance(failure, Crashed):
+        return re.sub("^failed:", "your search failed:", str(failure))
     if isinstance(failure, GoingInCircles) or not isinstance(failure, NoPath):
         return str(failure)
     assert grid.start is not None

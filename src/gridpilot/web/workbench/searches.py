@@ -15,12 +15,12 @@ from __future__ import annotations
 
 import logging
 import threading
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from gridpilot.errors import GridpilotError
-from gridpilot.grid.grid import Box, Grid
-from gridpilot.search.settings import SearchSettings
+from gridpilot.grid.grid import Box
 from gridpilot.web.request import Request
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.search_choices import Choices
@@ -65,7 +65,7 @@ class Searches:
         settings = self._choices.settings(request)
         self._jobs[job.slot] = job
         lane = self._deepening_lane if settings.algorithm == "iddfs" else self._lane
-        task = partial(self._search, job, self._desk.grid, settings)
+        task = partial(self._send_next, job, results(self._desk.grid, settings))
         (OWN_LANE if settings.is_own else lane).submit((self, job.slot), task)
         return {}
 
@@ -93,16 +93,16 @@ class Searches:
         is_same = job and job.ticket == request.integer("ticket", 0, 2**53)
         return REPLAYS.get(job) if job and is_same else None
 
-    def _search(self, job: Job, grid: Grid, settings: SearchSettings) -> None:
+    def _send_next(self, job: Job, parts: Iterator[tuple[dict[str, Any], Replay | None]]) -> None:
         if not job.is_wanted or self._desk.viewer.left.is_set():
             return
         try:
-            for message, replay in results(grid, settings):
-                if replay:
-                    REPLAYS.keep(job, replay)
-                self._send(job, message)
-                if not job.is_wanted:
-                    return
+            message, replay = next(parts)
+            if replay:
+                REPLAYS.keep(job, replay)
+            self._send(job, message)
+            if "steps" not in message:  # the other searches' routes go before this one's trace
+                self._lane.submit((job.slot, "trace"), partial(self._send_next, job, parts))
         except GridpilotError as error:
             self._send(job, {"refusal": str(error)})
         except MemoryError:

@@ -45,6 +45,7 @@ export class Player {
     this.#slider.oninput = jump(() => this.#slider.valueAsNumber);
     const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
     this.#speed = select(speeds, 1, null, { "aria-label": "Speed" });
+    Object.assign(this.#speed.style, { width: "74px", paddingInline: "4px 0" }); // to fit a phone
     const moves = [
       ["To the beginning", "first", "home", () => 0],
       ["Step back", "back", ",", () => this.step - 1],

@@ -101,9 +101,8 @@ export function drawCurrent(context, { pixel }, search) {
 }
 
 /** g at the top left of each cell, h at its top right and f at its bottom right, if they fit. */
-export function drawValues(context, stage, { overlay, workings, box }) {
-  const values = box && workings?.values;
-  if (!values?.cells.length) return;
+export function drawValues(context, stage, { overlay, values, box }) {
+  if (!box || !values?.cells.length) return;
   values.texts ??= textsOf(values);
   const { raster } = overlay;
   const { corners, widest } = values.texts;

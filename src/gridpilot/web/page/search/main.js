@@ -75,6 +75,7 @@ class SearchView {
     });
     socket.on("live", () => {
       if (!isNewServer && this.#panes.some(({ search }) => search.isBusy)) this.#mazeChanged(false);
+      else if (!isNewServer && this.#panes.length) this.refresh();
       isNewServer = false;
     });
     this.#askChoices();

@@ -5,7 +5,15 @@ import { Form } from "./form.js";
 import { boxToNumber, drawCells, drawCurrent, drawPath, drawValues } from "./layers.js";
 import { containerName, facts, Queue, remarks } from "./report.js";
 import { Search } from "./search.js";
-import { cellText, costText, countText, longCostText, outcomeText } from "./words.js";
+import {
+  capitalised,
+  cellText,
+  costText,
+  countText,
+  longCostText,
+  outcomeText,
+  sentence,
+} from "./words.js";
 
 const MOST_IN_STRIP = 12;
 const GONE = "The replay was dropped, to leave memory for other searches.";
@@ -96,13 +104,15 @@ export class Pane {
   }
 
   #showStep() {
-    const { result, workings, steps } = this.search;
+    const { result, workings, steps, isGone } = this.search;
     const isOver = result && (!steps || workings?.step === steps);
-    const explored = isOver ? result.explored : result && (workings?.explored ?? 0);
+    const explored = isOver ? result.explored : workings?.explored;
     const counts = [
-      isOver && outcomeText(result),
-      Number.isInteger(explored) && `${countText(explored)} explored`,
+      isOver && (result.refusal ? sentence(result.refusal) : outcomeText(result)),
+      result && !isOver && !workings && !isGone && "Ready",
+      explored && `${countText(explored)} explored`,
       !isOver && workings?.current && `cost ${longCostText(workings.current.g)}`,
+      !isOver && Number.isInteger(workings?.limit) && `limit ${countText(workings.limit)}`,
     ];
     this.#status.textContent = counts.filter(Boolean).join(" · ");
     this.#status.classList.toggle("bad", Boolean(isOver && !result.found));
@@ -111,6 +121,9 @@ export class Pane {
       el("span", {}, cellText(cell), f !== null && el("b", {}, ` ${costText(f)}`));
     const name = containerName(result);
     const heading = name && el("strong", {}, `${name} of ${countText(workings?.waiting ?? 0)}`);
-    fill(this.#strip, heading, workings?.next?.slice(0, MOST_IN_STRIP).map(entry));
+    const entries = workings?.next?.slice(0, MOST_IN_STRIP).map(entry) ?? [];
+    const brief =
+      entries.length > 0 && el("strong", { class: "brief" }, capitalised(name.split(" ").at(-1)));
+    fill(this.#strip, heading, brief, entries);
   }
 }

@@ -74,7 +74,7 @@ export function remarks(result) {
     const [first, ...code] = text.split("\n");
     const parts = [
       el("strong", {}, `${heading}. `),
-      result.reason === "error" ? first : sentence(first),
+      code.length ? capitalised(first) : sentence(first),
     ];
     const listing = code.length > 0 && el("pre", {}, code.join("\n"));
     return el("div", { class: `search-remark ${kind}` }, parts, listing);
@@ -113,12 +113,12 @@ export class Queue {
   }
 
   show(always = false) {
-    const { result, workings } = this.search;
+    const { result, workings, isGone } = this.search;
     const shown = workings ?? result;
     if (shown === this.#shown && !always) return;
     this.#shown = shown;
     clearTimeout(this.#timer);
-    this.element.hidden = !result?.workings;
+    this.element.hidden = !result?.workings || (isGone && !workings);
     this.details.hidden = !result?.container;
     this.#step.textContent = workings ? stepText(workings) : "Nothing is explored yet";
     if (!result?.container) return;

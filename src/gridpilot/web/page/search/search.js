@@ -11,12 +11,13 @@ let tickets = 0;
  * `onChange` is called whenever there is something new to show.
  * - result: the server's message, or null. It has no `steps` while a large search is being traced.
  * - workings: the queue and the counts of about the step shown, or null at step 0.
- * - box: the cells whose g, h and f are wanted, or null.
+ * - box: the cells whose g, h and f are wanted, or null; and `values`, the last of those to come.
  */
 export class Search {
   settings = null;
   result = null;
   workings = null;
+  values = null;
   overlay = null;
   path = NO_PATH;
   isLoading = false;
@@ -55,7 +56,7 @@ export class Search {
   /** Forgets everything of the last maze. */
   clear() {
     this.#oldest = this.#ticket = ++tickets;
-    this.result = this.workings = this.overlay = null;
+    this.result = this.workings = this.values = this.overlay = null;
     this.path = this.#route = NO_PATH;
     this.isLoading = this.isGone = false;
   }
@@ -84,15 +85,16 @@ export class Search {
     this.#step = step;
     const target = Math.min(step, this.steps);
     if (!this.steps || target === this.overlay.step) return;
-    if (this.overlay.canSeek) this.overlay.seek(target);
-    else this.#loadStrokes();
+    if (!this.overlay.canSeek) return this.#loadStrokes();
+    this.overlay.seek(target);
     if (this.isAtEnd) this.#show(this.result.workings);
-    else if (!this.overlay.step) this.#show(null);
+    else if (!this.overlay.step || this.isGone) this.#show(null);
     this.#askWorkings();
   }
 
   set box(box) {
     this.#box = box;
+    if (!box) this.values = null;
     this.#askWorkings();
   }
 
@@ -116,6 +118,7 @@ export class Search {
 
   #show(workings) {
     this.workings = workings;
+    this.values = workings?.values ?? (workings && this.values); // kept, so as not to flicker
     const isKnight = this.result.move_set === "knight";
     const inHand = workings?.path ? new Path(workings.path, this.maze.cols, isKnight) : NO_PATH;
     this.path = this.isAtEnd && this.result.found ? this.#route : inHand;
@@ -124,7 +127,7 @@ export class Search {
 
   /** The whole replay is large, so it is fetched only when somebody wants it. */
   async #loadStrokes() {
-    if (this.isBusy || this.isGone) return;
+    if (this.isBusy || this.isGone || !socket.isLive) return;
     this.isLoading = true;
     const { result } = this;
     const reply = await this.#ask("search.strokes");
@@ -149,6 +152,7 @@ export class Search {
     // An answer that is a few steps behind is shown too, or nothing would be while playing.
     const isAtRest = this.isAtEnd || !this.overlay?.step;
     if (reply && (!isAtRest || step === this.overlay.step)) this.#show({ ...reply, question });
+    if (this.isGone && !this.isAtEnd) this.#show(null);
     this.#onChange();
     const took = performance.now() - began;
     if (took > SLOW_ANSWER) await new Promise((done) => setTimeout(done, Math.min(took, 200)));
@@ -163,8 +167,8 @@ export class Search {
       this.isGone = Boolean(reply.gone);
       return reply.gone ? null : reply;
     } catch (error) {
-      if (error.isLost) return null;
-      throw error;
+      if (!error.isLost && ticket === this.#ticket) this.isGone = true;
+      return null;
     }
   }
 }

@@ -27,7 +27,7 @@ export function capitalised(text) {
 
 /** The server's remarks begin in lower case and have no full stop. */
 export function sentence(text) {
-  return capitalised(text) + (/[.?!]$|\n/.test(text) ? "" : ".");
+  return capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");
 }
 
 /** How a search ended, in a few words. */
