@@ -71,6 +71,7 @@ def _with_map(mapless: Loop, scenario: Scenario) -> Loop:
     flaws = replace(world.settings, lidar=world.settings.lidar or world.drifts)
     loop = Loop(scenario, flaws, settings, search)
     loop.send_masks(mapless.masks)
+    loop.after_tick = mapless.after_tick
     return loop
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from gridpilot.costmap.zones import Keepout, SpeedZones
@@ -34,6 +35,7 @@ class Loop:
 
     Attributes:
         log: time, true x, y and yaw, true speed, and the command, at each control step.
+        after_tick: called with this loop after each step, and with any that it is compared with.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class Loop:
         self.planner.may_leave_map = scenario.world is not None  # else the map's edge is a wall
         self.planner.pace = self.navigator.pace
         self.log: list[tuple[float, ...]] = []
+        self.after_tick: Callable[[Loop], None] = lambda loop: None
         odometry_rate = sim.odometry_rate(robot)
         self._ticks_per_odometry = math.ceil(SLOWEST_CONTROL / odometry_rate)
         self.dt = 1 / (odometry_rate * self._ticks_per_odometry)
@@ -136,6 +139,7 @@ class Loop:
             simulator.command(command)
         self.log.append((now, *simulator.pose, simulator.velocity.speed, *(command or STILL)))
         simulator.advance(self.dt)
+        self.after_tick(self)
         return command
 
     def send_map(self, grid: Grid) -> None:

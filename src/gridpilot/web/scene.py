@@ -65,14 +65,17 @@ class Scene:
             scan, obstacles, path, people: (n, 2) positions, or complex ones.
             goal, status: a Goal, and the navigator's Snapshot.
         """
-        encoded = {
-            name: None if value is None else PARTS[name].encode(value)
-            for name, value in parts.items()
-        }
-        had = self._parts
-        news = {name: value for name, value in encoded.items() if value != had.get(name)}
+        news = self._news(parts)
         with self._lock:
             self._set(news)
+
+    def replace(self, **parts: Any) -> None:
+        """Begin another scene, of only these parts. Pages get all of it at once."""
+        news = self._news({**dict.fromkeys(PARTS), **parts})
+        with self._lock:
+            for feed in self._feeds.values():
+                feed.due.clear()
+            self._set({**news, "trail": None})
 
     def extend_trail(self, pose: Pose) -> None:
         """Add a point, unless it is within a third of the robot's radius of the last."""
@@ -91,6 +94,14 @@ class Scene:
     def clear_trail(self) -> None:
         with self._lock:
             self._set({"trail": None})
+
+    def _news(self, parts: Mapping[str, Any]) -> dict[str, Any]:
+        had = self._parts
+        encoded = {
+            name: None if value is None else PARTS[name].encode(value)
+            for name, value in parts.items()
+        }
+        return {name: value for name, value in encoded.items() if value != had.get(name)}
 
     def _set(self, news: Mapping[str, Any]) -> None:
         if news:
@@ -122,7 +133,7 @@ class _Feed:
 
     def __init__(self) -> None:
         self._sent: dict[str, Any] = {}
-        self._due: dict[str, float] = {}
+        self.due: dict[str, float] = {}
 
     def lacks(self, parts: Mapping[str, Any]) -> list[str]:
         return [name for name, value in parts.items() if value is not self._sent.get(name)]
@@ -131,11 +142,11 @@ class _Feed:
         message, now = {}, time.monotonic()
         for name in self.lacks(parts):
             old, new = self._sent.get(name), parts[name]
-            if new is None or now >= self._due.get(name, 0):
+            if new is None or now >= self.due.get(name, 0):
                 message[name], self._sent[name] = _difference(old, new), new
                 if name in PARTS:
                     rest = _bulk(message[name]) / PARTS[name].bytes_a_second
-                    self._due[name] = now + min(rest, LONGEST_REST)
+                    self.due[name] = now + min(rest, LONGEST_REST)
         return message or None
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from gridpilot.formats.files import naming
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
-from gridpilot.web.workbench import maze_download, maze_sources, maze_upload, searches
+from gridpilot.web.workbench import drives, maze_download, maze_sources, maze_upload, searches
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.maze_messages import MAX_CELLS, MAX_TERRAIN_CELLS, maze_message
 from gridpilot.web.workbench.search_choices import Choices
@@ -25,6 +25,7 @@ class Workbench:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options, self._choices = options, Choices(options.get("algorithm"))
+        drives.check_options(options)
         self._grid, name = maze_sources.first_maze(options)
         with naming(name):
             self._maze = maze_message(self._grid, name)
@@ -40,6 +41,7 @@ class Workbench:
         viewer.on("maze.read", maze_upload.uploaded)
         maze_download.attach(desk)
         searches.attach(desk, self._choices)
+        drives.attach(desk)
 
     def close(self) -> None:
         """Nothing outlives its viewer."""

@@ -3,6 +3,8 @@ import { colour } from "../core/theme.js";
 
 const SMALLEST_ROBOT = 7; // px of radius, below which it is drawn larger than life
 const PERSON = 0.18; // m of radius
+const ARROWHEAD = new Path2D("M.75 0L-.45.5-.2 0-.45-.5z"); // in radii
+const LINE = { stroke: "text", width: 2 };
 const GOAL_COLOURS = { arrived: "start", cancelled: "muted", failed: "danger" };
 
 /** A disc with an arrowhead. A `ghost` is a dashed outline; one that is not `sure` is hollow. */
@@ -20,20 +22,11 @@ export function drawRobot(context, scene, pose, { ghost = false, sure = true } =
       context.fillText("?", radius + 2, -radius);
     }
     context.rotate(-(pose.yaw ?? 0));
-    const arrow = new Path2D();
-    for (const [x, y] of ARROWHEAD) arrow.lineTo(x * radius, y * radius);
-    arrow.closePath();
-    const solid = { fill: isSolid ? "#ffffff" : "robot" };
-    paint(context, arrow, ghost ? { stroke: "text", width: 1 } : solid);
+    if (ghost) return paint(context, new Path2D(`M${0.8 * radius} 0h${0.2 * radius + 7}`), LINE);
+    context.scale(radius, radius);
+    paint(context, ARROWHEAD, { fill: isSolid ? "#ffffff" : "robot" });
   });
 }
-
-const ARROWHEAD = [
-  [0.75, 0],
-  [-0.45, 0.5],
-  [-0.2, 0],
-  [-0.45, -0.5],
-];
 
 /** A ring that the robot fills when it arrives, with an arrow if the goal has a heading. */
 export function drawGoal(context, scene, goal, state = "") {

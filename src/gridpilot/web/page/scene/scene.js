@@ -80,10 +80,10 @@ export class Scene extends EventTarget {
     return { x: x + this.#zero.x, y: this.#zero.y - y };
   }
 
-  /** Another world is on its way: show all of it when it comes, and forget the old legend. */
-  startAfresh() {
+  /** Shows all of the map, as for one that has nothing to do with the last. */
+  fit() {
     this.#framed = null;
-    this.#inLegend.clear();
+    this.#frame();
   }
 
   /** Shows this {state, reason} in place of the robot's own, until it is called with null. */
@@ -92,7 +92,7 @@ export class Scene extends EventTarget {
     this.#describe();
   }
 
-  /** Lists one of your own marks in the legend. Give its swatch the style of `.swatch-NAME`. */
+  /** Lists one of your own marks in the legend. Style it as `.swatch-NAME`. Null unlists it. */
   addToLegend(name, label) {
     this.#ownLegend[name] = label;
     this.#describe();
@@ -111,6 +111,7 @@ export class Scene extends EventTarget {
     for (const [name, glide] of Object.entries(this.#glides)) {
       if (name in message) glide.moveTo(parts[name], LEAP * (parts.radius ?? 0.1));
     }
+    if ("world" in message) this.#inLegend.clear();
     if (message.map || message.world || !(parts.map || parts.world)) this.#frame();
     this.#describe();
     this.#animate();
@@ -193,7 +194,7 @@ export class Scene extends EventTarget {
     const [robot, belief] = [this.#glides.robot.pose, this.#glides.belief.pose];
     if (path) marks.drawLine(context, this, path, { ink: "path", pixels: 4 });
     if (trail) marks.drawLine(context, this, trail, { ink: "trail", pixels: 2 });
-    if (obstacles) marks.drawSpots(context, this, obstacles, { ink: "person", pixels: 7 });
+    if (obstacles) marks.drawSpots(context, this, obstacles, { ink: "person", pixels: 6 });
     if (scan) marks.drawSpots(context, this, scan, { ink: "start", pixels: 3.5, isRound: true });
     if (people) marks.drawPeople(context, this, people);
     if (goal) marks.drawGoal(context, this, goal, status?.state);

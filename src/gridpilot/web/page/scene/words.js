@@ -70,7 +70,7 @@ export class Words {
   /** `names` are those of the parts to list; `extra` maps more classes to their labels. */
   showLegend(names, extra) {
     const entries = Object.entries(KEY).filter(([name]) => names.has(name));
-    entries.push(...Object.entries(extra));
+    entries.push(...Object.entries(extra).filter(([, label]) => label));
     if (entries.join() === this.#listed) return;
     this.#listed = entries.join();
     const item = ([name, label]) => el("li", {}, el("span", { class: `swatch-${name}` }), label);

@@ -1,0 +1,88 @@
+// A drive in words and numbers: how it is going, and its report at the end.
+import { el, fill, hint, section } from "../core/dom.js";
+
+export class Readout {
+  /** Seconds for which the robot waits for a way to clear. */
+  patience = 0;
+  #scene;
+  #progress = {};
+  #numbers = el("p", { class: "drive-numbers" });
+  #facts = el("dl", { class: "drive-report" });
+  #remarks = el("div", { class: "drive-remarks" });
+  report = section("Report", this.#facts, this.#remarks);
+
+  constructor(scene) {
+    this.#scene = scene;
+    this.element = el("div", { class: "drive-readout" }, scene.status, this.#numbers);
+    scene.addEventListener("change", ({ detail }) => {
+      if (detail.some((name) => ["status", "goal", "world"].includes(name))) this.#showState();
+    });
+  }
+
+  /** Takes a "drive" message. */
+  show(progress) {
+    const { seconds, metres, speed, contacts, report } = progress;
+    this.#progress = progress;
+    this.#numbers.textContent =
+      seconds === undefined
+        ? ""
+        : `${seconds.toFixed(1)} s · ${metres.toFixed(2)} m · ${speed.toFixed(2)} m/s · ` +
+          `${contacts} contact${contacts === 1 ? "" : "s"}`;
+    this.report.hidden = !report;
+    if (report) this.#showReport(report);
+    this.#showState();
+  }
+
+  #showState() {
+    this.#scene.overrideStatus(this.#ownState());
+  }
+
+  /** What the navigator's own state leaves unsaid, or null. */
+  #ownState() {
+    const { phase, problem, report } = this.#progress;
+    const { status, goal, world, radius } = this.#scene.parts;
+    if (phase === "unready") return problem ? { state: "cannot drive", reason: problem } : null;
+    if (phase === "ready" && goal) return { state: "ready" };
+    if (phase === "ready" && world) return { state: "ready", reason: "With no goal, it explores." };
+    if (phase === "ready")
+      return { state: "no goal", reason: "Choose Set goal, and tap the floor." };
+    if (phase === "paused") return { state: "paused" };
+    if (report?.stopped) return { state: "failed", reason: report.stopped, remaining: 0 };
+    if (report?.arrived && report.goal_error_m > Math.max(radius, 0.1)) {
+      const reason = `It believes it is there, but stands ${cm(report.goal_error_m)} from the goal.`;
+      return { state: "off target", reason };
+    }
+    if (status?.state === "blocked" && status.code === "obstacle") {
+      return { reason: `${status.reason}. It waits up to ${this.patience} s for a way to clear.` };
+    }
+    return null;
+  }
+
+  #showReport(report) {
+    if (report.stopped) {
+      fill(this.#facts);
+      return fill(this.#remarks, hint(`The drive was stopped: ${report.stopped}.`));
+    }
+    const facts = {
+      Outcome: report.arrived ? "Arrived" : `Did not arrive: ${report.reason}`,
+      Time: `${report.time_s.toFixed(1)} s`,
+      Distance: `${report.distance_m.toFixed(2)} m`,
+      Contacts: report.contacts,
+      "Nearest wall": cm(report.min_clearance_m),
+      "Error at the goal": cm(report.goal_error_m),
+    };
+    const rows = Object.entries(facts).map(([name, value]) => [
+      el("dt", {}, name),
+      el("dd", {}, String(value)),
+    ]);
+    fill(this.#facts, rows);
+    fill(
+      this.#remarks,
+      report.remarks.map((remark) => hint(remark.replaceAll(" %", "\u00a0%"))),
+    );
+  }
+}
+
+function cm(metres) {
+  return metres < 1 ? `${(100 * metres).toFixed(1)} cm` : `${metres.toFixed(2)} m`;
+}
