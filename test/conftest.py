@@ -18,8 +18,8 @@ _profile = str(Path(__file__).parent / "ros" / "quick_discovery.xml")
 os.environ.update(FASTRTPS_DEFAULT_PROFILES_FILE=_profile, FASTDDS_DEFAULT_PROFILES_FILE=_profile)
 # Without this, rclpy lets a wrongly typed field through and aborts later, in C.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-# Logs, and the pictures of goals that fail, stay out of the user's own folder.
-os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="gridpilot_test_logs_")
+# Logs, the pictures of goals that fail, and drawn zones stay out of the user's own folder.
+os.environ["ROS_HOME"] = os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="gridpilot_test_logs_")
 atexit.register(shutil.rmtree, os.environ["ROS_LOG_DIR"], ignore_errors=True)
 
 HAS_ROS = importlib.util.find_spec("rclpy") is not None

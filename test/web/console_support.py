@@ -60,7 +60,7 @@ def start_base(rig, *walls, **base):
     return base
 
 
-def give(client, name, **fields):
+def give(client, name, /, **fields):
     """A command, as the page gives it: with the latest time that it has heard."""
     return client.request(name, clock=fresh_clock(client), **fields)
 

@@ -19,6 +19,7 @@ from gridpilot.ros.console.joystick import Joystick, within_limits
 from gridpilot.ros.console.placer import Placer
 from gridpilot.ros.console.robot_view import RobotView
 from gridpilot.ros.console.stop import Stop
+from gridpilot.ros.console.tasks import make_tasks
 from gridpilot.web.request import Request
 from gridpilot.web.service import Service
 from gridpilot.web.viewer import Viewer
@@ -49,7 +50,7 @@ class Console(Service):
         self._stop, self._joystick = Stop(client), Joystick(client)
         self._placer, self._checkup = Placer(client, self.robot), Checkup(client)
         self._display = Display(client, self.robot, self._stop, self._joystick, self._checkup)
-        self._parts: list[Any] = []
+        self._parts = make_tasks(self)
         client.repeat(self._tick)
 
     def join(self, viewer: Viewer) -> None:

@@ -141,6 +141,8 @@ class Client(Session):
         deadline = time.monotonic() + timeout
         if missing := self._missing():
             return Attempt(Outcome(State.FAILED, missing))
+        if is_called_off():
+            return Attempt(CALLED_OFF)
         self._last_goal = time.time_ns()
         header = Header(stamp=messages.stamp_at(self._last_goal), frame_id=frame)
         self._news.clear()
@@ -153,7 +155,7 @@ class Client(Session):
 
     def interruption(self) -> Outcome | None:
         """What has taken the robot out of our hands since our last goal ended, if anything."""
-        others = [status for status, _ in self._news if status.goal != self._last_goal]
+        others = [status for status, _ in self._news.copy() if status.goal != self._last_goal]
         if not others:
             return None
         return RESTARTED if others[0] == Snapshot() else Outcome(State.CANCELLED, REPLACED)

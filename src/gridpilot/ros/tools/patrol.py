@@ -35,7 +35,7 @@ class Patrol:
     Attributes:
         outcome: of the whole. It is an arrival only if every goal was reached.
         reached, missed, finished_rounds: the counts so far.
-        stop_index: of the stop that the robot is going to, or waiting at.
+        round_index, stop_index: of the stop that the robot is going to, or waiting at.
     """
 
     def __init__(
@@ -43,7 +43,7 @@ class Patrol:
     ) -> None:
         self._client, self._stops, self._rounds, self._rest = client, stops, rounds, rest
         self.outcome = Outcome(State.CANCELLED, "interrupted")
-        self.reached = self.missed = self.finished_rounds = self.stop_index = 0
+        self.reached = self.missed = self.finished_rounds = self.round_index = self.stop_index = 0
         self._is_cancelled, self._rests_until = False, 0.0
         self._requests = client.node.create_subscription(
             DiagnosticStatus, "plan_request", self._on_request, QUEUE
@@ -98,7 +98,7 @@ class Patrol:
                         self.outcome = interruption
                         return
                 began = time.monotonic() if number == 1 else began
-                self.stop_index = number - 1
+                self.round_index, self.stop_index = self.finished_rounds, number - 1
                 yield f"{prefix}goal {number} of {len(self._stops)} ({stop.name})", stop
             self.finished_rounds += 1
 

@@ -22,6 +22,7 @@ import { Joystick } from "./joystick.js";
 import { coordinatesSection, poseTools } from "./pose_tools.js";
 import { robot } from "./robot.js";
 import { StopButton } from "./stop.js";
+import { addTasks } from "./tasks.js";
 
 const NOT_LIVE = { kind: "link", title: "Not live", text: "Waiting for the connection." };
 const PAUSED = { kind: "paused", title: "Paused", text: "Goals wait until Resume is pressed." };
@@ -55,6 +56,7 @@ export function start() {
     chosen.onChoose?.();
   });
   const [panel, dock] = [el("div"), el("div")];
+  addTasks({ stage, scene, tools, panel, dock });
   tools.choose("goal");
   addView({
     name: "console",

@@ -1,0 +1,116 @@
+"""Exploring, and saving the map."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from std_srvs.srv import Trigger
+
+from gridpilot.errors import GridpilotError, NoAnswer
+from gridpilot.grid.grid import UNKNOWN, Grid
+from gridpilot.grid.resample import for_saving
+from gridpilot.navigation.snapshot import State
+from gridpilot.ros.adapters import messages
+from gridpilot.ros.adapters.qos import LATCHED
+from gridpilot.ros.console.part import Part, zip_of
+from gridpilot.web.request import Request
+from gridpilot.web.viewer import Viewer
+
+if TYPE_CHECKING:
+    from gridpilot.ros.console.console import Console
+
+EXPLORE_WAIT, SAVE_WAIT = 3.0, 30.0  # s for a reply
+HAS_A_MAP = "this robot was given its map. To explore, start it with --unknown"
+NO_SAVER = "no gridpilot map node runs, so the robot cannot save the map. Download it instead"
+
+
+class Mapping(Part):
+    NAME = "mapping"
+
+    def __init__(self, console: Console) -> None:
+        super().__init__(console)
+        self._explorer = self.client.service(Trigger, "explore")
+        self._saver = self.client.service(Trigger, "save_map")
+        self._info: dict[str, str] = {}  # what the map node says of itself
+        self._goal = self._stops_pressed = 0
+        self._saved = ""
+        self.client.subscribe(DiagnosticStatus, "map_info", self._on_info, LATCHED)
+        console.on_stop.append(self._on_stop)
+        console.on_tick.append(self._report)
+
+    def join(self, viewer: Viewer) -> None:
+        super().join(viewer)
+        self.console.command(viewer, "explore", self._explore, moves=True)
+        self.console.command(viewer, "save_map", self._save)
+        viewer.on("download_map", self._download)
+
+    def _on_info(self, message: DiagnosticStatus) -> None:
+        self._info = messages.values_of(message)
+
+    def _on_stop(self) -> None:
+        self._stops_pressed += 1
+
+    def _report(self) -> None:
+        state, exploring = self.robot.state, ""
+        if state and self._goal and state.snapshot.goal == self._goal:
+            is_done = state.snapshot.state is State.ARRIVED
+            exploring = "done" if is_done else "under way" if state.snapshot.active else ""
+        self.show(
+            canExplore=self._explorer.service_is_ready(),
+            exploring=exploring,
+            canSave=self._saver.service_is_ready(),
+            saved=self._saved,
+        )
+
+    def _ask_once(self, service: Any, seconds: float) -> str:
+        """A repeat might start the robot again after a Stop, or write a second file."""
+        reply = service.call_async(Trigger.Request())
+        if not self.client.wait(reply.done, seconds):
+            raise NoAnswer(f"there was no answer on {service.srv_name}")
+        if not reply.result().success:
+            raise GridpilotError(reply.result().message)
+        return str(reply.result().message)
+
+    def _explore(self, _: Request) -> None:
+        pressed = self._stops_pressed
+        self.console.require_driver()
+        if not self._explorer.service_is_ready():
+            raise GridpilotError(HAS_A_MAP)
+        try:
+            self._goal = int(self._ask_once(self._explorer, EXPLORE_WAIT))
+        finally:
+            if pressed != self._stops_pressed:  # its `cancel` may have overtaken this request
+                self.client.cancel()
+
+    def _save(self, request: Request) -> dict[str, Any]:
+        """A node with `save_as` replaces that file, so the page must first say that it may."""
+        self._seen_map()
+        if not self._saver.service_is_ready():
+            raise GridpilotError(NO_SAVER)
+        if (fixed := self._info.get("save_as")) and not request.flag("mayReplace"):
+            return {"wouldReplace": os.path.basename(fixed)}
+        self._saved = self._ask_once(self._saver, SAVE_WAIT)
+        return {"saved": self._saved, "doubt": self._doubt()}
+
+    def _download(self, _: Request) -> dict[str, Any]:
+        """What `save_map` would write."""
+        grid, state = self._seen_map(), self.robot.state
+        if state and state.is_mapping:
+            grid = for_saving(grid)
+        elif self._info.get("topic") == self.robot.map_topic:
+            grid = Grid(
+                grid.occupancy, grid.resolution, grid.origin, pitch=float(self._info["pitch"])
+            )
+        return {"name": "map.zip", "data": zip_of({"map": grid}), "doubt": self._doubt()}
+
+    def _seen_map(self) -> Grid:
+        if (grid := self.require_map()).occupancy.max() == UNKNOWN:
+            raise GridpilotError("the map is still all unknown")
+        return grid
+
+    def _doubt(self) -> str:
+        """Why a map that is being built may be wrong, if it may."""
+        state = self.robot.state
+        return state.doubt if state and state.is_mapping else ""

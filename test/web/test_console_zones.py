@@ -1,0 +1,141 @@
+"""Drawn zones, between a page's protocol and real nodes."""
+
+import numpy as np
+import pytest
+from console_support import console_arguments, give
+from console_support import rig as rig
+from rig import LATCHED, map_of, points_of, pose_at, until
+from task_support import RADIUS, gaps, room_file, start_in_room, track, unzip
+from web_support import Client, Refused
+from zone_shapes import Sheet
+
+from gridpilot import save_map
+from gridpilot.costmap.drawn_zones import Zone
+from gridpilot.formats.masks import load_masks
+from gridpilot.ros.adapters.zones_server import BUILT_MAP, ZoneReport
+from gridpilot.ros.console.zone_memory import ZoneMemory
+
+# isort: split
+from nav_msgs.msg import Odometry
+from nav_msgs.srv import GetPlan
+
+GIVEN, DRAWN, SLOW = (-0.5, -1.5, -0.4, 0.3), (0.3, -0.3, 0.4, 1.5), (0.8, -1.5, 2, 1.5)
+TOP_SPEED = 0.22
+
+
+def draw(page, box, **fields):
+    corners = dict(zip(("x0", "y0", "x1", "y1"), box, strict=True))
+    return give(page, "add_zone", **corners, **fields)
+
+
+def listed(page, *names):
+    page.wait("robot", lambda body: body["driver"] and body["map"])
+    return page.wait("zones", lambda body: tuple(each["name"] for each in body["zones"]) == names)
+
+
+def keepout_file(folder):
+    save_map(Sheet(0.1, 1.8, 0.1, (-0.5, -1.5, 0)).mask((0, 0, 0.1, 1.8)), folder / "stairs.yaml")
+    return folder / "stairs.yaml"
+
+
+def avoided(rig):
+    """Which of the two barriers the planner goes round; None while it has no plan."""
+    reply = rig.call(GetPlan, "get_plan", start=pose_at(-1.2, 0), goal=pose_at(1.2, 0))
+    if reply.plan.poses:
+        y = points_of(reply.plan)[:, 1]
+        return [box for box, is_met in ((GIVEN, y.max() > 0.3), (DRAWN, y.min() < -0.3)) if is_met]
+
+
+def test_drawn_zones_are_obeyed_together_with_given_ones(rig, serve, tmp_path):
+    served, odometry = serve(*console_arguments(rig)), rig.record(Odometry, "odom")
+    truth = start_in_room(rig, tmp_path, "--keepout", keepout_file(tmp_path))
+    with Client(served.url) as page:
+        assert listed(page)["keepoutSource"] == "stairs.yaml"
+        assert draw(page, DRAWN) == {"name": "Keep-out 1", "note": ""}
+        draw(page, SLOW, percent=40)
+        with pytest.raises(Refused, match="off the map"):
+            draw(page, (50, 50, 1e7, 1e7))
+        rig.goal(1.5, 0)
+        assert rig.outcome() == ("arrived", "")
+        assert min(gaps(track(truth), *box).min() for box in (GIVEN, DRAWN)) > RADIUS
+        speeds = np.array([(e.pose.pose.position.x, e.twist.twist.linear.x) for e in odometry])
+        assert speeds[speeds[:, 0] > SLOW[0], 1].max() < 0.41 * TOP_SPEED < speeds[:, 1].max()
+
+        folder = unzip(page.request("download_zones")["data"], tmp_path / "downloaded")
+        keepout, speed = load_masks(folder / "keepout.yaml", folder / "speed_zones.yaml")
+        cells = keepout.world_to_cells([(-0.45, 0), (0, 0), (0.35, 0)])
+        assert keepout.occupancy[tuple(cells.T)].tolist() == [100, 0, 100]
+        assert speed.occupancy[speed.world_to_cell(1, 0)] == 40
+
+        assert "next goal leads it out" in draw(page, (1.3, -0.2, 1.9, 0.2))["note"]
+        give(page, "pause")
+        rig.goal(-1.2, 0)
+        rig.status("blocked")
+        page.wait("scene", lambda _: any("paused" in str(news) for news in page.news[-40:]))
+        assert "covers the robot's goal" in draw(page, (-1.4, -0.2, -1, 0.2))["note"]
+        give(page, "resume")
+        assert rig.outcome() == ("failed", "the goal (-1.2, 0) is in a keep-out zone")
+
+        for number in 2, 3:
+            give(page, "remove_zone", name=f"Keep-out {number}")
+        assert avoided(rig) == [GIVEN, DRAWN]
+        rig.send("keepout_filter_mask", map_of(np.zeros((1, 1), np.int8)), listeners=3)
+        page.wait("zones", lambda body: body["keepoutSource"] is None)
+        assert avoided(rig) == [DRAWN]
+
+
+def test_zones_survive_the_restart_of_any_process(rig, serve, tmp_path):
+    settings = {"map": room_file(tmp_path), "start": "-1.2,0,0"}
+    rig.start("simulator_node", **settings)
+    rig.start("map_node", **settings, keepout=keepout_file(tmp_path))
+    planner, driver = rig.start("planner_node"), rig.start("driver_node")
+    served = serve(*console_arguments(rig))
+    with Client(served.url) as page:
+        page.wait("zones", lambda body: body["keepoutSource"] == "")
+        listed(page)
+        draw(page, DRAWN)
+        until(lambda: avoided(rig) == [GIVEN, DRAWN])
+
+    served.stop(), planner.stop()
+    planner = rig.start("planner_node")
+    until(lambda: avoided(rig) == [GIVEN, DRAWN])
+
+    driver.stop(), planner.stop()
+    served, _, driver = (
+        serve(*console_arguments(rig)),
+        *map(rig.start, ("planner_node", "driver_node")),
+    )
+    with Client(served.url) as page:
+        listed(page, "Keep-out 1")
+        until(lambda: avoided(rig) == [GIVEN, DRAWN])
+        driver.stop()
+        mask = map_of(np.full((18, 1), 100, np.int8), 0.1, GIVEN[:2])
+        rig.send("keepout_filter_mask", mask, LATCHED)
+        until(lambda: avoided(rig) == [GIVEN])
+        rig.start("driver_node")
+        until(lambda: avoided(rig) == [GIVEN, DRAWN])
+        listed(page, "Keep-out 1")
+        give(page, "remove_zone", name="Keep-out 1")
+        until(lambda: avoided(rig) == [GIVEN])
+
+
+def test_zones_are_recalled_only_for_the_map_that_they_were_drawn_on(tmp_path):
+    file, zones = tmp_path / "new" / "zones.json", {"a": Zone(0, 0, 1, 1)}
+    memory = ZoneMemory(file)
+    memory.note(ZoneReport({}, {}, "flat/loaded", "first driver", False))
+    memory.note(ZoneReport(zones, {}, "flat/edited", "first driver", True))
+    memory.note(ZoneReport(zones, {}, "upstairs/loaded", "first driver", True))
+    memory.note(ZoneReport(zones | {"b": zones["a"]}, {}, BUILT_MAP, "second driver", True))
+    assert len(memory.recall(BUILT_MAP)) == 2
+
+    memory = ZoneMemory(file)
+    assert memory.recall("flat/loaded") == memory.recall("flat/edited") == zones
+    assert [memory.recall(e) for e in ("flat/other", "upstairs/loaded", BUILT_MAP)] == [{}] * 3
+    assert len(memory.latest) == 2
+    memory.note(ZoneReport({}, {}, "flat/loaded", "third driver", True))
+    assert ZoneMemory(file).recall("flat/edited") == {}
+
+    file.write_text('[[["flat"], {"a": [0, 0]}]]')
+    assert "cannot be read" in ZoneMemory(file).problem
+    (blocked := ZoneMemory(file / "zones.json")).note(ZoneReport(zones, {}, "a/b", "c", True))
+    assert "cannot be kept" in blocked.problem and blocked.recall("a/b") == zones
