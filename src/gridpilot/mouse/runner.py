@@ -84,9 +84,16 @@ def load_maze(source: Word | Grid, settings: MouseSettings, for_program: bool) -
 
 
 def run_in(
-    maze: Maze, command: Sequence[Word] | None, settings: MouseSettings, viewer: Viewer | None
+    maze: Maze,
+    command: Sequence[Word] | None,
+    settings: MouseSettings,
+    viewer: Viewer | None,
+    stop: threading.Event | None = None,
 ) -> Run:
-    """`run_mouse` for a maze that has been loaded. Raises Interrupted."""
+    """`run_mouse` for a maze that has been loaded. Raises Interrupted.
+
+    Another thread may set `stop`. The run so far is then returned, with the ending INTERRUPTED.
+    """
     if isinstance(command, str | os.PathLike) or not (command is None or command):
         raise BadInput(f"a command is a list such as ['python', 'Main.py'], not {command!r}")
     session = _Session(Simulation(maze, settings), viewer)
@@ -95,7 +102,7 @@ def run_in(
             try:
                 session.start(command)
                 with guard.interruptible():
-                    session.watch()
+                    session.watch(stop or threading.Event())
             finally:
                 session.stop()
     except KeyboardInterrupt:
@@ -155,12 +162,12 @@ class _Session:
         """Stands still while the viewer holds the mouse."""
         return (self._held_since or time.monotonic()) - self._held
 
-    def watch(self) -> None:
+    def watch(self, stop: threading.Event) -> None:
         """Returns when the run is over."""
         simulation = self._simulation
         began = moved_at = spoke_at = self._clock()
         moves = commands = 0
-        while not (self.over or self._is_done.wait(TICK)):
+        while not (self.over or stop.is_set() or self._is_done.wait(TICK)):
             now = self._clock()
             if simulation.moves != moves:
                 moves, moved_at = simulation.moves, now

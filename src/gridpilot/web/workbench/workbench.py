@@ -12,7 +12,14 @@ import numpy as np
 from gridpilot.formats.files import naming
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
-from gridpilot.web.workbench import drives, maze_download, maze_sources, maze_upload, searches
+from gridpilot.web.workbench import (
+    drives,
+    maze_download,
+    maze_sources,
+    maze_upload,
+    mouse,
+    searches,
+)
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.maze_messages import MAX_CELLS, MAX_TERRAIN_CELLS, maze_message
 from gridpilot.web.workbench.search_choices import Choices
@@ -42,6 +49,7 @@ class Workbench:
         maze_download.attach(desk)
         searches.attach(desk, self._choices)
         drives.attach(desk)
+        mouse.attach(desk)
 
     def close(self) -> None:
         """Nothing outlives its viewer."""
