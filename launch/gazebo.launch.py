@@ -81,6 +81,7 @@ def processes(context):
         node("gridpilot", "gridpilot", ["run"], launching.parameters(context, navigation)),
         *launching.rviz(context, namespace, REMAPPINGS, sim_time=True, simulated=True),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())),
+        *launching.console(context, namespace, REMAPPINGS, sim_time=True),
     ]
 
 

@@ -36,7 +36,11 @@ def nodes(context):
     # The nodes choose between `tf` and `/tf` by themselves. RViz has to be told.
     may_show = context.launch_configurations["rviz"].lower() not in ("false", "0")
     remappings = tf_remappings(namespace) if may_show else []
-    return [navigation, *launching.rviz(context, namespace, remappings, sim_time)]
+    return [
+        navigation,
+        *launching.rviz(context, namespace, remappings, sim_time),
+        *launching.console(context, namespace, [], sim_time),
+    ]
 
 
 def generate_launch_description():

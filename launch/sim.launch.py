@@ -44,6 +44,7 @@ def nodes(context):
             for name in ("map_node", "simulator_node", "planner_node", "driver_node")
         ),
         *launching.rviz(context, namespace, REMAPPINGS, sim_time, simulated=True),
+        *launching.console(context, namespace, REMAPPINGS, sim_time),
     ]
 
 

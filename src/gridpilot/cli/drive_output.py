@@ -49,25 +49,35 @@ class Output:
 
     `maps` names each map that the command reads, so that no output can replace it.
     The run is judged by the `masks` that the options name, and they are drawn with it.
+    A run that `is_open_ended` needs no goal, and it is no failure to end it on the way to one.
     """
 
-    def __init__(self, options: Mapping[str, Any], scenario: Scenario, *maps: str) -> None:
+    def __init__(
+        self,
+        options: Mapping[str, Any],
+        scenario: Scenario,
+        *maps: str,
+        is_open_ended: bool = False,
+    ) -> None:
         self._log, self._picture, self._map_file = (
             Path(os.path.expanduser(options[name])) if options[name] else None
             for name in ("log", "picture", "save_map")
         )
         self._as_json, self._scenario = options["as_json"], scenario
-        require_goal(scenario, options)
+        self._is_open_ended = is_open_ended
+        if not is_open_ended:
+            require_goal(scenario, options)
         if self._map_file and not options["unknown"]:
             raise BadInput("--save-map needs --unknown; to copy a map, use convert")
         if self._map_file and self._map_file.suffix.lower() not in (*YAML, ".png"):
             raise BadInput(f"{self._map_file}: the map's name must end in .yaml or .png")
-        if not self._map_file and scenario.goal is None:
+        if not (self._map_file or is_open_ended) and scenario.goal is None:
             names = (Path(f"explored{f'-{n}' if n > 1 else ''}.yaml") for n in count(1))
             self._map_file = next(p for p in names if not any(Path().glob(f"{p.stem}.*")))
         self.masks = load_masks(options.get("keepout", ""), options.get("speed_zones", ""))
         self._pictures = DrivePictures(scenario, self.masks)
-        self._check_files(files_named(options, *maps))
+        places = [Path(os.path.expanduser(options["places"]))] if options.get("places") else []
+        self._check_files([*files_named(options, *maps), *places])
         grid, _, start, goal, *_ = scenario
         self._ends = describe_ends(grid, start, goal, ScenarioSettings.from_values(options))
         for note in (*grid.notes, *self.masks.notes):
@@ -106,4 +116,4 @@ class Output:
         summary = click.format_filename(report.summary())  # it may name a file that is not UTF-8
         click.echo(json.dumps(report.as_dict()) if self._as_json else summary)
         faults = report.contacts or report.extra.get("keepout_entries")
-        sys.exit(0 if report.arrived and not faults else 1)
+        sys.exit(0 if (report.arrived or self._is_open_ended) and not faults else 1)

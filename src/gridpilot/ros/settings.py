@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings, ZoneSettings
@@ -102,6 +104,24 @@ class SimulatedBase(Settings):
     stamped: bool = setting(False, "Take TwistStamped on `cmd_vel`, not Twist")
     allow_unknown: bool = setting_of(SearchSettings, "allow_unknown")
     alone: bool = setting(False, "Exit if another robot sends odometry in this namespace")
+
+
+@dataclass(frozen=True)
+class WebSettings(Settings):
+    """Of the commands and launch files that start nodes. No node takes these."""
+
+    web: bool = setting(False, "Serve the console, a page for the browser, and print its address")
+    web_port: int = setting(
+        0, "The console's port; by default the first that is free", low=0, high=65_535
+    )
+    web_host: str = setting(
+        "", "The console's address; 0.0.0.0 opens it to the network, behind a token"
+    )
+
+    @classmethod
+    def implied(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A port or a host asks for the console too."""
+        return {"web": bool(given.keys() & {"web_port", "web_host"}), **given}
 
 
 NODES: dict[str, tuple[type[Settings], ...]] = {

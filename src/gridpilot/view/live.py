@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterable
 
 import numpy as np
@@ -21,6 +22,8 @@ from gridpilot.view.palette import Ink
 FRAME_SECONDS = 0.08
 LINE_SECONDS = 1.0  # between progress lines, and between redraws of the map
 MAX_ZOOM = 5
+LINES_OF_TEXT = 4
+LEAST_MAP = 8  # lines
 
 
 class LiveView:
@@ -28,13 +31,19 @@ class LiveView:
 
     Call `update` as often as you like: it draws only when a frame is due. The last update is
     always shown, and stays on the screen.
+
+    Args:
+        lines_above: of text that is to stay in sight. If that leaves no room, no map is drawn.
+        longest_trail: how many of the robot's last places are drawn; by default all.
     """
 
-    def __init__(self, console: Console | None = None) -> None:
-        self._console = console or Console()
+    def __init__(
+        self, console: Console | None = None, lines_above: int = 0, longest_trail: int | None = None
+    ) -> None:
+        self._console, self._lines_above = console or Console(), lines_above
         self._live = Live(console=self._console, auto_refresh=False)
         self._animated = self._console.is_terminal and not self._console.is_dumb_terminal
-        self._trail: list[tuple[float, float]] = []
+        self._trail: deque[tuple[float, float]] = deque(maxlen=longest_trail)
         self._pending: tuple[Grid, Pose, ArrayLike | None, str] | None = None
         self._people: list[tuple[float, float]] = []
         self._frame_time = self._terrain_time = -math.inf
@@ -81,10 +90,14 @@ class LiveView:
         self._frame_time = time.monotonic()
 
     def _frame(self, grid: Grid, pose: Pose, path: ArrayLike | None, caption: str) -> Group:
+        words = Text(caption, no_wrap=True, overflow="ellipsis")
+        lines_of_text = LINES_OF_TEXT + self._lines_above
+        if self._lines_above and self._console.height - lines_of_text < LEAST_MAP:
+            return Group(words)
         ahead = np.empty((0, 2)) if path is None else np.asarray(path, np.float64)
         route = exact_cells(grid, ahead[:, :2] if ahead.size else ahead)
         robot = exact_cells(grid, pose[:2])
-        canvas, terrain = self._terrain(grid, np.vstack((robot, route)))
+        canvas, terrain = self._terrain(grid, np.vstack((robot, route)), lines_of_text)
         inks = terrain.copy()
         line(inks, canvas.pixels(route), Ink.PATH)
         line(inks, canvas.pixels(exact_cells(grid, [*self._trail, pose[:2]])), Ink.TRAIL)
@@ -95,16 +108,15 @@ class LiveView:
         dot(inks, canvas.pixels(robot) + body, Ink.ROBOT)
         keys = [Ink.ROBOT, Ink.TRAIL, Ink.PATH, Ink.GOAL] + [Ink.PERSON] * bool(self._people)
         return Group(
-            terminal.pixels(self._console, inks),
-            terminal.legend(self._console, keys),
-            Text(caption, no_wrap=True, overflow="ellipsis"),
+            terminal.pixels(self._console, inks), terminal.legend(self._console, keys), words
         )
 
-    def _terrain(self, grid: Grid, wanted: ArrayLike) -> tuple[Canvas, Inks]:
+    def _terrain(self, grid: Grid, wanted: ArrayLike, lines_of_text: int) -> tuple[Canvas, Inks]:
         now = time.monotonic()
         fresh = now - self._terrain_time < LINE_SECONDS
         if not (self._background and self._background[0] is grid and fresh):
             box = box_around(grid, np.vstack((known_corners(grid), wanted)))
-            canvas = Canvas.fitting(box, *terminal.available_size(self._console, 4), MAX_ZOOM)
+            room = terminal.available_size(self._console, lines_of_text)
+            canvas = Canvas.fitting(box, *room, MAX_ZOOM)
             self._background, self._terrain_time = (grid, canvas, canvas.terrain(grid)), now
         return self._background[1:]

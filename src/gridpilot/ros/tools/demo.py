@@ -22,13 +22,14 @@ from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.process import Process
 from gridpilot.ros.nodes.simulator import SimulatorNode
 from gridpilot.ros.nodes.stack import add_stack
-from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment
+from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment, remap_arguments
 from gridpilot.sim.pace import pace_of
 from gridpilot.sim.report import Report
 
 Show = Callable[[Grid, Pose, Points, str, list[complex]], None]
 SHOW_SECONDS = 10.0  # about how long a drive is made to last, unless a speed is given
 NOT_BEGUN = State.IDLE, State.PLANNING, State.WAITING
+STANDING = 1e-4  # m/s
 
 
 class Demo:
@@ -42,16 +43,14 @@ class Demo:
     ) -> None:
         os.environ.update(loopback_environment())
         self.namespace = f"/demo_{os.getpid()}"
-        remaps = [word for old, new in REMAPPINGS for word in ("-r", f"{old}:={new}")]
+        self.ros_args = ["--ros-args", "--log-level", "error", *remap_arguments(REMAPPINGS)]
+        self.ros_args += ["-p", "use_sim_time:=true"]
         self._process = process = Process(
-            ["--ros-args", "--log-level", "error", *remaps],
-            self.namespace,
-            {**parameters, "use_sim_time": True},
+            self.ros_args, self.namespace, {**parameters, "use_sim_time": True}
         )
         self._base = base(process)
         self.scenario = scenario = self._base.scenario
-        mission = MissionSettings.from_values(parameters)
-        process.parameters |= asdict(mission.for_simulation(scenario.grid, scenario.goal))
+        process.parameters |= asdict(self._mission(MissionSettings.from_values(parameters)))
         self._goal = scenario.goal or Goal(*scenario.start)
         self._driver = add_stack(process)
         self._navigator = self._driver.navigator
@@ -86,6 +85,9 @@ class Demo:
         pace = pace_of(log, self._caps, self._navigator)
         return Report(arrived, reason, self._goal, world.contacts, world.min_clearance, log, pace)
 
+    def _mission(self, asked: MissionSettings) -> MissionSettings:
+        return asked.for_simulation(self.scenario.grid, self.scenario.goal)
+
     def _send_goal(self) -> None:
         inputs = self._driver.inputs
         is_ready = self._process.running and inputs.grid and self._goals.get_subscription_count()
@@ -98,8 +100,7 @@ class Demo:
         if status.state in NOT_BEGUN and not status.code and len(self._log) < 2:
             self._log.clear()
             self._caps.clear()
-        self._caps.append(self._navigator.cap)
-        self._log.append((world.time, *world.pose, world.velocity.speed))
+        self._log_step()
         if status.active and self._speed:
             self._base.speed = self._speed
         elif status.active:
@@ -107,22 +108,34 @@ class Demo:
             left = max(SHOW_SECONDS - (time.monotonic() - self._sent_at), 2.0)
             needed = status.remaining_m / self.scenario.robot.max_speed / left
             self._base.speed = max(self._base.speed, needed)
-        elif status != Snapshot() and world.velocity.speed < 1e-4:
+        elif status != Snapshot() and world.velocity.speed < STANDING:
             self._process.stop()
 
-    def _show(self, show: Show) -> None:
-        grid, status = self._driver.inputs.grid, self._navigator.snapshot
-        if not grid or status.state in NOT_BEGUN:
-            return
-        with self._base.lock:
-            pose, crowd = self._base.simulator.pose, self._base.simulator.crowd
-            people = [person.place for person in crowd.people] if crowd else []
-            seconds = self._log[-1][0] - self._log[0][0] if self._log else 0.0
+    def _log_step(self) -> None:
+        world = self._base.simulator
+        self._caps.append(self._navigator.cap)
+        self._log.append((world.time, *world.pose, world.velocity.speed))
+
+    def _caption(self, status: Snapshot) -> str:
+        """Empty while there is nothing to show. Call it under the base's lock."""
+        if status.state in NOT_BEGUN:
+            return ""
+        seconds = self._log[-1][0] - self._log[0][0] if self._log else 0.0
         caption = f"{status.state}, {seconds:.1f} s"
         if status.active:
             caption += f", {status.remaining_m:.1f} m to go, at {self._base.speed:.1f}x real time"
-        trajectory = self._navigator.trajectory
-        ahead = trajectory.poses(pose.yaw)[:, :2] if trajectory else np.array([self._goal[:2]])
+        return caption
+
+    def _show(self, show: Show) -> None:
+        grid, status = self._driver.inputs.grid, self._navigator.snapshot
+        with self._base.lock:
+            pose, crowd = self._base.simulator.pose, self._base.simulator.crowd
+            people = [person.place for person in crowd.people] if crowd else []
+            caption = self._caption(status)
+        if not (grid and caption):
+            return
+        trajectory, goal = self._navigator.trajectory, self._navigator.target or self._goal
+        ahead = trajectory.poses(pose.yaw)[:, :2] if trajectory else np.array([goal[:2]])
         show(
             known_part(grid) if self.built_map else self.scenario.world or grid,
             pose,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from gridpilot.share import share_dir
 
@@ -14,6 +15,11 @@ REMAPPINGS = (
     ("/tf", "tf"),
     ("/tf_static", "tf_static"),
 )
+
+
+def remap_arguments(remappings: Iterable[tuple[str, str]]) -> list[str]:
+    """The remappings as words that follow `--ros-args`."""
+    return [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
 
 
 # Each of these can name a server or a peer on another computer, whatever the discovery range is.

@@ -17,10 +17,13 @@ from launch.actions import DeclareLaunchArgument, RegisterEventHandler
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from gridpilot.errors import BadInput
 from gridpilot.missions.settings import with_unknown_implied
-from gridpilot.ros.settings import MapSettings, known_settings
+from gridpilot.ros.settings import MapSettings, WebSettings, known_settings
+from gridpilot.ros.tools.console_process import ConsoleProcess
+from gridpilot.ros.tools.isolation import remap_arguments
 from gridpilot.ros.tools.rviz_config import MASK_TOPICS, framing_of, write_config
 from gridpilot.share import share_dir
 from gridpilot.sim.scenario import load_scenario
@@ -47,17 +50,18 @@ PASSED_ON = (
     "view",
 )
 OF_THE_WORLD = "world", "disturb", "seed", "initial_pose"
+OF_THE_WEB = {each.name: each for each in WebSettings.describe()}
 
 
 def arguments(
     namespace: str, rviz: str, names: Sequence[str] = PASSED_ON
 ) -> list[DeclareLaunchArgument]:
     """The launch arguments. Those that are settings override the parameter file when given."""
-    known = known_settings()
+    known = known_settings() | OF_THE_WEB
     return [
         *(
             DeclareLaunchArgument(name, default_value="", description=known[name].help)
-            for name in names
+            for name in (*names, *OF_THE_WEB)
         ),
         DeclareLaunchArgument(
             "params_file",
@@ -80,7 +84,7 @@ def arguments(
 
 def given(context: LaunchContext, names: Sequence[str] = PASSED_ON) -> dict[str, Any]:
     """The settings that were given as launch arguments, checked and in their own types."""
-    known, values = known_settings(), {}
+    known, values = known_settings() | OF_THE_WEB, {}
     for name in names:
         if text := context.launch_configurations[name]:
             is_text = isinstance(known[name].default, str)
@@ -166,6 +170,28 @@ def rviz(
         on_exit=[window(config)],
     )
     return [clean_up, listener]
+
+
+def console(
+    context: LaunchContext, namespace: str, remappings: Sequence[tuple[str, str]], sim_time: bool
+) -> list[Action]:
+    """Start the web console now, if the `web` argument asks for it. Call it last.
+
+    It is no action of launch's, for two reasons. If it cannot start, no node has been started.
+    And its address is printed as it is, with no prefix on a QR code and no token in a log file.
+    """
+    settings = WebSettings.from_values(given(context, list(OF_THE_WEB)))
+    if not settings.web:
+        return []
+    # A launch file that includes ours may have pushed a namespace and set remappings.
+    outer = context.launch_configurations
+    namespace = make_namespace_absolute(prefix_namespace(outer.get("ros_namespace"), namespace))
+    ros_args = remap_arguments([*outer.get("ros_remaps", ()), *remappings])
+    if sim_time or _from_file(context, f"{namespace.rstrip('/')}/driver_node").get("use_sim_time"):
+        ros_args += ["-p", "use_sim_time:=true"]
+    process = ConsoleProcess(settings, namespace, ["--ros-args", *ros_args] if ros_args else [])
+    process.announce()
+    return [RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: process.close()))]
 
 
 def _file_argument(context: LaunchContext, name: str) -> Path:
