@@ -1,6 +1,7 @@
 """The Drive view's server side, through a page without a browser."""
 
 import json
+import math
 import subprocess
 import time
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 from web_support import COMMAND, WAIT, Client, Refused
+
+from gridpilot.formats.maps import load_map
+from gridpilot.grid.clearance import Clearance
 
 HOME = Path(__file__).parents[1] / "homes" / "map.yaml"
 # For a burger a cell is 0.4 m, and S is at 0,0. The way along the top is the shorter.
@@ -136,6 +140,16 @@ def test_the_command_lines_robot_and_search_are_offered_and_a_page_can_name_no_f
         for choice in {"robot": str(robot)}, {"algorithm": str(search)}:
             with pytest.raises(Refused, match="must be one of"):
                 prepare(client, **choice)
+
+
+def test_a_tap_beside_a_wall_gives_a_cell_where_the_robot_fits(serve):
+    grid = load_map(HOME)
+    with Client(serve(HOME, "--start", "130,25").url) as client:
+        assert client.request("drive.prepare", **USUAL)["isCramped"]
+        x, y = grid.cell_to_world(130, 25)
+        cell = tuple(client.request("drive.cell", x=x, y=y).values())
+    assert Clearance(grid).at(*grid.cell_to_world(*cell), 1) > 0.15
+    assert math.dist(cell, (130, 25)) < 3
 
 
 def test_a_bad_robot_is_refused_on_the_command_line():

@@ -10,8 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gridpilot.errors import BadInput
-from gridpilot.grid.grid import Grid
+from gridpilot.grid.grid import Cell, Grid, grow_box
 from gridpilot.web.request import Request
 from gridpilot.web.workbench.desk import Desk
 
@@ -56,6 +58,7 @@ class Drives:
         self._desk, self._viewer = desk, desk.viewer
         self._run: DriveRun | None = None
         self._grid: Grid | None = None  # the maze at scale
+        self._room = 0.0  # m of clearance that the robot likes
         self._scene: Scene | None = None
         self._turn, self._speed = threading.Lock(), 1.0
 
@@ -112,6 +115,7 @@ class Drives:
             "topSpeed": robot.max_speed,
             "lidarRange": robot.lidar_range,
             "cell": run.loop.scenario.grid.pitch,
+            "isCramped": run.loop.simulator.min_clearance < robot.tight - robot.radius,
             "patience": run.loop.navigator.settings.patience,
         }
 
@@ -130,7 +134,7 @@ class Drives:
             run.speed = self._speed
 
     def find_cell(self, request: Request) -> dict[str, Any]:
-        """The cell of the page's maze that is at a position."""
+        """The cell of the page's maze that is at a position, or beside it if the robot needs."""
         from gridpilot.grid.maze_cells import MazeCells
 
         if not self._grid:
@@ -138,7 +142,9 @@ class Drives:
         place, cells = _place(request), MazeCells(self._grid)
         if not cells.contains(cell := cells.at(place.real, place.imag)):
             raise BadInput("that is off the map")
-        row, col = (2 * index + 1 for index in cell) if self._desk.grid.thin_walls else cell
+        if self._desk.grid.thin_walls:
+            return {"row": 2 * cell[0] + 1, "col": 2 * cell[1] + 1}
+        row, col = _room_near(self._grid, cell, self._room)
         return {"row": row, "col": col}
 
     def change_walls(self, request: Request) -> None:
@@ -174,7 +180,8 @@ class Drives:
         if maze.occupancy.size * fineness**2 > MOST_CELLS:
             side = math.isqrt(MOST_CELLS) // (CORRIDOR + 1 if maze.thin_walls else 1)
             raise BadInput(f"the maze is too large to drive here; the limit is {side} x {side}")
-        self._grid = at_scale(maze, load_robot(options["robot"]).radius)
+        robot = load_robot(options["robot"])
+        self._grid, self._room = at_scale(maze, robot.radius), robot.comfortable
         loop = loop_for(scenario_for(self._grid, options), options)
         return DriveRun(loop, scene, self._turn, partial(self._viewer.send, "drive"))
 
@@ -207,6 +214,18 @@ def _algorithms(options: Mapping[str, Any]) -> dict[str, str]:
     given = options.get("algorithm") or DrivingSearchSettings.algorithm
     first = DrivingSearchSettings(algorithm=given).algorithm
     return {Path(first).name: first, **{name: name for name in ALGORITHMS}}
+
+
+def _room_near(grid: Grid, cell: Cell, clearance: float) -> Cell:
+    """The nearest cell with this clearance, if one is about that near; otherwise the same cell."""
+    from gridpilot.grid.inflation import inflate
+
+    reach, (row, col) = min(clearance / grid.resolution, 100), cell
+    box = grow_box(np.s_[row : row + 1, col : col + 1], math.ceil(2.5 * reach), grid.shape)
+    roomy = np.argwhere(~inflate(grid.blocked(box=box), reach))
+    roomy += (box[0].start, box[1].start)
+    row, col = roomy[np.hypot(*(roomy - cell).T).argmin()].tolist() if len(roomy) else cell
+    return row, col
 
 
 def _place(request: Request) -> complex:

@@ -90,7 +90,7 @@ class Drive {
         this.#sendSpeed(),
       ]);
       this.#choices.describe(robot, maze);
-      this.#readout.patience = robot.patience;
+      this.#readout.describe(robot);
     } catch (error) {
       this.#isStale = true;
       if (!error.isLost) throw error;

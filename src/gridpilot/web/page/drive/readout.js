@@ -2,9 +2,8 @@
 import { el, fill, hint, section } from "../core/dom.js";
 
 export class Readout {
-  /** Seconds for which the robot waits for a way to clear. */
-  patience = 0;
   #scene;
+  #robot = {};
   #progress = {};
   #numbers = el("p", { class: "drive-numbers" });
   #facts = el("dl", { class: "drive-report" });
@@ -17,6 +16,12 @@ export class Readout {
     scene.addEventListener("change", ({ detail }) => {
       if (detail.some((name) => ["status", "goal", "world"].includes(name))) this.#showState();
     });
+  }
+
+  /** Takes the reply to "drive.prepare". */
+  describe(robot) {
+    this.#robot = robot;
+    this.#showState();
   }
 
   /** Takes a "drive" message. */
@@ -42,6 +47,9 @@ export class Readout {
     const { phase, problem, report } = this.#progress;
     const { status, goal, world, radius } = this.#scene.parts;
     if (phase === "unready") return problem ? { state: "cannot drive", reason: problem } : null;
+    if (phase === "ready" && this.#robot.isCramped) {
+      return { state: "ready", reason: "But it touches a wall. Set a start with more room." };
+    }
     if (phase === "ready" && goal) return { state: "ready" };
     if (phase === "ready" && world) return { state: "ready", reason: "With no goal, it explores." };
     if (phase === "ready")
@@ -53,7 +61,9 @@ export class Readout {
       return { state: "off target", reason };
     }
     if (status?.state === "blocked" && status.code === "obstacle") {
-      return { reason: `${status.reason}. It waits up to ${this.patience} s for a way to clear.` };
+      return {
+        reason: `${status.reason}. It waits up to ${this.#robot.patience} s for a way to clear.`,
+      };
     }
     return null;
   }

@@ -1,8 +1,10 @@
 // A map or a mask of the scene, which the server's patches keep up to date.
 import { Raster } from "../core/raster.js";
+import { pattern } from "./patterns.js";
 
 export const [BLANK, FLOOR, WALL] = [0, 1, 2];
 const KEEP = 255; // in a patch: the cell stays as it is
+const MOST_BOXES = 3000;
 
 /** Row 0 is the top. `origin` is the pose of the bottom left corner, in metres. */
 export class SceneGrid {
@@ -11,6 +13,7 @@ export class SceneGrid {
   cells = new Uint8Array();
   #colours;
   #raster;
+  #outline;
 
   constructor(colours) {
     this.#colours = colours;
@@ -37,6 +40,7 @@ export class SceneGrid {
       next = end;
     });
     if (height) this.#raster.changed({ row: top, col: left, rows: height, cols: width });
+    this.#outline = undefined;
     this.hasBlank = this.cells.includes(BLANK);
   }
 
@@ -71,15 +75,47 @@ export class SceneGrid {
     return downs.flatMap((row) => acrosses.map((col) => this.centre(row - 0.5, col - 0.5)));
   }
 
-  draw(context, scene) {
+  /** With a `style` for `pattern`, all that is not blank is filled with that. */
+  draw(context, scene, style) {
     const { x, y } = scene.toWorld(this.origin);
     context.save();
     context.translate(x, y);
     context.rotate(-this.origin.yaw);
     context.scale(this.resolution, this.resolution);
     context.translate(0, -this.rows);
-    this.#raster.draw(context);
+    if (style && this.#outline === undefined) this.#outline = this.#trace();
+    if (style && this.#outline) {
+      context.fillStyle = pattern(context, style);
+      context.fill(this.#outline);
+    } else {
+      if (style) context.globalAlpha = 0.4;
+      this.#raster.draw(context);
+    }
     context.restore();
+  }
+
+  /** Rectangles that cover what is not blank; or null, if there are too many to draw quickly. */
+  #trace() {
+    const [top, left, rows, cols] = this.known ?? [0, 0, 0, 0];
+    const [boxes, latest] = [[], new Map()]; // the latest box that begins at each column
+    for (let row = top; row < top + rows; row++) {
+      const cells = this.cells.subarray(row * this.cols, row * this.cols + left + cols);
+      for (let col = left; col < cells.length; col++) {
+        if (cells[col] === BLANK) continue;
+        const first = col;
+        while (cells[col]) col++;
+        const above = latest.get(first);
+        if (above?.width === col - first && above.y + above.height === row) above.height++;
+        else {
+          boxes.push({ x: first, y: row, width: col - first, height: 1 });
+          latest.set(first, boxes.at(-1));
+        }
+      }
+      if (boxes.length > MOST_BOXES) return null;
+    }
+    const outline = new Path2D();
+    for (const { x, y, width, height } of boxes) outline.rect(x, y, width, height);
+    return outline;
   }
 
   #shifted(rows, cols, shift) {

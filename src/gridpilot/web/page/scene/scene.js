@@ -6,15 +6,13 @@ import { Framing } from "./framing.js";
 import { Glide } from "./glide.js";
 import { SceneGrid } from "./grid.js";
 import * as marks from "./marks.js";
-import { drawMask } from "./patterns.js";
 import { Words } from "./words.js";
 
-const SOLID = [null, ...Array(100).fill("wall")];
 const GRID_COLOURS = {
   map: [null, "floor", "wall"],
   world: [null, null, "wall"],
-  keepout: SOLID,
-  speed: SOLID,
+  keepout: [null, "robot"],
+  speed: [null, ...Array(99).fill("goal")],
 };
 const MASK_STYLES = {
   speed: { shape: "dotted", ink: "goal", groundAlpha: 0.15 },
@@ -137,9 +135,10 @@ export class Scene extends EventTarget {
   #describe() {
     const { parts } = this;
     for (const [name, value] of Object.entries(parts)) {
-      if (value && !(value instanceof SceneGrid && !value.known)) this.#inLegend.add(name);
+      if (name in GRID_COLOURS && !value?.known) this.#inLegend.delete(name);
+      else if (value) this.#inLegend.add(name);
     }
-    if (this.#hasUnknown) this.#inLegend.add("unknown");
+    this.#inLegend[this.#hasUnknown ? "add" : "delete"]("unknown");
     this.#words.showLegend(this.#inLegend, this.#ownLegend);
     this.#words.showStatus({ ...parts.status, ...this.#ownStatus });
     this.#words.showPosition(parts);
@@ -177,7 +176,7 @@ export class Scene extends EventTarget {
     context.globalAlpha = 1;
     map?.draw(context, this);
     for (const [name, style] of Object.entries(MASK_STYLES)) {
-      if (this.parts[name]) drawMask(context, this, this.parts[name], style);
+      this.parts[name]?.draw(context, this, style);
     }
   }
 
