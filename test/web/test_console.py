@@ -53,9 +53,14 @@ def test_it_says_what_is_missing_and_shows_nothing_old_across_a_restart(rig, ser
         assert findings(page)["driver"] == "no driver is running"
         with pytest.raises(Refused, match="no driver answers"):
             give(page, "goal", x=1, y=0)
+        page.request("stop")
+        page.wait("robot", lambda body: body["stop"]["state"] == "unanswered")
+        with pytest.raises(Refused, match="yet to confirm Stop"):
+            give(page, "resume")
 
         base, driver = Base(rig, pose=(0.5, 0.25, 1.0)), rig.start("run")
         assert "No map" in problems(page, "map")
+        page.wait("robot", lambda body: body["stop"]["state"] == "confirmed")
         rig.send("map", map_of(room()), 1, listeners=2)  # not latched
         problems(page)
         until(lambda: scene_part(page, "map"))

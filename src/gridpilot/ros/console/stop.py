@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import threading
 import time
+from collections import deque
 
+from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from gridpilot.errors import GridpilotError
@@ -13,7 +15,7 @@ from gridpilot.ros.console.client import ConsoleClient
 
 ASK_AGAIN = 0.5  # s after which `cancel` is called once more, since DDS may lose a reply
 OVERDUE = 1.5  # s after which the page is told that the driver has not answered
-GIVE_UP = 30.0  # s; a driver that turns up later is left alone, since it is surely a new one
+MOST_AWAITED = 20  # replies
 
 
 class Stop:
@@ -32,6 +34,7 @@ class Stop:
         self._client, self._cancel = client, client.service(Trigger, "cancel")
         self._confirmed = 0  # the last press that the driver has answered
         self._is_in_force = self._must_ask = False
+        self._replies: deque[Future] = deque()
         self._lock, self._wake = threading.Lock(), threading.Event()
         client.on_own_goal = self._ask_if_in_force
         client.repeat(self._serve)
@@ -53,10 +56,13 @@ class Stop:
         self._wake.set()
 
     def allow_motion(self, given_at: float) -> None:
-        """For a command that will move the robot. Raises GridpilotError if Stop came after it."""
+        """For a command that will move the robot. Raises GridpilotError if Stop outranks it."""
+        self._client.wait(lambda: self._confirmed == self.count, ASK_AGAIN)
         with self._lock:
             if given_at < self.pressed_at:
                 raise GridpilotError("that was not carried out, because Stop was pressed")
+            if self._confirmed != self.count:
+                raise GridpilotError("that was not carried out: the robot has yet to confirm Stop")
             self._is_in_force = self._must_ask = False
 
     def _ask_if_in_force(self) -> None:
@@ -68,12 +74,12 @@ class Stop:
         self._wake.wait(0.05 if self._must_ask else 1.0)
         self._wake.clear()
         with self._lock:
-            count, is_recent = self.count, time.monotonic() - self.pressed_at < GIVE_UP
-            self._must_ask &= is_recent or self._confirmed == count
             if not (self._must_ask and self._cancel.service_is_ready()):
                 return
-            self._must_ask = False
-        reply = self._cancel.call_async(Trigger.Request())
+            self._must_ask, count = False, self.count
+        if len(self._replies) == MOST_AWAITED:
+            self._cancel.remove_pending_request(self._replies.popleft())
+        self._replies.append(reply := self._cancel.call_async(Trigger.Request()))
         reply.add_done_callback(lambda _: self._confirm(count))
         self._client.wait(lambda: reply.done() or self._wake.is_set(), ASK_AGAIN)
         if not reply.done():
