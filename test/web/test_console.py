@@ -61,6 +61,7 @@ def test_it_says_what_is_missing_and_shows_nothing_old_across_a_restart(rig, ser
         base, driver = Base(rig, pose=(0.5, 0.25, 1.0)), rig.start("run")
         assert "No map" in problems(page, "map")
         page.wait("robot", lambda body: body["stop"]["state"] == "confirmed")
+        findings(page)  # the doctor listens to the map too, and has now gone
         rig.send("map", map_of(room()), 1, listeners=2)  # not latched
         problems(page)
         until(lambda: scene_part(page, "map"))

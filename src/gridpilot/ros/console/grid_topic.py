@@ -1,4 +1,4 @@
-"""Keeps the latest grid of a topic such as `map`."""
+"""Listens to a topic such as `map`, under whichever name the driver has for it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from gridpilot.ros.console.client import ConsoleClient
 class GridTopic:
     """Only a latched subscription gets a grid sent earlier; only a volatile one hears everybody.
 
-    Each gets a copy of every grid, so the second is made only for a publisher that needs it.
+    Most grids therefore come twice. `on_grid` is given each once.
 
     Attributes:
         topic: the full name.
@@ -25,23 +25,22 @@ class GridTopic:
     ) -> None:
         self._client, self._on_grid = client, on_grid
         self._subscriptions: list[Subscription] = []
+        self._last: OccupancyGrid | None = None
         self.topic = ""
         self.follow(client.node.resolve_topic_name(topic))
 
     def follow(self, topic: str) -> None:
-        """Listen to this topic from now on. Call it now and then, to find new publishers."""
-        node = self._client.node
+        """Listen to this topic from now on."""
         if topic != self.topic:
-            while self._subscriptions:
-                node.destroy_subscription(self._subscriptions.pop())
+            for each in self._subscriptions:
+                self._client.node.destroy_subscription(each)
             self.topic = topic
-            self._subscribe(LATCHED)
-        if len(self._subscriptions) == 1 and any(
-            each.qos_profile.durability != LATCHED.durability
-            for each in node.get_publishers_info_by_topic(topic)
-        ):
-            self._subscribe(1)
+            self._subscriptions = [
+                self._client.subscribe(OccupancyGrid, topic, self._receive, qos)
+                for qos in (LATCHED, 1)
+            ]
 
-    def _subscribe(self, qos: object) -> None:
-        made = self._client.subscribe(OccupancyGrid, self.topic, self._on_grid, qos)
-        self._subscriptions.append(made)
+    def _receive(self, message: OccupancyGrid) -> None:
+        if message != self._last:
+            self._last = message
+            self._on_grid(message)

@@ -50,8 +50,7 @@ def find_problems(robot: RobotView, client: ConsoleClient) -> list[Problem]:
             text = "Its odometry has stopped. Check the base, or unpause the simulation."
             found.append(Problem("stale", "The robot's data is stale", text))
     if not (robot.grid or robot.is_new):
-        advice = "It appears with the first scan." if state.is_mapping else REMEDIES[Failure.NO_MAP]
-        found.append(Problem("map", "No map", advice))
+        found.append(Problem("map", "No map", _map_advice(state)))
     if state.doubt and not robot.is_stale:
         title = "The pose is unsure" if state.pose else "The pose is unknown"
         found.append(Problem("pose", title, f"{sentence(state.doubt)} {SET_POSE}"))
@@ -63,6 +62,14 @@ def find_problems(robot: RobotView, client: ConsoleClient) -> list[Problem]:
 
 def sentence(reason: str) -> str:
     return reason[:1].upper() + reason[1:] + ("" if reason.endswith((".", "?")) else ".")
+
+
+def _map_advice(state: state_report.DriverState) -> str:
+    if state.is_mapping:
+        return "It appears with the first scan."
+    if "map" in state.grids:
+        return "The robot has one that has not come here yet. If it is not latched, send it again."
+    return REMEDIES[Failure.NO_MAP]
 
 
 def _missing_driver(robot: RobotView, client: ConsoleClient) -> Problem:

@@ -26,7 +26,6 @@ from gridpilot.ros.tools.survey import Verdict, read_verdicts
 
 STALE_AFTER = 1.5  # s without a state, or without new odometry
 SCAN_STALE_AFTER = 2.5  # s; some lidars scan once a second
-LOOK_PERIOD = 0.5  # s between two looks at the graph
 NOWHERE: Points = np.empty((0, 2))
 
 
@@ -47,7 +46,7 @@ class RobotView:
         self._client = client
         self._grids: dict[str, Grid] = {}
         self._state: DriverState | None = None
-        self._state_at = self._odometry_at = self._scan_at = self._looked_at = -math.inf
+        self._state_at = self._odometry_at = self._scan_at = -math.inf
         self._first_state_at, self._watched_since = -math.inf, math.inf
         self._subscriptions: list[Any] = []
         self._topics = {
@@ -110,10 +109,9 @@ class RobotView:
         while self._subscriptions and not is_watched:
             self._client.node.destroy_subscription(self._subscriptions.pop())
             self._watched_since = math.inf
-        if time.monotonic() - self._looked_at >= LOOK_PERIOD:
-            self._looked_at, names = time.monotonic(), self._state.topics if self._state else {}
+        if state := self._state:
             for name, each in self._topics.items():
-                each.follow(names.get(name, each.topic))
+                each.follow(state.topics[name])
 
     def _in_force(self) -> dict[str, Grid]:
         """A grid from before a restart is withheld if the new driver has no such thing."""
