@@ -114,6 +114,9 @@ def test_strokes_and_marks_are_undone_and_redone_across_a_reload(editor):
     grid = editor.saved()
     assert (grid.start, grid.costs, grid.blocked().sum()) == ((0, 0), None, 5)
     editor.press("Redo")
+    editor.press("Revert edits")
+    assert not editor.walls()
+    editor.press("Undo")
     assert editor.walls() == {(2, 0), (2, 2), (2, 3), (2, 4)}
 
 
@@ -148,12 +151,24 @@ def test_in_a_contest_maze_only_the_walls_between_rooms_change(editor):
 def test_by_touch_and_by_keyboard(served, open_page, tmp_path):
     editor = Editor(page := open_page(served, phone=True), tmp_path)
     page.touchscreen.tap(*editor.at(1, 4))
+    session = page.context.new_cdp_session(page)
+
+    def touch(kind, *cells):
+        points = [dict(zip("xy", editor.at(*cell), strict=True)) for cell in cells]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+    touch("Start", (2, 0))
+    touch("Move", (2, 1))
+    touch("End")
+    touch("Start", (4, 1))
+    touch("Start", (4, 1), (4, 3))  # a second finger makes it a pinch, which draws nothing
+    touch("End")
     page.get_by_role("application").first.focus()
     for key in ("ArrowLeft", "Enter"):  # from the middle cell, (3, 3)
         page.keyboard.press(key)
     editor.field("Goal cell").fill("5,0; 4,4")
     page.keyboard.press("Enter")
-    assert editor.walls() == {(1, 4), (3, 2)}
+    assert editor.walls() == {(1, 4), (2, 0), (2, 1), (3, 2)}
     assert editor.saved().goals == ((4, 4), (5, 0))
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -242,6 +257,21 @@ def test_work_outlives_the_server_and_another_map(serve, open_page, tmp_path):
     editor.field("Recent work").select_option(index=1)
     editor.shows("open_6x6.txt")
     assert editor.walls() == {(1, 1), (2, 2)}
+
+
+def test_a_browser_that_keeps_nothing_still_edits_and_says_so(served, open_page, tmp_path):
+    page = open_page("about:blank")
+    page.add_init_script("""for (const name of ["indexedDB", "localStorage", "sessionStorage"]) {
+        Object.defineProperty(window, name, {get() { throw new DOMException("blocked"); }});
+    }""")
+    page.goto(served.url)
+    editor = Editor(page, tmp_path)
+    editor.drag((1, 1))
+    expect(page.get_by_text("not keeping your work")).to_be_visible()
+    editor.blank(9, 9)
+    editor.press("Undo")
+    editor.shows("open_6x6.txt")
+    assert editor.walls() == {(1, 1)}
 
 
 def test_opening_many_mazes_pushes_out_no_edited_one(editor):

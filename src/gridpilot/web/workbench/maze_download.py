@@ -23,7 +23,7 @@ from gridpilot.web.workbench.maze_messages import check_fits
 FORMATS = {
     "txt": "Text",
     "png": "PNG image",
-    "yaml": "ROS map: YAML and its image",
+    "yaml": "ROS map with its image",
     "num": "Maze for mms",
     "sdf": "Gazebo world",
 }

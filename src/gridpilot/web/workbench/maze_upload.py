@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,10 +56,21 @@ def uploaded(request: Request) -> dict[str, Any]:
     return read_apart(Upload(files, legend, request.flag("costs"), start, goal))
 
 
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Two files are read at a time. Uploads that wait take memory, so they do not wait long."""
+    if not _readers.acquire(timeout=10):
+        raise BadInput("gridpilot is busy reading other files; try again in a moment")
+    try:
+        yield
+    finally:
+        _readers.release()
+
+
 def read_apart(upload: Upload, time_limit: float = TIME_LIMIT) -> dict[str, Any]:
     names = " and ".join(upload.files)
     path = os.pathsep.join(map(os.path.abspath, sys.path))
-    with _readers, tempfile.TemporaryDirectory(prefix="gridpilot-") as folder:
+    with _turn(), tempfile.TemporaryDirectory(prefix="gridpilot-") as folder:
         try:
             done = subprocess.run(
                 [sys.executable, "-m", READER],

@@ -68,7 +68,7 @@ export class Editor {
     const outcome = await this.#history.meet(server, fetchFirst);
     const { name, position } = this.#history.draft;
     if (outcome === "resumed" && position) {
-      notify(`${name} is as you left it. Undo takes your edits back.`);
+      notify(`${name} is as you left it. "Revert edits" gives the original.`);
     } else if (outcome === "opened" && this.#history.canUndo) {
       notify(`gridpilot now serves ${name}. Undo brings back the maze that was here.`);
     }

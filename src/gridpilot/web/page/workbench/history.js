@@ -58,9 +58,14 @@ export class History extends EventTarget {
     });
   }
 
-  /** Show a new maze. `copyOf` is the server's `source`, if this is the command line's maze. */
-  open(base, copyOf = "") {
-    return this.#inTurn(() => this.#open(base, copyOf));
+  /** Show a new maze. */
+  open(base) {
+    return this.#inTurn(() => this.#open(base, ""));
+  }
+
+  /** Open this maze again as it first was. Its edits stay one Undo away. */
+  revert() {
+    return this.#inTurn(() => this.#open(this.#base, this.draft.copyOf));
   }
 
   /** Show one of the store's drafts. Resolves to false if it is no longer there. */
@@ -109,6 +114,7 @@ export class History extends EventTarget {
     return done;
   }
 
+  /** `copyOf` is the server's `source`, if this is the command line's maze. */
   #open(base, copyOf) {
     const size = `${base.rows >> base.thinWalls} × ${base.cols >> base.thinWalls}`;
     const draft = { name: base.name, size, base: newKey(), steps: [], position: 0, copyOf };

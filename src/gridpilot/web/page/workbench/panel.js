@@ -31,6 +31,7 @@ export class Panel {
   #shipped = select([CHOOSE], "", (name) => this.openShipped(name));
   #recent = select([CHOOSE], "", (id) => this.#openRecent(id));
   #marks = { starts: this.#markInput("starts"), goals: this.#markInput("goals") };
+  #revert = button("Revert edits", () => this.#parts.history.revert(), { icon: "restart" });
   #shownMarks = null;
 
   /** `parts` are {maze, history, store, uploads, photo}. */
@@ -57,7 +58,10 @@ export class Panel {
       if (detail.isNew) this.#describe();
       if (detail.isNew || maze.marks !== this.#shownMarks) this.#showMarks();
     });
-    history.addEventListener("change", () => this.#listRecent());
+    history.addEventListener("change", () => {
+      this.#revert.disabled = !history.draft?.position;
+      this.#listRecent();
+    });
     addEventListener("storage", () => this.#listRecent());
   }
 
@@ -98,6 +102,7 @@ export class Panel {
     fill(this.#title, el("strong", {}, name), " ", el("span", {}, size));
     // The menu keeps its place while its maze is shown, so that the arrow keys can go through it.
     if (name.replace(/\.\w+$/, "") !== this.#shipped.value) this.#shipped.value = "";
+    scrollTo(0, 0); // on a phone the panel is far below the maze
     photo.show(null);
     const showPhoto = (isOn) => photo.show(isOn ? maze.base.photo : null);
     fill(
@@ -106,6 +111,7 @@ export class Panel {
       row(
         maze.base.photo && checkbox("Show the picture", false, showPhoto),
         upload && button("Read it another way", () => uploads.ask(upload)),
+        this.#revert,
       ),
     );
   }

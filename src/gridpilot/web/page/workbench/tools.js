@@ -1,5 +1,5 @@
 // The toolbar, and the drawing that its tools do on a stage.
-import { button, el, field, notify, select, shortcut, toolGroup } from "../core/dom.js";
+import { button, el, field, notify, row, select, shortcut, toolGroup } from "../core/dom.js";
 import { Painting, Placing } from "./gestures.js";
 import { markAt } from "./marks.js";
 
@@ -145,6 +145,7 @@ export class Tools {
     const { step } = gesture;
     if (step) this.#history.record(step);
     else if (gesture.hasLanded === false) notify("There is no floor there. Choose a free cell.");
+    if (step && this.name === "starts" && !this.#maze.goals.length) this.choose("goals");
   }
 
   #cancel() {
@@ -173,7 +174,7 @@ export class Tools {
       if (focused === undo && undo.disabled) redo.focus();
       if (focused === redo && redo.disabled) undo.focus();
     });
-    return el("div", { class: "tools" }, undo, redo);
+    return row(undo, redo);
   }
 
   #onNewMaze() {

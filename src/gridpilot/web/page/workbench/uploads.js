@@ -1,7 +1,7 @@
 // Opens the files that are dropped on the page or chosen, and asks what the reader cannot tell.
 import { button, checkbox, el, field, hint, notify, row, select } from "../core/dom.js";
 import { socket } from "../core/socket.js";
-import { Dialog } from "./dialog.js";
+import { Dialog, sentence } from "./dialog.js";
 
 const PICTURE_LEGENDS = [
   ["", "Work it out"],
@@ -105,6 +105,7 @@ export class Uploads {
     if (reply.maze) {
       this.#dialog.close();
       await this.#history.open({ ...reply.maze, upload: upload.kind === "map" ? null : upload });
+      notify([`Opened ${reply.maze.name}`, ...reply.maze.notes].map(sentence).join(" "));
     } else if (reply.needsImage) {
       this.#askForImage(upload, reply.problem);
     } else if (reply.choices.length || this.#dialog.isOpen) {
