@@ -2,14 +2,17 @@
 
 import gc
 import io
+import os
 import subprocess
+import threading
+import time
 import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
-from web_support import COMMAND, Client, Refused, Served
+from web_support import COMMAND, WAIT, Client, Refused, Served
 
 from gridpilot import BadInput, Grid, generate_maze, load_map, save_map
 from gridpilot.formats.maps import find_map
@@ -185,8 +188,20 @@ def test_an_upload_is_read_in_another_process(client):
 
 
 def test_a_reading_that_takes_too_long_is_stopped():
-    reply = read_apart(Upload({"a.txt": b"S.G"}), time_limit=0.001)
-    assert reply["problem"] == "a.txt: reading it took over 0.001 s"
+    reply = read_apart(Upload({"a.txt": b"S.G"}), threading.Event(), time_limit=0.001)
+    assert reply["problem"] == "a.txt: reading it took too long"
+
+
+def test_a_server_that_ends_leaves_no_reader_behind(serve, tmp_path):
+    served = serve(env=os.environ | {"TMPDIR": str(tmp_path)})
+    with Client(served.url) as client:
+        client.post("maze.read", files=[{"name": "a.txt", "data": b"1,2,3\n" * 2_000_000}])
+        deadline = time.monotonic() + WAIT
+        while not list(tmp_path.glob("*/upload0.txt")):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        served.stop()
+    assert not list(tmp_path.iterdir())
 
 
 def test_each_choice_answers_the_reader_s_question(read):

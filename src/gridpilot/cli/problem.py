@@ -12,10 +12,10 @@ import numpy as np
 from gridpilot.cli.printing import MAX_LISTED, join_shortened, print_notes
 from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.formats.maps import load_map
-from gridpilot.grid.grid import BLOCKED_FROM, UNKNOWN, Cell, Grid
-from gridpilot.grid.maze_cells import parse_cell
+from gridpilot.grid.grid import UNKNOWN, Cell, Grid
+from gridpilot.grid.maze_cells import grid_cell, parse_cell
 from gridpilot.search.route import Route
-from gridpilot.view.scene import Cells, Scene, maze_cell
+from gridpilot.view.scene import Cells, Scene
 
 legend_option = click.option(
     "--legend", metavar="TEXT", help="What the symbols mean, as in wall=1,floor=0,goal=9."
@@ -84,18 +84,12 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
 
 def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
     """The grid cell for one that the user named. Raises BadInput unless it can be entered."""
-    row, col = (2 * index + 1 for index in cell) if grid.thin_walls else cell
-    if not grid.contains(row, col):
-        rows, cols = maze_cell(grid, grid.shape)
-        size = f"rows 0 to {rows - 1} and columns 0 to {cols - 1}"
-        raise BadInput(f"the {name} {cell} is off the map, which has {size}")
-    if grid.occupancy[row, col] == UNKNOWN and not allow_unknown:
+    hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
+    if grid.picture:
+        hint = ", or outside the maze; a cell is ROW,COL, so Y,X in pixels"
+    if grid.costs is not None:
+        hint = ": its cost is 0"
+    found = grid_cell(grid, cell, name, hint)
+    if grid.occupancy[found] == UNKNOWN and not allow_unknown:
         raise BadInput(f"the {name} {cell} is in unknown space, which --allow-unknown would open")
-    if grid.occupancy[row, col] >= BLOCKED_FROM:
-        hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
-        if grid.picture:
-            hint = ", or outside the maze; a cell is ROW,COL, so Y,X in pixels"
-        if grid.costs is not None:
-            hint = ": its cost is 0"
-        raise BadInput(f"the {name} {cell} is in a wall{hint}")
-    return row, col
+    return found

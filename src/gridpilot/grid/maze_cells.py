@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gridpilot.errors import BadInput
-from gridpilot.grid.grid import Cell, Grid
+from gridpilot.grid.grid import BLOCKED_FROM, Cell, Grid
 from gridpilot.grid.scale import CORRIDOR
 
 
@@ -15,6 +15,21 @@ def parse_cell(text: str, option: str) -> Cell:
     if not found:
         raise BadInput(f"--{option} must be ROW,COL in whole numbers, as in 0,4; not {text!r}")
     return int(found[1]), int(found[2])
+
+
+def grid_cell(grid: Grid, cell: Cell, name: str, wall_hint: str = "") -> Cell:
+    """The grid cell for one that the user named; in a contest maze, the user counts rooms.
+
+    Raises BadInput if it is off the map, or in a wall: that message ends with `wall_hint`.
+    """
+    row, col = (2 * index + 1 for index in cell) if grid.thin_walls else cell
+    if not grid.contains(row, col):
+        rows, cols = (side // 2 if grid.thin_walls else side for side in grid.shape)
+        size = f"rows 0 to {rows - 1} and columns 0 to {cols - 1}"
+        raise BadInput(f"the {name} {cell} is off the map, which has {size}")
+    if grid.occupancy[row, col] >= BLOCKED_FROM:
+        raise BadInput(f"the {name} {cell} is in a wall{wall_hint}")
+    return row, col
 
 
 class MazeCells:

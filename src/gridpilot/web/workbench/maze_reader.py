@@ -1,4 +1,4 @@
-"""Reads an Upload with the usual readers. It runs as a program, in an empty folder.
+"""Reads an Upload with the usual readers. It runs as a program, in a folder of its own.
 
 Files are stored under names of ours, so nothing that was uploaded is ever taken as a path.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import io
 import pickle
-import sys
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -20,7 +19,7 @@ from gridpilot.grid.maze_cells import parse_cell
 from gridpilot.view.printable import printable
 from gridpilot.web.workbench.maze_messages import MAX_CELLS, check_fits, maze_message
 from gridpilot.web.workbench.maze_sources import with_marks
-from gridpilot.web.workbench.maze_upload import Upload
+from gridpilot.web.workbench.maze_upload import ANSWER, QUESTION, Upload
 from gridpilot.web.workbench.maze_wording import GRAPH, plain_notes, problem_message
 
 # Pillow goes by a file's content, and would hand PostScript to another program.
@@ -128,5 +127,5 @@ def _check_text(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    reader = Reader(pickle.load(sys.stdin.buffer), Path.cwd())
-    pickle.dump(reader.reply(), sys.stdout.buffer)
+    reader = Reader(pickle.loads(Path(QUESTION).read_bytes()), Path.cwd())
+    Path(ANSWER).write_bytes(pickle.dumps(reader.reply()))

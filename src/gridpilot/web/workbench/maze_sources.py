@@ -12,8 +12,8 @@ import numpy as np
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import find_map, load_map, shipped_maps
 from gridpilot.grid.generate import generate_maze
-from gridpilot.grid.grid import BLOCKED_FROM, MAX_SIDE, Cell, Grid
-from gridpilot.grid.maze_cells import parse_cell
+from gridpilot.grid.grid import MAX_SIDE, Cell, Grid
+from gridpilot.grid.maze_cells import grid_cell, parse_cell
 from gridpilot.web.request import Request
 from gridpilot.web.workbench.maze_messages import check_fits, maze_message
 from gridpilot.web.workbench.maze_wording import GRAPH, plain_notes
@@ -71,20 +71,10 @@ def blank(request: Request) -> dict[str, Any]:
 
 def with_marks(grid: Grid, start: Cell | None, goals: list[Cell]) -> Grid:
     """The maze with the user's marks in place of its own. A contest maze counts its rooms."""
-
-    def placed(cell: Cell, name: str) -> Cell:
-        row, col = (2 * index + 1 for index in cell) if grid.thin_walls else cell
-        if not grid.contains(row, col):
-            rows, cols = (side // 2 if grid.thin_walls else side for side in grid.shape)
-            raise BadInput(f"the {name} {cell} is off the map, which is {rows} x {cols}")
-        if grid.occupancy[row, col] >= BLOCKED_FROM:
-            raise BadInput(f"the {name} {cell} is in a wall")
-        return row, col
-
     return replace(
         grid,
-        start=placed(start, "start") if start else grid.start,
-        goals=tuple(placed(goal, "goal") for goal in goals) or grid.goals,
+        start=grid_cell(grid, start, "start") if start else grid.start,
+        goals=tuple(grid_cell(grid, goal, "goal") for goal in goals) or grid.goals,
     )
 
 

@@ -12,9 +12,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,9 @@ MAX_FILES = 8
 MAX_BYTES = 50_000_000
 TIME_LIMIT = 90  # seconds
 READER = "gridpilot.web.workbench.maze_reader"
-_readers = threading.BoundedSemaphore(2)
+QUESTION, ANSWER = "upload.pickle", "reply.pickle"  # files in the reader's folder
+MOST_READERS = 2
+_readers = threading.BoundedSemaphore(MOST_READERS)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Upload:
     goal: str = ""
 
 
-def uploaded(request: Request) -> dict[str, Any]:
+def uploaded(request: Request, left: threading.Event) -> dict[str, Any]:
     """Replies with the `maze`, or with a `problem` and the `choices` that may solve it."""
     files = {
         printable(part.text("name", 255)): part.array("data", np.uint8, MAX_BYTES).tobytes()
@@ -53,37 +57,44 @@ def uploaded(request: Request) -> dict[str, Any]:
         request.text(name, 1000).strip() if request.has(name) else ""
         for name in ("legend", "start", "goal")
     )
-    return read_apart(Upload(files, legend, request.flag("costs"), start, goal))
+    return read_apart(Upload(files, legend, request.flag("costs"), start, goal), left)
+
+
+def read_apart(
+    upload: Upload, unwanted: threading.Event, time_limit: float = TIME_LIMIT
+) -> dict[str, Any]:
+    """The reader's reply. It is stopped at the time limit, or once `unwanted` is set."""
+    names, deadline = " and ".join(upload.files), time.monotonic() + time_limit
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    with _turn(), tempfile.TemporaryDirectory(prefix="gridpilot-") as folder:
+        Path(folder, QUESTION).write_bytes(pickle.dumps(upload))
+        command = [sys.executable, "-m", READER]
+        # In a session of its own, Ctrl-C reaches only the server, which then ends it quietly.
+        with subprocess.Popen(
+            command, cwd=folder, env=environment, start_new_session=True
+        ) as reader:
+            while reader.poll() is None:
+                if unwanted.wait(0.02) or time.monotonic() > deadline:
+                    reader.kill()
+                    return {"problem": f"{names}: reading it took too long", "choices": []}
+        if reader.returncode:
+            return {"problem": f"{names}: it could not be read as a maze", "choices": []}
+        return pickle.loads(Path(folder, ANSWER).read_bytes())
+
+
+def wait_for_readers() -> None:
+    """Call this once every viewer has left, so that no process or folder outlives the server."""
+    with ExitStack() as turns:
+        for _ in range(MOST_READERS):
+            turns.enter_context(_turn())
 
 
 @contextmanager
 def _turn() -> Iterator[None]:
-    """Two files are read at a time. Uploads that wait take memory, so they do not wait long."""
+    """Few files are read at a time. Uploads that wait take memory, so they do not wait long."""
     if not _readers.acquire(timeout=10):
         raise BadInput("gridpilot is busy reading other files; try again in a moment")
     try:
         yield
     finally:
         _readers.release()
-
-
-def read_apart(upload: Upload, time_limit: float = TIME_LIMIT) -> dict[str, Any]:
-    names = " and ".join(upload.files)
-    path = os.pathsep.join(map(os.path.abspath, sys.path))
-    with _turn(), tempfile.TemporaryDirectory(prefix="gridpilot-") as folder:
-        try:
-            done = subprocess.run(
-                [sys.executable, "-m", READER],
-                input=pickle.dumps(upload),
-                capture_output=True,
-                cwd=folder,
-                env=os.environ | {"PYTHONPATH": path},
-                timeout=time_limit,
-                check=True,
-            )
-        except subprocess.TimeoutExpired:
-            return {"problem": f"{names}: reading it took over {time_limit:g} s", "choices": []}
-        except subprocess.CalledProcessError as error:
-            sys.stderr.write(error.stderr.decode(errors="replace"))
-            return {"problem": f"{names}: it could not be read as a maze", "choices": []}
-    return pickle.loads(done.stdout)

@@ -45,14 +45,14 @@ class Workbench:
         viewer.on("maze.shipped", maze_sources.shipped)
         viewer.on("maze.generate", maze_sources.generated)
         viewer.on("maze.blank", maze_sources.blank)
-        viewer.on("maze.read", maze_upload.uploaded)
+        viewer.on("maze.read", lambda request: maze_upload.uploaded(request, viewer.left))
         maze_download.attach(desk)
         searches.attach(desk, self._choices)
         drives.attach(desk)
         mouse.attach(desk)
 
     def close(self) -> None:
-        """Nothing outlives its viewer."""
+        maze_upload.wait_for_readers()
 
     def _about(self, request: Request) -> dict[str, Any]:
         """What there is to open. By `source`, a page knows that a restart brought another map."""

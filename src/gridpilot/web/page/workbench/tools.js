@@ -27,12 +27,12 @@ export class Tools {
   #group = toolGroup("Drawing tools", TOOLS, () => this.#refresh());
   #brush = select(BRUSH_SIZES, 1, () => this.#refresh());
   #cost = el("input", { type: "number", value: 5, min: LEAST_COST, max: MOST_COST, step: "any" });
+  #costField = field("Cost", this.#cost);
 
   constructor(maze, history) {
     this.#maze = maze;
     this.#history = history;
-    this.#cost.onchange = () => this.choose("terrain");
-    const settings = [field("Brush", this.#brush), field("Cost", this.#cost)];
+    const settings = [field("Brush", this.#brush), this.#costField];
     const parts = [this.#group.element, settings, this.#undoButtons()];
     this.element = el("div", { class: "editor-tools" }, parts);
     this.choose("wall");
@@ -190,6 +190,7 @@ export class Tools {
   }
 
   #refresh() {
+    this.#costField.hidden = this.name !== "terrain";
     for (const stage of this.#stages) stage.tool?.hover?.(null);
   }
 }
