@@ -42,6 +42,8 @@ def results(grid: Grid, settings: SearchSettings) -> Iterator[tuple[Message, Rep
     if runs_once or grid.occupancy.size <= LARGE_MAP:
         traced = _search(grid, settings, trace=True)
         message = _message(grid, settings, traced)
+        if settings.is_own and isinstance(traced, OutOfTries) and traced.explored >= MOST_OWN_TRIES:
+            message["notes"].append("that is this page's limit; `gridpilot solve` goes on longer")
     else:
         message = _message(grid, settings, _search(grid, settings, trace=False))
         yield message, None

@@ -31,6 +31,7 @@ from gridpilot.web.workbench.search_results import results
 SLOTS = 4
 MOST_EVENTS = 36_000_000  # in all pages' replays: four searches that flood 2000 x 2000 cells
 MOST_VALUES_ACROSS = 256  # rows or columns whose g, h and f are sent at once
+QUICKLY_DEEPENED = 2500  # cells; on more, iddfs may take seconds, so it has a thread to itself
 GONE = {"gone": True}
 
 
@@ -54,7 +55,7 @@ class Searches:
         self._desk, self._choices = desk, choices
         self._jobs: dict[int, Job] = {}
         self._answered, self._sending = [0] * SLOTS, threading.Lock()  # each slot's last ticket
-        self._lane, self._deepening_lane = Lane(), Lane()  # iddfs may take seconds on any map
+        self._lane, self._deepening_lane = Lane(), Lane()
 
     def choices(self, _: Request) -> dict[str, Any]:
         return self._choices.describe()
@@ -64,8 +65,10 @@ class Searches:
         self.drop(request)
         settings = self._choices.settings(request)
         self._jobs[job.slot] = job
-        lane = self._deepening_lane if settings.algorithm == "iddfs" else self._lane
-        task = partial(self._send_next, job, results(self._desk.grid, settings))
+        grid = self._desk.grid
+        is_slow = settings.algorithm == "iddfs" and grid.occupancy.size > QUICKLY_DEEPENED
+        lane = self._deepening_lane if is_slow else self._lane
+        task = partial(self._send_next, job, results(grid, settings))
         (OWN_LANE if settings.is_own else lane).submit((self, job.slot), task)
         return {}
 

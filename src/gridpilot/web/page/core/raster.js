@@ -101,7 +101,7 @@ export class Raster {
     const width = Math.min(tiles.right * TILE, this.#columns.length) - x;
     const height = Math.min(tiles.bottom * TILE, this.#rowStarts.length) - y;
     // Cells are sharp squares, until they get so small that some would be dropped or doubled.
-    context.imageSmoothingEnabled = size < 1.5;
+    context.imageSmoothingEnabled = size < 2;
     context.imageSmoothingQuality = "low";
     const place = [x, y, width, height].map((pixels) => pixels / this.density);
     context.drawImage(this.#canvas, 0, 0, width / reduction, height / reduction, ...place);

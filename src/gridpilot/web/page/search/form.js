@@ -12,7 +12,7 @@ const DEFAULTS = {
   cycle_check: "visited",
   allow_unknown: false,
 };
-const MOVES = { 4: "4 (straight)", 8: "8 (diagonals too)", knight: "Knight" };
+const MOVES = { 4: "4 (straight)", 8: "8 (diagonal)", knight: "Knight" };
 const CYCLE_CHECKS = {
   visited: "Any visited cell",
   path: "Cells on the path",

@@ -51,9 +51,10 @@ export function drawCells(context, stage, { overlay, path }) {
   const room = roomOf(raster);
   if (room / stage.pixel < LEAST_MARKED) return;
   // The frontier is framed and dead ends are crossed, so that colour is not all that tells them.
-  const [edges, frames, crosses] = [new Path2D(), new Path2D(), new Path2D()];
+  const [frames, crosses] = [new Path2D(), new Path2D()];
   const [side, arm] = [room - 3 * stage.pixel, Math.min(0.16 * room, 5 * stage.pixel)];
   const hasEdges = !maze.thinWalls && room / stage.pixel >= LEAST_NUMBERED;
+  context.fillStyle = `${colour("floor")}c0`;
   const { top, left, rows, cols } = boxInView(stage, raster);
   for (let row = top; row < top + rows; row++) {
     for (let col = left; col < left + cols; col++) {
@@ -62,8 +63,8 @@ export function drawCells(context, stage, { overlay, path }) {
       if (!ink || isDoorway) continue;
       const { x, y } = raster.centre(row, col);
       if (hasEdges) {
-        edges.rect(col, row, 1, stage.pixel);
-        edges.rect(col, row, stage.pixel, 1);
+        context.fillRect(col, row, 1, stage.pixel);
+        context.fillRect(col, row, stage.pixel, 1);
       }
       if (ink === INK.frontier) frames.rect(x - side / 2, y - side / 2, side, side);
       for (const slope of ink === INK.backtracked ? [-arm, arm] : []) {
@@ -72,8 +73,6 @@ export function drawCells(context, stage, { overlay, path }) {
       }
     }
   }
-  context.fillStyle = `${colour("floor")}c0`;
-  context.fill(edges);
   context.lineWidth = stage.pixel;
   context.strokeStyle = `${ON_FRONTIER}90`;
   context.stroke(frames);

@@ -1,17 +1,10 @@
 // What the colours and marks of the searches mean. It names only what they can show.
-import { checkbox, el, fill } from "../core/dom.js";
+import { el, fill } from "../core/dom.js";
 import { INK } from "./overlay.js";
 
 export class Legend {
-  #keys = el("ul", { "aria-label": "Legend" });
-  #values;
+  element = el("ul", { class: "search-legend", "aria-label": "Legend" });
   #shown = "";
-
-  constructor(showsValues, onToggle) {
-    this.#values = checkbox("Costs in cells", showsValues, onToggle);
-    this.#values.title = "Shown once the cells are large enough: zoom in";
-    this.element = el("div", { class: "search-legend" }, this.#keys, this.#values);
-  }
 
   show(searches, hasUnknown) {
     const results = searches.map(({ result }) => result ?? {});
@@ -36,6 +29,6 @@ export class Legend {
     if (shown === this.#shown) return;
     this.#shown = shown;
     const key = ([kind, text, , letter]) => el("li", {}, el("i", { class: kind }, letter), text);
-    fill(this.#keys, keys.map(key));
+    fill(this.element, keys.map(key));
   }
 }

@@ -1,6 +1,6 @@
 // The Search view: one to four searches of the editor's maze, with one camera and one player.
 import { Camera } from "../core/camera.js";
-import { button, el, fill, recall, remember, section, useStyle } from "../core/dom.js";
+import { button, checkbox, el, fill, recall, remember, section, useStyle } from "../core/dom.js";
 import { addView } from "../core/layout.js";
 import { Player } from "../core/player.js";
 import { socket } from "../core/socket.js";
@@ -21,7 +21,7 @@ export function addSearchView(editor) {
     title: "Search",
     toolbar: editor.toolbar,
     stage: view.grid,
-    dock: [view.player.element, view.legend.element],
+    dock: [view.player.element, view.valuesSwitch, view.legend.element],
     panel: [view.adder, view.cards, editor.panel],
     show: () => view.setShown(true),
     hide: () => view.setShown(false),
@@ -56,11 +56,14 @@ class SearchView {
   constructor(editor) {
     this.editor = editor;
     this.player = new Player({ onSeek: (step) => this.#seek(step) });
-    this.legend = new Legend(this.showsValues, (isOn) => {
+    this.legend = new Legend();
+    this.valuesSwitch = checkbox("Costs in cells", this.showsValues, (isOn) => {
       this.showsValues = isOn;
       remember("search.values", isOn);
       this.#followCamera();
     });
+    this.valuesSwitch.title = "Shown once the cells are large enough: zoom in";
+    this.valuesSwitch.classList.add("search-values");
     const title = "Compare up to four searches side by side";
     this.adder = button("Add a search", () => this.#add(), { icon: "plus", title });
     this.adder.classList.add("search-adder");

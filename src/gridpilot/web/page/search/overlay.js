@@ -100,7 +100,8 @@ export class Overlay {
     const { costs, rows, cols } = this.maze;
     const alpha = costs ? "90" : Math.max(rows, cols) > FINE_MAZE ? "b8" : ""; // to see the maze
     const path = colour("path") + (this.#isPathPale ? "55" : "");
-    const inks = [null, colour("explored") + alpha, colour("backtracked") + alpha, "frontier"];
+    const frontier = colour("frontier") + (costs ? "b0" : "");
+    const inks = [null, colour("explored") + alpha, colour("backtracked") + alpha, frontier];
     return [...inks, ...Array(2 * ON_PATH - inks.length).fill(path)];
   }
 }
