@@ -9,7 +9,7 @@ import pytest
 from web_support import COMMAND, Client, Refused
 
 from gridpilot import Grid, Planner, load_map
-from gridpilot.errors import SearchFailed
+from gridpilot.errors import BadInput, SearchFailed
 from gridpilot.grid.generate import generate_maze
 from gridpilot.search.settings import ALGORITHMS, SearchSettings
 from gridpilot.search.trace import State
@@ -128,6 +128,8 @@ def test_no_route_says_why():
     assert "crosses unknown cells" in why([[0, -1, 0]], (0, 2))
     assert "walls cut" in why([[0, -1, 100, 0]], (0, 3))
     assert "knight's moves" in why([[0, 0, 0]], (0, 2), moves="knight")
+    with pytest.raises(BadInput, match='which "Cross unknown cells" would open'):
+        why([[0, 0, -1]], (0, 2))
     assert "circle" in why(np.zeros((5, 5)), (2, 2), algorithm="left-hand")
 
 

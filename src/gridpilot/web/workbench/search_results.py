@@ -68,6 +68,8 @@ def _search(grid: Grid, settings: SearchSettings, trace: bool) -> Outcome:
         return failure.with_traceback(None)  # which would keep the planner's memory
     except OwnCodeError as error:
         return crashed(settings, error)
+    except BadInput as error:  # name the setting as the page does
+        raise BadInput(str(error).replace("allow_unknown", '"Cross unknown cells"')) from None
 
 
 def _message(grid: Grid, settings: SearchSettings, outcome: Outcome) -> Message:

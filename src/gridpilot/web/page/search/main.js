@@ -15,6 +15,7 @@ const PANE_TEXT = 64; // px of a pane's height
 
 export function addSearchView(editor) {
   useStyle("./search.css", import.meta.url);
+  useStyle("./cards.css", import.meta.url);
   const view = new SearchView(editor);
   addView({
     name: "search",
