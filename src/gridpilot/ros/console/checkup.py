@@ -31,14 +31,14 @@ class Checkup:
         self._ends = deque([-math.inf] * MOST_EXAMINATIONS, MOST_EXAMINATIONS)  # the last few
         client.repeat(self._serve)
 
-    @property
-    def report(self) -> dict[str, Any]:
+    def report(self, status: Finding | None) -> dict[str, Any]:
         """Findings are withheld once the symptoms have changed, since they may be untrue by now."""
-        is_current = self.symptoms == self._examined
+        is_current = self.symptoms is not None and self.symptoms == self._examined
+        findings = [*self._findings, status] if status else self._findings
         return {
             "busy": self._is_running or self._is_wanted or not is_current,
             "at": self._ends[-1] if is_current else None,
-            "findings": [each._asdict() for each in self._findings] if is_current else [],
+            "findings": [each._asdict() for each in findings] if is_current else [],
         }
 
     def request(self) -> None:
@@ -59,7 +59,7 @@ class Checkup:
         self._is_running, self._is_wanted, symptoms = True, False, self.symptoms
         doctor = Doctor(self._client)
         try:
-            # The page shows the goal's status as it changes; the doctor's would soon be old.
+            # The goal's status would soon be old, so `report` is given the present one.
             self._findings = [f for f in doctor.examine(LISTENING) if f.subject != "status"]
             self._examined = symptoms
         finally:

@@ -13,6 +13,7 @@ from gridpilot.ros.console.joystick import Joystick
 from gridpilot.ros.console.problems import PAGE_REASONS, PAGE_REMEDIES, Problem, find_problems
 from gridpilot.ros.console.robot_view import RobotView
 from gridpilot.ros.console.stop import Stop
+from gridpilot.ros.tools.doctor import Finding, status_finding
 from gridpilot.web.scene import Scene
 from gridpilot.web.viewer import Viewer
 
@@ -58,7 +59,7 @@ class Display:
         kinds = [each.kind for each in problems]
         is_settled = "looking" not in kinds and not self._robot.is_new
         self._checkup.symptoms = kinds if is_settled else None
-        summary, findings = self._summary(problems), self._checkup.report
+        summary, findings = self._summary(problems), self._checkup.report(self._status_finding())
         holder = self._joystick.holder
         for viewer, sent in list(self._sent.items()):
             viewer.send("clock", read_clock)
@@ -78,18 +79,21 @@ class Display:
         }
         if not (state := self._robot.state):
             return summary
-        status = state.snapshot
-        is_stuck = status.state in (State.BLOCKED, State.FAILED)
         return summary | {
             "driver": True,
             "paused": state.is_paused,
             "mapping": state.is_mapping,
-            "advice": PAGE_REMEDIES[status.code] if status.code and is_stuck else "",
+            "advice": status_finding(state.snapshot, PAGE_REMEDIES).advice,
             "radius": state.radius,
             "maxSpeed": state.max_speed,
             "maxTurnRate": state.max_turn_rate,
             "holonomic": state.is_holonomic,
         }
+
+    def _status_finding(self) -> Finding | None:
+        return (
+            status_finding(state.snapshot, PAGE_REMEDIES) if (state := self._robot.state) else None
+        )
 
     def _update_scene(self) -> None:
         """What is not live is taken away. Only the map and the masks stay."""

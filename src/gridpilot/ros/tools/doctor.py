@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -38,10 +38,10 @@ class Finding(NamedTuple):
     advice: str = ""
 
 
-def status_finding(status: Snapshot) -> Finding:
+def status_finding(status: Snapshot, remedies: Mapping[Failure, str] = REMEDIES) -> Finding:
     seen = ": ".join(filter(None, (status.state, status.reason)))
     is_stuck = status.state in (State.BLOCKED, State.FAILED)
-    return Finding("status", seen, REMEDIES[status.code] if status.code and is_stuck else "")
+    return Finding("status", seen, remedies[status.code] if status.code and is_stuck else "")
 
 
 def type_name(kind: type) -> str:

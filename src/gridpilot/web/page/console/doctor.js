@@ -13,13 +13,16 @@ export function doctorSection() {
   const again = button("Check again", () => socket.request("doctor"), { icon: "restart" });
   const element = section("Doctor", list, row(again, age));
   element.firstChild.append(summary);
+  element.open = false;
+  let known = []; // the subjects of the last problems; a new one unfolds the section
 
   function show() {
     const findings = robot.isLive ? report.findings : [];
     const problems = findings.filter((each) => each.advice);
     fill(list, [...problems, ...findings.filter((each) => !each.advice)].map(item));
     const count = `${problems.length} problem${problems.length > 1 ? "s" : ""}`;
-    summary.textContent = problems.length ? count : findings.length ? "all is well" : "";
+    const verdict = problems.length ? count : "all is well";
+    summary.textContent = findings.length ? verdict : robot.isLive ? "checking…" : "";
     summary.classList.toggle("problem", problems.length > 0);
     showAge();
   }
@@ -35,6 +38,9 @@ export function doctorSection() {
   });
   socket.on("doctor", (news) => {
     report = news;
+    const subjects = news.findings.filter((each) => each.advice).map((each) => each.subject);
+    element.open ||= subjects.some((each) => each !== "status" && !known.includes(each));
+    if (news.findings.length) known = subjects;
     show();
   });
   robot.addEventListener("change", show);

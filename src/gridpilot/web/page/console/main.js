@@ -67,9 +67,9 @@ export function start() {
     panel: [
       joystick.element,
       el("div", { class: "position" }, scene.position),
+      doctorSection(),
       panel,
       coordinatesSection(),
-      doctorSection(),
       section("Legend", scene.legend),
     ],
   });

@@ -10,7 +10,6 @@ const NOTES = {
   unsent: "Stop has not been sent: there is no connection. It will be sent once there is one.",
   unanswered: "Stop is not confirmed: the robot's driver has not answered.",
   confirmed: "Stopped. The robot has confirmed it.",
-  other: "Stopped from another page.",
 };
 
 /** `onStop` is called at each press, and when another page has pressed it. */
@@ -70,17 +69,18 @@ export class StopButton {
     if (!report || this.#unsent || report.count < this.#own) return;
     this.#seen = report;
     const isOwn = this.#own > 0 && report.count === this.#own;
-    if (!seen && !isOwn) return this.#show(""); // it is from before this page came
+    // A stop from before this page came matters only if it is still waiting.
+    if (!seen && !isOwn) return this.#show(report.state === "confirmed" ? "" : report.state);
     if (seen?.count === report.count && seen.state === report.state) return;
     if (!isOwn && seen.count !== report.count) this.#onStop();
-    this.#show(report.state === "confirmed" && !isOwn ? "other" : report.state);
+    this.#show(report.state);
   }
 
   #show(state) {
     clearTimeout(this.#timer);
     this.note.textContent = NOTES[state] ?? "";
     this.note.dataset.state = state;
-    if (state === "confirmed" || state === "other") {
+    if (state === "confirmed") {
       this.#timer = setTimeout(() => this.#show(""), SHOWN_FOR);
     }
   }
