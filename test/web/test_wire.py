@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -29,6 +30,14 @@ def test_arrays_of_any_type_and_length_come_back_aligned(seed):
 def test_what_javascript_cannot_parse_is_not_sent():
     message = {"numbers": (math.nan, np.float32("inf"), np.int64(3), np.bool_(True))}
     assert wire.encode(message) == '{"numbers":[null,null,3,true]}'
+
+
+def test_an_array_is_let_go_as_soon_as_it_is_encoded():
+    array = np.zeros(10)
+    watched = weakref.ref(array)
+    wire.encode({"array": array})
+    del array
+    assert watched() is None
 
 
 def test_a_spoilt_message_is_read_or_refused():

@@ -22,31 +22,29 @@ NEAREST_TYPE = {"bool": "uint8", "int64": "float64", "uint64": "float64"}  # tha
 
 
 def encode(message: Mapping[str, Any]) -> str | bytes:
-    chunks: list[Any] = []
-    size = 0
-
-    def plain(value: Any) -> Any:
-        nonlocal size
-        if isinstance(value, bytes):
-            value = np.frombuffer(value, np.uint8)
-        if isinstance(value, np.ndarray):
-            kind = NEAREST_TYPE.get(value.dtype.name, value.dtype.name)
-            array, offset = np.ascontiguousarray(value, kind).reshape(-1), size
-            chunks.extend((array.data, padding := bytes(-array.nbytes % 8)))
-            size += array.nbytes + len(padding)
-            return {"$array": [kind, offset, array.size]}
-        if isinstance(value, Mapping):
-            return {key: plain(each) for key, each in value.items()}
-        if isinstance(value, list | tuple):
-            return [plain(each) for each in value]
-        value = value.item() if isinstance(value, np.generic) else value
-        return None if isinstance(value, float) and not math.isfinite(value) else value
-
-    text = json.dumps(plain(message), separators=(",", ":"))
+    chunks: list[memoryview | bytes] = []
+    text = json.dumps(_plain(message, chunks), separators=(",", ":"))
     if not chunks:
         return text
     head = (text + " " * (-(4 + len(text)) % 8)).encode("ascii")
     return b"".join([len(head).to_bytes(4, "little"), head, *chunks])
+
+
+def _plain(value: Any, chunks: list[memoryview | bytes]) -> Any:
+    """The value as JSON can hold it. The bytes of its arrays are added to `chunks`."""
+    if isinstance(value, bytes):
+        value = np.frombuffer(value, np.uint8)
+    if isinstance(value, np.ndarray):
+        kind = NEAREST_TYPE.get(value.dtype.name, value.dtype.name)
+        array, offset = np.ascontiguousarray(value, kind).reshape(-1), sum(map(len, chunks))
+        chunks += array.view(np.uint8).data, bytes(-array.nbytes % 8)
+        return {"$array": [kind, offset, array.size]}
+    if isinstance(value, Mapping):
+        return {key: _plain(each, chunks) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each, chunks) for each in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def decode(data: str | bytes, most_json: float = MOST_JSON) -> Any:
