@@ -49,7 +49,7 @@ def test_places_zones_walls_and_a_patrol_by_touch_and_by_keys(rig, serve, open_p
     phone = open_page(served, phone=True)
     expect(phone.get_by_text("Not kept in a file")).to_be_visible()
     phone.get_by_label("Place name").fill("<i>dock</i>")
-    press(phone, "Add where the robot is")
+    press(phone, "Add at the robot")
     press(phone, "Place")
     drag(phone, (1.2, 0), (1.2, 0.5))
     phone.get_by_label("Name of the new place").fill("sofa")

@@ -95,7 +95,7 @@ class Mapping(Part):
         return {"saved": self._saved, "doubt": self._doubt()}
 
     def _download(self, _: Request) -> dict[str, Any]:
-        """What `save_map` would write."""
+        """The cells that `save_map` would write."""
         grid, state = self._seen_map(), self.robot.state
         if state and state.is_mapping:
             grid = for_saving(grid)

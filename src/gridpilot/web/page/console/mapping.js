@@ -3,14 +3,14 @@ import { button, el, fill, hint, row, section } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { command } from "./commands.js";
 import { robot } from "./robot.js";
-import { fetchFile } from "./task_parts.js";
+import { fetchFile, withOptions } from "./task_parts.js";
 
 const EXPLORING = {
   "": "The robot drives until it has seen all that it can reach, and comes back.",
   "under way": "Exploring. Stop ends it, and the map so far is kept.",
   done: "Exploring is finished: the robot has seen all that it can reach. Save the map now.",
 };
-const HAS_A_MAP = "This robot was given its map. To explore, start it with --unknown.";
+const HAS_A_MAP = "This robot was given its map. To explore, start it with `--unknown`.";
 const NO_SAVER = "No gridpilot map node runs to save the map on the robot. Download it instead.";
 
 export class Mapping {
@@ -70,5 +70,6 @@ export class Mapping {
 
 /** A screen reader repeats a status that is written again, even if it is the same. */
 function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== text.replaceAll("`", ""))
+    fill(element, text ? withOptions(text) : []);
 }

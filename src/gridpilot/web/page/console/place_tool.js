@@ -39,9 +39,12 @@ export class PlaceTool {
     scene.underlays.push((context) => {
       for (const place of places.all) drawPlace(context, scene, place, "start");
     });
+    scene.addToLegend("place", "Named place");
     stage.layers.push((context) => {
-      if (this.#spot)
-        drawPlace(context, scene, { ...this.#spot, name: this.#chosenName }, "accent");
+      for (const place of places.all) drawName(context, scene, place, place.name);
+      if (!this.#spot) return;
+      drawPlace(context, scene, this.#spot, "accent");
+      drawName(context, scene, this.#spot, this.#chosenName);
     });
     places.addEventListener("change", () => {
       this.#name.placeholder = places.unusedName;
@@ -111,14 +114,18 @@ export class PlaceTool {
   }
 }
 
+function drawName(context, scene, position, name) {
+  inPixels(context, scene, position, () => drawLabel(context, name, 0, -27, "center"));
+}
+
 function drawPlace(context, scene, place, ink) {
   inPixels(context, scene, place, () => {
-    drawLabel(context, place.name, 0, -27, "center");
     const heading = new Path2D();
     if (place.yaw !== null) {
       heading.addPath(HEADING, new DOMMatrix().rotate((-place.yaw * 180) / Math.PI));
     }
-    context.stroke(PIN); // in the label's halo
+    Object.assign(context, { strokeStyle: colour("floor"), lineWidth: 4, lineJoin: "round" });
+    context.stroke(PIN);
     context.stroke(heading);
     Object.assign(context, { strokeStyle: colour(ink), fillStyle: colour(ink), lineWidth: 2 });
     context.stroke(heading);

@@ -2,11 +2,11 @@
 import { button, el, field, fill, hint, row, section } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { command } from "./commands.js";
-import { fetchFile, iconButton, item, Removed, refill } from "./task_parts.js";
+import { fetchFile, iconButton, item, Removed, refill, withOptions } from "./task_parts.js";
 
 const NO_FILE =
   "These places are not kept in a file, so they go when the robot's driver stops. " +
-  "Download them, and start it with --places places.yaml.";
+  "Download them, and start it with `--places places.yaml`.";
 
 export function nameInput(properties) {
   return el("input", { type: "text", maxLength: 100, autocomplete: "off", ...properties });
@@ -26,11 +26,11 @@ export class Places extends EventTarget {
   /** `pickOnMap` is given the name that has been typed so far. */
   constructor(pickOnMap) {
     super();
-    const pick = button("Pick on the map", () => {
+    const pick = button("Pick on map", () => {
       pickOnMap(this.#name.value);
       this.#name.value = "";
     });
-    const here = button("Add where the robot is", null, { type: "submit" });
+    const here = button("Add at the robot", null, { type: "submit" });
     const form = el("form", { class: "stack" }, field("Place name", this.#name), row(here, pick));
     form.onsubmit = async (event) => {
       event.preventDefault();
@@ -59,7 +59,7 @@ export class Places extends EventTarget {
     this.#name.placeholder = this.unusedName;
     const isAtRisk = file === "" && places.length > 0;
     const keeping = file ? `Kept in ${file}.` : file === "" && "Not kept in a file.";
-    fill(this.#note, problem || (isAtRisk ? NO_FILE : keeping));
+    fill(this.#note, problem || (isAtRisk ? withOptions(NO_FILE) : keeping));
     this.#note.classList.toggle("caution", Boolean(problem) || isAtRisk);
     this.#download.parentElement.hidden = !places.length;
     this.#show();

@@ -9,6 +9,11 @@ export function plural(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Words in which each `--option` is set as code, so that no line breaks inside it. */
+export function withOptions(text) {
+  return text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
 /** Asks the server for a file, and has the browser save it. Gives the whole reply. */
 export async function fetchFile(request) {
   const reply = await socket.request(request);

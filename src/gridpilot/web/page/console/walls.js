@@ -6,6 +6,7 @@ import { command } from "./commands.js";
 import { plural } from "./task_parts.js";
 
 const MOST_POINTS = 5000; // of a stroke
+const PUBLISHED = "The edited map is published. Save it to keep it after a restart.";
 
 /** A stroke is {isWall, boxes}. The server says which boxes of cells lie under its points. */
 export class WallEditor {
@@ -100,7 +101,7 @@ export class WallEditor {
     const strokes = this.#strokes.map((each) => ({ ...each, boxes: Int32Array.from(each.boxes) }));
     const { cells } = await command("publish_walls", { layout: this.#state.layout, strokes });
     this.#setStrokes([]);
-    notify(cells ? "The edited map is published." : "That changes nothing on the map.");
+    notify(cells ? PUBLISHED : "That changes nothing on the map.");
   }
 
   async #takeBack() {

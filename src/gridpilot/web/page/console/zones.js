@@ -2,15 +2,16 @@
 import { button, el, fill, hint, notify, row, section, select } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { command } from "./commands.js";
-import { fetchFile, iconButton, item, plural, Removed, refill } from "./task_parts.js";
+import { fetchFile, iconButton, item, plural, Removed, refill, withOptions } from "./task_parts.js";
 import { drawZone, sizeOf, ZoneTool } from "./zone_tool.js";
 
 const SPEEDS = [10, 20, 30, 40, 50, 60, 70, 80, 90].map((each) => [each, `${each} %`]);
 const NONE = "No zones yet. Draw one with the Keep-out or the Slow zone tool.";
 const KEEPING =
   "Drawn zones come back whenever the console runs with this map. " +
-  "To use them without it, download them for --keepout and --speed-zones.";
-const KEEPING_BUILT = "Download the zones when you save the map, for --keepout and --speed-zones.";
+  "To use them without it, download them for `--keepout` and `--speed-zones`.";
+const KEEPING_BUILT =
+  "Download the zones when you save the map, for `--keepout` and `--speed-zones`.";
 
 export class Zones {
   #zones = [];
@@ -81,7 +82,10 @@ export class Zones {
     const rows = [...given.filter(Boolean), ...zones.map((zone) => this.#row(zone))];
     refill(this.#list, rows.length ? rows : el("li", { class: "hint" }, NONE));
     this.#download.hidden = !rows.length;
-    fill(this.#note, problem || (zones.length > 0 && (isMapBuilt ? KEEPING_BUILT : KEEPING)));
+    fill(
+      this.#note,
+      problem || (zones.length > 0 && withOptions(isMapBuilt ? KEEPING_BUILT : KEEPING)),
+    );
     this.#note.classList.toggle("caution", Boolean(problem));
     const offer = `Not in force: ${plural(earlier, "zone")} drawn earlier, on another map.`;
     const restore = row(button("Use them on this map", () => command("restore_zones")));
