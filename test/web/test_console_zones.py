@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from console_support import console_arguments, give
+from console_support import console_arguments, give, scene_part
 from console_support import rig as rig
 from rig import LATCHED, map_of, points_of, pose_at, until
 from task_support import RADIUS, gaps, room_file, start_in_room, track, unzip
@@ -13,7 +13,7 @@ from gridpilot import save_map
 from gridpilot.costmap.drawn_zones import Zone
 from gridpilot.formats.masks import load_masks
 from gridpilot.ros.adapters.zones_server import BUILT_MAP, ZoneReport
-from gridpilot.ros.console.zone_memory import ZoneMemory
+from gridpilot.ros.console.zone_memory import ZoneMemory, file_for
 
 # isort: split
 from nav_msgs.msg import Odometry
@@ -71,7 +71,7 @@ def test_drawn_zones_are_obeyed_together_with_given_ones(rig, serve, tmp_path):
         give(page, "pause")
         rig.goal(-1.2, 0)
         rig.status("blocked")
-        page.wait("scene", lambda _: any("paused" in str(news) for news in page.news[-40:]))
+        until(lambda: (scene_part(page, "status") or {}).get("state") == "blocked")
         assert "covers the robot's goal" in draw(page, (-1.4, -0.2, -1, 0.2))["note"]
         give(page, "resume")
         assert rig.outcome() == ("failed", "the goal (-1.2, 0) is in a keep-out zone")
@@ -136,6 +136,11 @@ def test_zones_are_recalled_only_for_the_map_that_they_were_drawn_on(tmp_path):
     assert ZoneMemory(file).recall("flat/edited") == {}
 
     file.write_text('[[["flat"], {"a": [0, 0]}]]')
-    assert "cannot be read" in ZoneMemory(file).problem
+    memory = ZoneMemory(file)
+    assert "cannot be read" in memory.problem
+    memory.note(ZoneReport(zones, {}, "a/b", "c", True))
+    assert ZoneMemory(file).recall("a/b") == zones
+    assert ["flat" in each.read_text() for each in sorted(file.parent.iterdir())] == [False, True]
+    assert file_for("/demo_12") is None and file_for("/") != file_for("/sim")
     (blocked := ZoneMemory(file / "zones.json")).note(ZoneReport(zones, {}, "a/b", "c", True))
     assert "cannot be kept" in blocked.problem and blocked.recall("a/b") == zones

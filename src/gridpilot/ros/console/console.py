@@ -88,6 +88,10 @@ class Console(Service):
 
         viewer.on(name, handle)
 
+    def is_voided(self, request: Request) -> bool:
+        """Whether Stop has been pressed since a command was given: for one that takes a while."""
+        return request.number("clock", 0, math.inf) < self._stop.pressed_at
+
     def broadcast(self, name: str, message: Any) -> None:
         for viewer in self._display.viewers:
             viewer.send(name, message)

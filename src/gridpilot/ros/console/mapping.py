@@ -9,11 +9,13 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from std_srvs.srv import Trigger
 
 from gridpilot.errors import GridpilotError, NoAnswer
+from gridpilot.failures import Failure
 from gridpilot.grid.grid import UNKNOWN, Grid
 from gridpilot.grid.resample import for_saving
 from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.qos import LATCHED
+from gridpilot.ros.console.map_info import MapInfo
 from gridpilot.ros.console.part import Part, zip_of
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
@@ -29,15 +31,13 @@ NO_SAVER = "no gridpilot map node runs, so the robot cannot save the map. Downlo
 class Mapping(Part):
     NAME = "mapping"
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, info: MapInfo) -> None:
         super().__init__(console)
         self._explorer = self.client.service(Trigger, "explore")
         self._saver = self.client.service(Trigger, "save_map")
-        self._info: dict[str, str] = {}  # what the map node says of itself
-        self._goal = self._stops_pressed = 0
-        self._saved = ""
-        self.client.subscribe(DiagnosticStatus, "map_info", self._on_info, LATCHED)
-        console.on_stop.append(self._on_stop)
+        self._info, self._goal = info, 0
+        self._saved = self._complaint = ""
+        self.client.subscribe(DiagnosticStatus, "pose_status", self._on_pose_status, LATCHED)
         console.on_tick.append(self._report)
 
     def join(self, viewer: Viewer) -> None:
@@ -46,11 +46,10 @@ class Mapping(Part):
         self.console.command(viewer, "save_map", self._save)
         viewer.on("download_map", self._download)
 
-    def _on_info(self, message: DiagnosticStatus) -> None:
-        self._info = messages.values_of(message)
-
-    def _on_stop(self) -> None:
-        self._stops_pressed += 1
+    def _on_pose_status(self, message: DiagnosticStatus) -> None:
+        values = messages.values_of(message)
+        is_ruined = values.get("code") == Failure.MAP_UNRELIABLE
+        self._complaint = values.get("reason", "") if is_ruined else ""
 
     def _report(self) -> None:
         state, exploring = self.robot.state, ""
@@ -73,15 +72,14 @@ class Mapping(Part):
             raise GridpilotError(reply.result().message)
         return str(reply.result().message)
 
-    def _explore(self, _: Request) -> None:
-        pressed = self._stops_pressed
+    def _explore(self, request: Request) -> None:
         self.console.require_driver()
         if not self._explorer.service_is_ready():
             raise GridpilotError(HAS_A_MAP)
         try:
             self._goal = int(self._ask_once(self._explorer, EXPLORE_WAIT))
         finally:
-            if pressed != self._stops_pressed:  # its `cancel` may have overtaken this request
+            if self.console.is_voided(request):  # its `cancel` may have overtaken this request
                 self.client.cancel()
 
     def _save(self, request: Request) -> dict[str, Any]:
@@ -89,7 +87,7 @@ class Mapping(Part):
         self._seen_map()
         if not self._saver.service_is_ready():
             raise GridpilotError(NO_SAVER)
-        if (fixed := self._info.get("save_as")) and not request.flag("mayReplace"):
+        if (fixed := self._info.save_as) and not request.flag("mayReplace"):
             return {"wouldReplace": os.path.basename(fixed)}
         self._saved = self._ask_once(self._saver, SAVE_WAIT)
         return {"saved": self._saved, "doubt": self._doubt()}
@@ -97,12 +95,7 @@ class Mapping(Part):
     def _download(self, _: Request) -> dict[str, Any]:
         """The cells that `save_map` would write."""
         grid, state = self._seen_map(), self.robot.state
-        if state and state.is_mapping:
-            grid = for_saving(grid)
-        elif self._info.get("topic") == self.robot.map_topic:
-            grid = Grid(
-                grid.occupancy, grid.resolution, grid.origin, pitch=float(self._info["pitch"])
-            )
+        grid = for_saving(grid) if state and state.is_mapping else self._info.with_pitch(grid)
         return {"name": "map.zip", "data": zip_of({"map": grid}), "doubt": self._doubt()}
 
     def _seen_map(self) -> Grid:
@@ -111,6 +104,6 @@ class Mapping(Part):
         return grid
 
     def _doubt(self) -> str:
-        """Why a map that is being built may be wrong, if it may."""
+        """Why our SLAM distrusts its map, if it still does."""
         state = self.robot.state
-        return state.doubt if state and state.is_mapping else ""
+        return self._complaint if state and state.doubt else ""

@@ -49,7 +49,7 @@ class Patrols(Part):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._run: Run | None = None
-        self._lock, self._stops_pressed = threading.Lock(), 0
+        self._lock = threading.Lock()
         console.on_stop.append(self._end)
         console.on_tick.append(self._report)
 
@@ -65,7 +65,6 @@ class Patrols(Part):
 
     def _start(self, request: Request) -> None:
         """With no `laps` it is endless. Every name is looked up now, before the robot moves."""
-        pressed = self._stops_pressed
         names = [read_name(each, "name") for each in request.parts("stops", MOST_STOPS)]
         laps = request.integer("laps", 1, MOST_LAPS) if request.has("laps") else None
         wait = request.number("wait", 0, LONGEST_WAIT)
@@ -77,7 +76,7 @@ class Patrols(Part):
         with self._lock:
             if self._run and not self._run.outcome:
                 raise GridpilotError("a patrol is under way; end it first")
-            if pressed != self._stops_pressed:
+            if self.console.is_voided(request):
                 raise GridpilotError("that was not carried out, because Stop was pressed")
             run = Run(Patrol(self.client, stops, laps or math.inf, wait), names, laps)
             run.thread.start()
@@ -85,7 +84,6 @@ class Patrols(Part):
 
     def _end(self) -> None:
         with self._lock:
-            self._stops_pressed += 1
             if self._run:
                 self._run.patrol.call_off()
 

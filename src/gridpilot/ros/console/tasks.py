@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gridpilot.ros.console.map_info import MapInfo
 from gridpilot.ros.console.mapping import Mapping
 from gridpilot.ros.console.part import Part
 from gridpilot.ros.console.patrols import Patrols
@@ -16,4 +17,11 @@ if TYPE_CHECKING:
 
 
 def make_tasks(console: Console) -> list[Part]:
-    return [kind(console) for kind in (Places, Patrols, Zones, Walls, Mapping)]
+    info = MapInfo(console.client, console.robot)
+    return [
+        Places(console),
+        Patrols(console),
+        Zones(console),
+        Walls(console, info),
+        Mapping(console, info),
+    ]

@@ -7,7 +7,6 @@ from collections import deque
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import OccupancyGrid
 from numpy.typing import NDArray
 from std_msgs.msg import Header
@@ -20,7 +19,7 @@ from gridpilot.grid.patch import UNCHANGED, patch_of
 from gridpilot.grid.wall_brush import WIDEST, stroke_boxes
 from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
-from gridpilot.ros.adapters.qos import LATCHED
+from gridpilot.ros.console.map_info import MapInfo
 from gridpilot.ros.console.part import Part
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
@@ -59,13 +58,12 @@ def layout_name(grid: Grid) -> str:
 class Walls(Part):
     NAME = "walls"
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, info: MapInfo) -> None:
         super().__init__(console)
-        self._info: dict[str, str] = {}  # what the map node says of its map
+        self._info = info
         self._published: deque[Edit] = deque(maxlen=MOST_UNDOS)
         self._lock = threading.Lock()
         self._patches = self.client.node.create_publisher(OccupancyGrid, "map_patch", 10)
-        self.client.subscribe(DiagnosticStatus, "map_info", self._on_info, LATCHED)
         console.on_tick.append(self._report)
 
     def join(self, viewer: Viewer) -> None:
@@ -74,16 +72,13 @@ class Walls(Part):
         self.console.command(viewer, "publish_walls", self._publish)
         self.console.command(viewer, "undo_walls", self._undo)
 
-    def _on_info(self, message: DiagnosticStatus) -> None:
-        self._info = messages.values_of(message)
-
     def _why_not(self) -> str:
         state, topic = self.robot.state, self.robot.map_topic
         if state and state.is_mapping:
             return BUILT
         if not self.robot.grid:
             return NO_MAP
-        is_ours = self._info.get("topic") == topic and self._patches.get_subscription_count()
+        is_ours = self._info.is_of_our_map and self._patches.get_subscription_count()
         return "" if is_ours and self.client.node.count_publishers(topic) == 1 else FOREIGN
 
     def _report(self) -> None:
@@ -104,7 +99,7 @@ class Walls(Part):
         grid, points = self._editable_map(request), request.array("points", float, 2 * MOST_POINTS)
         if not points.size or points.size % 2 or abs(points).max() > FARTHEST:
             raise BadInput("points must be pairs of x and y, in metres")
-        maze = Grid(grid.occupancy, grid.resolution, grid.origin, pitch=float(self._info["pitch"]))
+        maze = self._info.with_pitch(grid)
         radius = self.console.require_driver().radius
         boxes = stroke_boxes(maze, points.reshape(-1, 2), request.flag("isWall"), radius)
         if len(boxes) > MOST_BOXES:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,28 +24,32 @@ class Record(NamedTuple):
     zones: dict[str, Zone]
 
 
-def file_for(namespace: str) -> Path:
-    """A robot is known by its ROS domain and its namespace."""
+def file_for(namespace: str) -> Path | None:
+    """A robot is known by its ROS domain and its namespace. A demo's is never used again."""
+    if re.fullmatch(r"/demo_\d+", namespace):
+        return None
     home = Path(os.path.expanduser(os.environ.get("ROS_HOME") or "~/.ros"))
     domain = "".join(filter(str.isdigit, os.environ.get("ROS_DOMAIN_ID", ""))) or "0"
     return home / "gridpilot" / f"zones-{domain}{namespace.rstrip('/').replace('/', '-')}.json"
 
 
 class ZoneMemory:
-    """Tell it every report. For one thread at a time.
+    """Tell it every report. For one thread at a time. With no file it lasts for this run.
 
     Attributes:
         problem: why the file cannot be read or written, if so.
     """
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path | None) -> None:
         self.problem, self._file = "", file
         self._records: list[Record] = []  # the latest first
         self._last: ZoneReport | None = None  # that had been edited
         self._loaded = "", ""  # a driver, and its map before any wall was edited
+        self._is_damaged = False
         try:
-            self._records = self._read()
+            self._records = _read(file) if file else []
         except BadInput as error:
+            self._is_damaged = True
             self.problem = f"the zones that were drawn earlier cannot be read: {error}"
 
     @property
@@ -76,25 +82,31 @@ class ZoneMemory:
         records = ([Record(maps, report.drawn)] * bool(report.drawn) + others)[:MOST_MAPS]
         if records != self._records:
             self._records = records
-            self._write()
+            if self._file:
+                self._write(self._file)
 
-    def _read(self) -> list[Record]:
-        with naming(self._file):
-            text = read_text(self._file, MOST_BYTES) if self._file.exists() else "[]"
-            try:
-                return [
-                    Record(list(map(str, maps)), {k: Zone.checked(v) for k, v in zones.items()})
-                    for maps, zones in json.loads(text)
-                ]
-            except (ValueError, TypeError, AttributeError, RecursionError):
-                raise BadInput("it is damaged") from None
-
-    def _write(self) -> None:
+    def _write(self, file: Path) -> None:
+        """A file that could not be read is set aside, since someone may yet mend it."""
         try:
-            with naming(self._file):
-                self._file.parent.mkdir(parents=True, exist_ok=True)
-            with whole_file(self._file, overwrite=True) as draft:
+            with naming(file):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                if self._is_damaged and file.exists():
+                    file.rename(f"{file}.unreadable-{time.time_ns()}")
+            self._is_damaged = False
+            with whole_file(file, overwrite=True) as draft:
                 draft.write_text(json.dumps(self._records), encoding="utf-8")
             self.problem = ""
         except BadInput as error:
             self.problem = f"the zones are in force, but cannot be kept for next time: {error}"
+
+
+def _read(file: Path) -> list[Record]:
+    with naming(file):
+        text = read_text(file, MOST_BYTES) if file.exists() else "[]"
+        try:
+            return [
+                Record(list(map(str, maps)), {k: Zone.checked(v) for k, v in zones.items()})
+                for maps, zones in json.loads(text)
+            ]
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise BadInput("it is damaged") from None

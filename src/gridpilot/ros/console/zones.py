@@ -37,7 +37,8 @@ class Zones(Part):
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._memory = ZoneMemory(file_for(self.client.node.get_namespace()))
+        file = file_for(self.client.node.get_namespace())
+        self._memory, self._has_file = ZoneMemory(file), file is not None
         self._report: ZoneReport | None = None  # the latest
         self._handled: ZoneReport | None = None
         self._lock, self._has_news = threading.RLock(), threading.Event()
@@ -80,7 +81,7 @@ class Zones(Part):
                     keepoutSource=report.given.get(KEEPOUT),
                     speedSource=report.given.get(SPEED),
                     earlier=len(self._memory.latest) if is_new else 0,
-                    isMapBuilt=report.map == BUILT_MAP,
+                    areKept=self._has_file and report.map != BUILT_MAP,
                     problem=self._memory.problem,
                 )
 

@@ -1,9 +1,10 @@
 // Draws the places on the map, and adds one by a tap or a drag.
 import { button, el, notify } from "../core/dom.js";
 import { colour } from "../core/theme.js";
+import { inPixelsAt } from "../scene/marks.js";
 import { command } from "./commands.js";
 import { nameInput } from "./places.js";
-import { drawLabel, inPixels } from "./task_parts.js";
+import { drawLabel } from "./task_parts.js";
 
 const LEAST_DRAG = 14; // px; a shorter one is a tap, which names no heading
 const PIN = new Path2D(
@@ -115,11 +116,11 @@ export class PlaceTool {
 }
 
 function drawName(context, scene, position, name) {
-  inPixels(context, scene, position, () => drawLabel(context, name, 0, -27, "center"));
+  inPixelsAt(context, scene, position, () => drawLabel(context, name, 0, -27, "center"));
 }
 
 function drawPlace(context, scene, place, ink) {
-  inPixels(context, scene, place, () => {
+  inPixelsAt(context, scene, place, () => {
     const heading = new Path2D();
     if (place.yaw !== null) {
       heading.addPath(HEADING, new DOMMatrix().rotate((-place.yaw * 180) / Math.PI));

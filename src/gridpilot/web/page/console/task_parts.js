@@ -53,17 +53,7 @@ export class Removed {
   }
 }
 
-/** Calls `draw` with the origin at a position in metres, and one unit to a pixel. */
-export function inPixels(context, scene, position, draw) {
-  const { x, y } = scene.toWorld(position);
-  context.save();
-  context.translate(x, y);
-  context.scale(scene.pixel, scene.pixel);
-  draw();
-  context.restore();
-}
-
-/** Text that can be read on any ground. Call it in `inPixels`. */
+/** Text that can be read on any ground. Call it in `inPixelsAt`. */
 export function drawLabel(context, text, x, y, textAlign) {
   const letters = [...text];
   const shown =

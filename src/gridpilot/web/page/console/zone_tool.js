@@ -1,6 +1,7 @@
 // Draws zones' outlines on the map, and drags out a new one.
 import { colour } from "../core/theme.js";
-import { drawLabel, inPixels } from "./task_parts.js";
+import { inPixelsAt } from "../scene/marks.js";
+import { drawLabel } from "./task_parts.js";
 
 const LEAST_DRAG = 8; // px
 const LEAST_SIDE = 2; // px, so that a straight drag makes a thin barrier
@@ -67,7 +68,7 @@ export function sizeOf({ left, bottom, right, top }) {
 
 /** The scene fills the zones that are in force. One that is only a draft is dashed. */
 export function drawZone(context, scene, { left, bottom, right, top, percent }, label, isDraft) {
-  inPixels(context, scene, { x: left, y: top }, () => {
+  inPixelsAt(context, scene, { x: left, y: top }, () => {
     const size = [right - left, top - bottom].map((metres) => metres / scene.pixel);
     const ink = colour(percent ? "goal" : "robot");
     Object.assign(context, { strokeStyle: ink, fillStyle: ink, lineWidth: 2 });

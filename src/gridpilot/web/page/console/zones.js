@@ -7,11 +7,11 @@ import { drawZone, sizeOf, ZoneTool } from "./zone_tool.js";
 
 const SPEEDS = [10, 20, 30, 40, 50, 60, 70, 80, 90].map((each) => [each, `${each} %`]);
 const NONE = "No zones yet. Draw one with the Keep-out or the Slow zone tool.";
-const KEEPING =
-  "Drawn zones come back whenever the console runs with this map. " +
-  "To use them without it, download them for `--keepout` and `--speed-zones`.";
-const KEEPING_BUILT =
-  "Download the zones when you save the map, for `--keepout` and `--speed-zones`.";
+const KEPT =
+  "Drawn zones come back with this map, but only once the console runs. If one must always hold, " +
+  "as at stairs, download the zones and give them as `--keepout` and `--speed-zones`.";
+const NOT_KEPT =
+  "To have these zones in the next run too, download them for `--keepout` and `--speed-zones`.";
 
 export class Zones {
   #zones = [];
@@ -76,16 +76,13 @@ export class Zones {
     this.#take({ zones: [] });
   }
 
-  #take({ zones, keepoutSource, speedSource, earlier, problem, isMapBuilt }) {
+  #take({ zones, keepoutSource, speedSource, earlier, problem, areKept }) {
     this.#zones = zones;
     const given = [givenRow("Keep-out mask", keepoutSource), givenRow("Speed mask", speedSource)];
     const rows = [...given.filter(Boolean), ...zones.map((zone) => this.#row(zone))];
     refill(this.#list, rows.length ? rows : el("li", { class: "hint" }, NONE));
     this.#download.hidden = !rows.length;
-    fill(
-      this.#note,
-      problem || (zones.length > 0 && withOptions(isMapBuilt ? KEEPING_BUILT : KEEPING)),
-    );
+    fill(this.#note, problem || (zones.length > 0 && withOptions(areKept ? KEPT : NOT_KEPT)));
     this.#note.classList.toggle("caution", Boolean(problem));
     const offer = `Not in force: ${plural(earlier, "zone")} drawn earlier, on another map.`;
     const restore = row(button("Use them on this map", () => command("restore_zones")));

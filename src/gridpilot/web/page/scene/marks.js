@@ -119,7 +119,7 @@ function robotRadius(scene) {
   return Math.max((scene.parts.radius ?? 0) / scene.pixel, SMALLEST_ROBOT);
 }
 
-function inPixelsAt(context, scene, position, draw) {
+export function inPixelsAt(context, scene, position, draw) {
   const { x, y } = scene.toWorld(position);
   context.save();
   context.translate(x, y);
