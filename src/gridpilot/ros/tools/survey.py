@@ -60,7 +60,7 @@ class Survey:
     """
 
     def __init__(self, session: Session) -> None:
-        self.node, self.wait = session.node, session.wait
+        self.node, self.wait, self._service = session.node, session.wait, session.service
         self.verdicts: dict[str, Verdict] = {}
         self.messages: dict[str, Any] = {}
         self._subscribed: set[tuple[str, int]] = set()
@@ -118,12 +118,13 @@ class Survey:
         if not (node := self.our_nodes().get(role)):
             return None
         service = f"{node.node_namespace.rstrip('/')}/{node.node_name}/get_parameters"
-        client = self.node.create_client(GetParameters, service)
+        client = self._service(GetParameters, service)
         self.wait(client.service_is_ready, 2)
         reply = client.call_async(GetParameters.Request(names=[name]))
-        is_answered = self.wait(reply.done, 2)
-        self.node.destroy_client(client)
-        return next(iter(reply.result().values), None) if is_answered else None
+        if not self.wait(reply.done, 2):
+            client.remove_pending_request(reply)
+            return None
+        return next(iter(reply.result().values), None)
 
     def elsewhere(self, *kinds: str) -> str:
         """A hint at topics of these types under other names."""
