@@ -62,7 +62,7 @@ def launch(start, tmp_path):
 
 
 def test_the_simulation_is_driven_from_its_console_and_no_real_robot_hears_it(launch):
-    sim = launch("sim", "web:=true", "map:=dead_end", "speed:=5", f"namespace:={NAME}")
+    sim = launch("sim", "web:=true", "map:=dead_end", f"namespace:={NAME}")
     with Rig(f"/{NAME}") as rig, Rig("/") as robot, Client(address_of(sim)) as page:
         overheard = robot.record(PoseStamped, "goal_pose"), rig.record(Twist, "cmd_vel")
         rig.ready()
@@ -82,7 +82,10 @@ def test_a_simulation_s_console_is_confined_and_its_token_is_in_no_log(launch, n
     console = console_of(sim)
     assert console.environ()["ROS_STATIC_PEERS"] == ""
     assert {f"/{NAME}", "cmd_vel:=sim_cmd_vel", "use_sim_time:=true"} <= set(console.cmdline())
-    until(lambda: "process started" in sim.output)
+    with Rig(f"/{NAME}") as rig:  # Ctrl-C would upset a process that is still starting
+        rig.ready()
+        until(lambda: rig.node.count_publishers("start_pose"))
+        until(lambda: name == "gazebo" or rig.node.count_publishers("odom"))
     assert "\n" + "\N{FULL BLOCK}" * 25 in sim.output  # the code's margin, with no prefix
     assert sim.stop() == 0
     logs = [file.read_text() for file in tmp_path.glob("log/*/launch.log")]
