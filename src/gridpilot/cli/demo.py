@@ -58,7 +58,8 @@ def command(map_file: str, speed: float | None, gazebo: bool, **options: Any) ->
     demo = kind(parameters, speed, GazeboNode if gazebo else SimulatorNode)
     output = Output(options, demo.scenario, map_file, is_open_ended=web.web)
     click.echo(f"The nodes' topics are under {demo.namespace}, on this computer only.", err=True)
-    terminal = Console(stderr=options["as_json"])
+    # Wrapped by the terminal and not by us, a command that the console prints can be copied.
+    terminal = Console(stderr=options["as_json"], soft_wrap=web.web)
     with ExitStack() as cleanup:
         if web.web:
             console = cleanup.enter_context(ConsoleProcess(web, demo.namespace, demo.ros_args))

@@ -46,6 +46,7 @@ class LiveView:
         self._trail: deque[tuple[float, float]] = deque(maxlen=longest_trail)
         self._pending: tuple[Grid, Pose, ArrayLike | None, str] | None = None
         self._people: list[tuple[float, float]] = []
+        self._printed = ""
         self._frame_time = self._terrain_time = -math.inf
         self._background: tuple[Grid, Canvas, Inks] | None = None
 
@@ -85,8 +86,9 @@ class LiveView:
         (grid, pose, path, caption), self._pending = self._pending, None
         if self._animated:
             self._live.update(self._frame(grid, pose, path, caption), refresh=True)
-        else:
-            self._console.out(f"({pose.x:.2f}, {pose.y:.2f}) {caption}".rstrip(), highlight=False)
+        elif (news := f"({pose.x:.2f}, {pose.y:.2f}) {caption}".rstrip()) != self._printed:
+            self._console.out(news, highlight=False)
+            self._printed = news
         self._frame_time = time.monotonic()
 
     def _frame(self, grid: Grid, pose: Pose, path: ArrayLike | None, caption: str) -> Group:

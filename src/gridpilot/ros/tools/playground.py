@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.snapshot import Snapshot
@@ -30,16 +29,9 @@ class Playground(Demo):
         super().__init__({"lidar": True, **parameters, "speed": speed}, speed, base)
         self._has_errand = bool(self.scenario.goal or parameters.get("explore"))
         self._driven = self._busy = self._stepped_at = 0.0  # m, s, and when
-        self._shown: tuple[Pose, str, object] | None = None
 
     def run(self, show: Show, add_frame: Callable[[Grid | None, int], None]) -> Report:
         """The report has the outcome of the last goal, and the distance and time of them all."""
-
-        def show_news(grid: Grid, pose: Pose, ahead: Any, caption: str, people: Any) -> None:
-            shown, self._shown = self._shown, (Pose(*(round(n, 2) for n in pose)), caption, people)
-            if shown != self._shown:
-                show(grid, pose, ahead, caption, people)
-
         framed = -1
 
         def add_new_frame(built: Grid | None, steps: int) -> None:
@@ -47,7 +39,7 @@ class Playground(Demo):
             if steps != framed:
                 add_frame(built, framed := steps)
 
-        report = super().run(show_news, add_new_frame)
+        report = super().run(show, add_new_frame)
         has_had_goal = self._navigator.snapshot != Snapshot()
         totals = {"distance_m": round(self._driven, 4), "time_s": round(self._busy, 3)}
         reason = report.reason if has_had_goal else "no goal was given"
@@ -77,6 +69,8 @@ class Playground(Demo):
 
     def _caption(self, status: Snapshot) -> str:
         caption = f"{status.state}{f' ({status.reason})' if status.reason else ''}"
+        if not self._process.running:
+            return caption
         if status.active:
             return f"{caption}, {status.remaining_m:.1f} m to go. Ctrl-C ends the demo."
         return f"{caption}. Give a goal in the page. Ctrl-C ends the demo."

@@ -41,14 +41,14 @@ export class Board {
   }
 
   seek(step) {
-    this.replay.seek(step, (kind, key) => {
+    const changed = this.replay.seek(step);
+    for (const key of [...changed.wall, ...changed.colour]) {
       const { x, y } = pointOf(key);
-      if (kind === "wall" && !this.#isWall(x, y)) {
-        this.mistakes[this.replay.marks.wall.has(key) ? "add" : "delete"](key);
-      }
-      if (kind === "text") return;
-      for (const [dx, dy] of [[0, 0], ...AROUND]) this.#paint(x + dx, y + dy);
-    });
+      if (this.replay.marks.wall.has(key) && !this.#isWall(x, y)) this.mistakes.add(key);
+      else this.mistakes.delete(key);
+      this.#paint(x, y);
+      for (const [dx, dy] of AROUND) this.#paint(x + dx, y + dy);
+    }
     this.mouse = this.replay.mouse();
   }
 
@@ -58,7 +58,8 @@ export class Board {
     const width = (share, pixels) => Math.max(share * this.#side, pixels * stage.pixel);
     this.#drawEnds(context, width(0.07, 1.5));
     if (this.replay) {
-      this.#drawTrack(context, width);
+      this.#drawTrack(context, this.replay.track, "trail", width(0.07, 1));
+      this.#drawTrack(context, this.replay.bestRun, "path", width(0.16, 2.5));
       this.#drawText(context, stage);
       this.#drawMistakes(context, width(0.14, 2));
     }
@@ -123,26 +124,15 @@ export class Board {
     }
   }
 
-  #drawTrack(context, width) {
-    const { replay } = this;
-    const add = (from, to) => {
+  #drawTrack(context, stretches, ink, lineWidth) {
+    context.beginPath();
+    for (const { step, from, to } of stretches) {
+      if (step > this.replay.step) break;
       const [a, b] = [this.#at(from), this.#at(to)];
       context.moveTo(a.x, a.y);
       context.lineTo(b.x, b.y);
-    };
-    context.beginPath();
-    for (const { step, from, to } of replay.stretches) {
-      if (step > replay.step) break;
-      add(from, to);
     }
-    Object.assign(context, { strokeStyle: colour("trail"), lineWidth: width(0.07, 1) });
-    context.stroke();
-    const [first, last] = replay.bestRun ?? [0, 0];
-    context.beginPath();
-    for (let step = first; step < Math.min(last, replay.step); step++) {
-      add(replay.mouse(step), replay.mouse(step + 1));
-    }
-    Object.assign(context, { strokeStyle: colour("path"), lineWidth: width(0.16, 2.5) });
+    Object.assign(context, { strokeStyle: colour(ink), lineWidth });
     context.stroke();
   }
 
@@ -209,7 +199,7 @@ function drawShape(context, { x, y }, heading, size, corners, ink) {
   context.fill();
 }
 
-export function drawMouse(context, place, heading, size) {
+function drawMouse(context, place, heading, size) {
   const corners = [
     [0, 0.46],
     [0.36, -0.38],
@@ -219,7 +209,7 @@ export function drawMouse(context, place, heading, size) {
   drawShape(context, place, heading, size, corners, "robot");
 }
 
-export function drawCrash(context, place, size) {
+function drawCrash(context, place, size) {
   const corners = Array.from({ length: 16 }, (_, index) => {
     const [angle, radius] = [(index * Math.PI) / 8, index % 2 ? 0.22 : 0.5];
     return [radius * Math.sin(angle), radius * Math.cos(angle)];
