@@ -2,23 +2,19 @@
 
 import re
 import sys
+from pathlib import Path
 
 import pytest
 from web_support import WAIT
+
+sys.path.append(str(Path(__file__).parents[1] / "mouse"))
+
+from mouse_programs import OPEN_MAZE
 
 from gridpilot.mouse import run_mouse
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-MAZE = """\
-+---+---+---+
-|           |
-+   +   +   +
-|           |
-+   +   +   +
-|           |
-+---+---+---+
-"""
 PROGRAM = """\
 import sys
 def ask(line):
@@ -51,7 +47,7 @@ def picture(page):
 @pytest.fixture
 def serve_program(serve, tmp_path):
     def start(code):
-        (tmp_path / "maze.txt").write_text(MAZE, encoding="utf-8")
+        (tmp_path / "maze.txt").write_text(OPEN_MAZE, encoding="utf-8")
         (tmp_path / "Main.py").write_text(code, encoding="utf-8")
         return serve("maze.txt", "--", sys.executable, "Main.py", cwd=tmp_path)
 

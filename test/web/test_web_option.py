@@ -62,7 +62,7 @@ def test_with_no_goal_the_robot_waits_in_real_time_and_writes_nothing(start, unk
         reply = watcher.call(GetParameters, "simulator_node/get_parameters", names=["speed"])
         assert reply.values[0].double_value == 1
     assert demo.stop() == 0
-    assert demo.output.count("idle") == 1
+    assert demo.output.count("Give a goal") == 1
     assert "no goal was given" in demo.output
     assert list(tmp_path.iterdir()) == []
 
