@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -24,15 +24,13 @@ class Desk:
     Attributes:
         viewer: the page.
         options: those of `gridpilot web`.
-        version: grows with each change to the maze.
     """
 
     def __init__(self, viewer: Viewer, options: Mapping[str, Any], grid: Grid) -> None:
-        self.viewer, self.options, self.version = viewer, options, 0
+        self.viewer, self.options = viewer, options
         self._grid = grid
         self._is_shared = True  # someone else may hold its arrays, so an edit must copy them
         self._lock = threading.Lock()
-        self._listeners: list[Callable[[], None]] = []
         viewer.on("maze.set", self._set)
         viewer.on("maze.edit", self._edit)
         # A desk and its viewer refer to each other, so a large maze would wait for the collector.
@@ -45,15 +43,10 @@ class Desk:
             self._is_shared = True
             return self._grid
 
-    def on_change(self, listener: Callable[[], None]) -> None:
-        """Call `listener` on the viewer's worker thread after each change."""
-        self._listeners.append(listener)
-
-    def _set(self, request: Request) -> dict[str, Any]:
+    def _set(self, request: Request) -> None:
         self._replace(maze_messages.read_maze(request), is_shared=False)
-        return self._announce()
 
-    def _edit(self, request: Request) -> dict[str, Any]:
+    def _edit(self, request: Request) -> None:
         """New values for some cells, and the marks. It has costs if the maze now has terrain."""
         shape = self._grid.shape
         maze_messages.check_fits(*shape, request.has("costs"))
@@ -73,14 +66,7 @@ class Desk:
                     costs = np.where(grid.blocked(allow_unknown=True), 0.0, 1.0)
                 costs.put(cells, new_costs)
             self._grid = replace(grid, costs=costs)
-        return self._announce()
 
     def _replace(self, grid: Grid, is_shared: bool) -> None:
         with self._lock:
             self._grid, self._is_shared = grid, is_shared
-
-    def _announce(self) -> dict[str, Any]:
-        self.version += 1
-        for listener in self._listeners:
-            listener()
-        return {}
