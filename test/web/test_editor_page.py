@@ -20,6 +20,14 @@ DROP = """files => {
     }
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
+COUNT_BYTES = """() => {
+    const {send} = WebSocket.prototype;
+    window.bytesSent = 0;
+    WebSocket.prototype.send = function (data) {
+        bytesSent += data.length;
+        send.call(this, data);
+    };
+}"""
 
 
 class Editor:
@@ -122,7 +130,9 @@ def test_strokes_and_marks_are_undone_and_redone_across_a_reload(editor):
 
 def test_a_fast_stroke_leaves_no_gap_and_buries_no_mark(editor):
     editor.blank(200, 200)
+    editor.page.evaluate(COUNT_BYTES)
     editor.drag((-1, 150), (200, 40))
+    assert 0 < editor.page.evaluate("bytesSent") < 200 * 200 / 5
     assert ndimage.label(~editor.saved().blocked(), np.ones((3, 3)))[1] == 2
     editor.press("Undo")
     editor.field("Brush").select_option("10")
@@ -236,6 +246,9 @@ def test_two_tabs_keep_their_own_work(served, editor, tmp_path):
         tab.page.reload()
         assert tab.walls() == {(1, 1), (3, col)}
     expect(editor.field("Recent work").get_by_text("2 edits")).to_have_count(2)
+    editor.page.bring_to_front()
+    editor.field("Recent work").select_option(index=1)
+    assert editor.walls() == {(1, 1), (3, 2)}
 
 
 def test_work_outlives_the_server_and_another_map(serve, open_page, tmp_path):
@@ -249,12 +262,14 @@ def test_work_outlives_the_server_and_another_map(serve, open_page, tmp_path):
     expect(page.get_by_text("Connection lost")).to_be_hidden()
     assert editor.walls() == {(1, 1), (2, 2)}
     second.stop()
-    serve("dead_end", "--port", first.port)
+    third = serve("dead_end", "--port", first.port)
     editor.shows("dead_end.txt")
     assert editor.saved().shape == (5, 5)
     editor = Editor(page.context.new_page().goto(first.url).frame.page, tmp_path)
     editor.shows("dead_end.txt")
-    editor.field("Recent work").select_option(index=1)
+    expect(editor.field("Recent work")).to_contain_text("open_6x6.txt")
+    third.stop()
+    serve("open_6x6", "--port", first.port)
     editor.shows("open_6x6.txt")
     assert editor.walls() == {(1, 1), (2, 2)}
 
