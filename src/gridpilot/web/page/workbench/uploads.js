@@ -105,7 +105,9 @@ export class Uploads {
     if (reply.maze) {
       this.#dialog.close();
       await this.#history.open({ ...reply.maze, upload: upload.kind === "map" ? null : upload });
-      notify([`Opened ${reply.maze.name}`, ...reply.maze.notes].map(sentence).join(" "));
+      // The panel has every note. A drawing's first one only repeats what can be seen.
+      const remarks = reply.maze.notes.slice(upload.kind === "map" ? 0 : 1);
+      if (remarks.length) notify(remarks.map(sentence).join(" "));
     } else if (reply.needsImage) {
       this.#askForImage(upload, reply.problem);
     } else if (reply.choices.length || this.#dialog.isOpen) {
