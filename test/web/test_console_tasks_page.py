@@ -86,8 +86,8 @@ def test_places_zones_walls_and_a_patrol_by_touch_and_by_keys(rig, serve, open_p
     expect(phone.get_by_text(re.compile("^80 %, 0.40 . 0.40 m"))).to_be_visible()
 
     phone.get_by_label("Place to add to the patrol").select_option("kitchen")
-    press(phone, "Add stop")
-    press(phone, "Add stop")
+    press(phone, "Add to patrol")
+    press(phone, "Add to patrol")
     phone.get_by_label("Wait at each, s").fill("1000")
     press(phone, "Start patrol")
     waiting = re.compile(r"^Lap 1 of 1: waiting \d+ s at kitchen, stop 1 of 2")

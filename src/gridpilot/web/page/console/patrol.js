@@ -41,7 +41,7 @@ export class Patrol {
 
   constructor(places) {
     this.#places = places;
-    const add = button("Add stop", () => this.#add(), { icon: "plus" });
+    const add = button("Add to patrol", () => this.#add(), { icon: "plus" });
     this.form = el(
       "form",
       { class: "stack" },
@@ -123,7 +123,7 @@ export class Patrol {
     this.#end.hidden = this.headline.hidden = !isRunning;
     setChoices(this.#choice, names);
     const rows = isRunning ? this.#runningRows() : this.#plannedRows();
-    const all = el("li", { class: "hint" }, "It visits every place, unless you add stops.");
+    const all = el("li", { class: "hint" }, "It visits every place, unless you choose some.");
     refill(this.#list, rows.length ? rows : all);
   }
 
