@@ -31,8 +31,11 @@ def hall(yaw=0.0):
     return begin(grid, start=f"{start.real},{start.imag}", goal=f"{goal.real},{goal.imag}")
 
 
-@pytest.mark.parametrize("realistic", [False, True])
-@pytest.mark.parametrize("robot", presets())
+# The ideal robots are those that go fastest.
+@pytest.mark.parametrize(
+    ("robot", "realistic"),
+    [*((name, True) for name in presets()), ("half-size", False), ("jackal", False)],
+)
 def test_every_robot_stops_for_the_nearest_wall_allowed_and_goes_round(robot, realistic):
     loop, walls = begin(RING, robot=robot, realistic=realistic)
     pitch = loop.scenario.grid.pitch

@@ -9,7 +9,7 @@ import numpy as np
 from gridpilot.errors import BadInput
 from gridpilot.geometry import FARTHEST, Goal, Pose
 from gridpilot.grid.clearance import Clearance
-from gridpilot.grid.grid import Cell, Grid
+from gridpilot.grid.grid import Cell, Grid, grow_box
 from gridpilot.grid.inflation import inflate
 from gridpilot.grid.maze_cells import MazeCells, parse_cell
 from gridpilot.robot.model import Robot
@@ -85,6 +85,16 @@ def describe_ends(
         if settings.goal and Clearance(grid, allow_unknown=True).at(goal.x, goal.y, 1.0) == 0:
             notes[-1] += f"; {_in_metres(grid, 'goal')}"
     return notes
+
+
+def room_near(grid: Grid, cell: Cell, clearance: float) -> Cell:
+    """The nearest cell with this clearance, if one is about that near; otherwise the same cell."""
+    reach, (row, col) = min(clearance / grid.resolution, 100), cell
+    box = grow_box(np.s_[row : row + 1, col : col + 1], math.ceil(2.5 * reach), grid.shape)
+    roomy = np.argwhere(~inflate(grid.blocked(box=box), reach))
+    roomy += (box[0].start, box[1].start)
+    row, col = roomy[np.hypot(*(roomy - cell).T).argmin()].tolist() if len(roomy) else cell
+    return row, col
 
 
 def _in_metres(grid: Grid, name: str) -> str:

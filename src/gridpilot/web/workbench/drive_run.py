@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
 from gridpilot.driving import run
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.sim.loop import Loop
@@ -175,19 +173,13 @@ def _moving_parts(loop: Loop) -> dict[str, Any]:
     """The scan is drawn from where the robot believes it is, so an error shows on the walls."""
     navigator, truth = loop.navigator, loop.simulator
     perception, trajectory = navigator.perception, navigator.trajectory
-    estimate, echoes = navigator.localization.estimate(truth.time), None
-    if estimate and perception.last_scan:
-        scan, seen_from = perception.last_scan
-        to_map = estimate.pose.compose(navigator.localization.odometry.pose.inverse())
-        origins, directions = scan.beams(to_map.compose(seen_from))
-        hit = np.isfinite(scan.ranges)
-        echoes = origins[hit] + directions[hit] * scan.ranges[hit]
+    estimate = navigator.localization.estimate(truth.time)
     is_unsure = estimate is not None and not navigator.localization.is_exact
     return {
         "robot": truth.pose,
         "belief": estimate.pose if estimate and is_unsure else None,
         "covariance": estimate.covariance if estimate else None,
-        "scan": echoes,
+        "scan": perception.echoes(estimate.pose) if estimate else None,
         "obstacles": perception.obstacles.points,
         "path": trajectory.poses(0)[:, :2] if trajectory else None,
         "status": loop.status,

@@ -18,7 +18,7 @@ from gridpilot.sim.loop import Loop
 
 Wall = NDArray[np.int64]  # (n, 2) cells
 
-MOST_WALLS = 100
+MOST_WALLS, MOST_CELLS = 100, 200_000  # in all
 REACH = 6  # radii of the robot to each side of a tap, within which a wall looks for its ends
 THICKNESS = 0.6  # radii, on a map whose cells are smaller than that
 
@@ -97,6 +97,8 @@ class DroppedWalls:
     def _drop(self, wall: Wall) -> None:
         if len(self.walls) >= MOST_WALLS:
             raise BadInput(f"a drive has at most {MOST_WALLS} dropped walls; remove some first")
+        if len(wall) + sum(map(len, self.walls)) > MOST_CELLS:
+            raise BadInput(f"dropped walls may cover {MOST_CELLS:,} cells; remove some first")
         if not len(wall):
             raise BadInput("there is no floor there; drop the wall on open floor")
         if (gap := self._gap(wall)) <= 0:

@@ -7,14 +7,12 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from gridpilot.errors import BadInput
-from gridpilot.grid.grid import Cell, Grid, grow_box
+from gridpilot.grid.grid import Grid
 from gridpilot.web.request import Request
+from gridpilot.web.workbench import drive_choices
 from gridpilot.web.workbench.desk import Desk
 
 if TYPE_CHECKING:
@@ -23,25 +21,11 @@ if TYPE_CHECKING:
 
 MOST_CELLS = 4096**2  # of the map at scale
 SLOWEST, FASTEST = 0.1, 1000.0  # times real time
-MISSIONS: dict[str, dict[str, bool]] = {  # the page's name for each, and its options
-    "known": {},
-    "unknown": {"unknown": True},
-    "explore": {"unknown": True, "explore": True},
-    "race": {"unknown": True, "race": True},
-}
-
-
-def check_options(options: Mapping[str, Any]) -> None:
-    """Raise BadInput if the command line's robot cannot be used."""
-    if options.get("robot"):
-        from gridpilot.robot.model import load_robot
-
-        load_robot(options["robot"])
 
 
 def attach(desk: Desk) -> None:
     drives, viewer = Drives(desk), desk.viewer
-    viewer.on("drive.choices", drives.choices)
+    viewer.on("drive.choices", lambda request: drive_choices.on_offer(desk.options))
     viewer.on("drive.prepare", drives.prepare)
     viewer.on("drive.play", drives.play)
     viewer.on("drive.pause", drives.pause)
@@ -62,19 +46,6 @@ class Drives:
         self._scene: Scene | None = None
         self._turn, self._speed = threading.Lock(), 1.0
 
-    def choices(self, request: Request) -> dict[str, Any]:
-        """The names to choose from, and those that the command line gave."""
-        robots, algorithms = _robots(self._desk.options), _algorithms(self._desk.options)
-        return {
-            "robots": list(robots),
-            "algorithms": list(algorithms),
-            "given": {
-                name: next(iter(names))
-                for name, names in (("robot", robots), ("algorithm", algorithms))
-                if self._desk.options.get(name)
-            },
-        }
-
     def prepare(self, request: Request) -> dict[str, Any]:
         """End any drive, and stand a robot at the maze's start; or say what is in the way of that.
 
@@ -82,14 +53,7 @@ class Drives:
         """
         from gridpilot.web.scene import Scene
 
-        robots, algorithms = _robots(self._desk.options), _algorithms(self._desk.options)
-        options = {
-            "robot": robots[request.choice("robot", robots)],
-            "algorithm": algorithms[request.choice("algorithm", algorithms)],
-            "realistic": request.flag("realistic"),
-            "lidar": True,  # or it could not find a dropped wall
-            **MISSIONS[request.choice("mission", MISSIONS)],
-        }
+        options = drive_choices.chosen(self._desk.options, request)
         if not self._scene:
             self._scene = Scene()
             self._scene.watch(self._viewer)
@@ -136,6 +100,7 @@ class Drives:
     def find_cell(self, request: Request) -> dict[str, Any]:
         """The cell of the page's maze that is at a position, or beside it if the robot needs."""
         from gridpilot.grid.maze_cells import MazeCells
+        from gridpilot.sim.ends import room_near
 
         if not self._grid:
             raise BadInput("this maze cannot be driven")
@@ -144,7 +109,7 @@ class Drives:
             raise BadInput("that is off the map")
         if self._desk.grid.thin_walls:
             return {"row": 2 * cell[0] + 1, "col": 2 * cell[1] + 1}
-        row, col = _room_near(self._grid, cell, self._room)
+        row, col = room_near(self._grid, cell, self._room)
         return {"row": row, "col": col}
 
     def change_walls(self, request: Request) -> None:
@@ -193,39 +158,6 @@ class Drives:
     def _show_walls(self, run: DriveRun) -> None:
         walls = {"count": len(run.walls.walls), "corners": run.walls.outlines()}
         self._viewer.send("drive.walls", walls)
-
-
-def _robots(options: Mapping[str, Any]) -> dict[str, str]:
-    """What each name stands for. The first is the command line's, or else the usual one."""
-    from gridpilot.robot.model import RobotChoice, presets
-
-    shipped = {name: name for name in presets()}
-    first = str(options.get("robot") or RobotChoice.robot)
-    if first.lower() in shipped:
-        return {first.lower(): first, **shipped}
-    name = Path(first).name
-    return {f"{name} (file)" if name in shipped else name: first, **shipped}
-
-
-def _algorithms(options: Mapping[str, Any]) -> dict[str, str]:
-    from gridpilot.planning.settings import DrivingSearchSettings
-    from gridpilot.search.settings import ALGORITHMS
-
-    given = options.get("algorithm") or DrivingSearchSettings.algorithm
-    first = DrivingSearchSettings(algorithm=given).algorithm
-    return {Path(first).name: first, **{name: name for name in ALGORITHMS}}
-
-
-def _room_near(grid: Grid, cell: Cell, clearance: float) -> Cell:
-    """The nearest cell with this clearance, if one is about that near; otherwise the same cell."""
-    from gridpilot.grid.inflation import inflate
-
-    reach, (row, col) = min(clearance / grid.resolution, 100), cell
-    box = grow_box(np.s_[row : row + 1, col : col + 1], math.ceil(2.5 * reach), grid.shape)
-    roomy = np.argwhere(~inflate(grid.blocked(box=box), reach))
-    roomy += (box[0].start, box[1].start)
-    row, col = roomy[np.hypot(*(roomy - cell).T).argmin()].tolist() if len(roomy) else cell
-    return row, col
 
 
 def _place(request: Request) -> complex:

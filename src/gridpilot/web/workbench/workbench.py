@@ -13,6 +13,7 @@ from gridpilot.formats.files import naming
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 from gridpilot.web.workbench import (
+    drive_choices,
     drives,
     maze_download,
     maze_sources,
@@ -32,7 +33,7 @@ class Workbench:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options, self._choices = options, Choices(options.get("algorithm"))
-        drives.check_options(options)
+        drive_choices.check_options(options)
         self._grid, name = maze_sources.first_maze(options)
         with naming(name):
             self._maze = maze_message(self._grid, name)

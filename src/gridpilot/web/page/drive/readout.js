@@ -38,6 +38,10 @@ export class Readout {
     this.#showState();
   }
 
+  get #arrival() {
+    return this.#ownState()?.state === "off target" ? "Off target" : "Arrived";
+  }
+
   #showState() {
     this.#scene.overrideStatus(this.#ownState());
   }
@@ -74,7 +78,7 @@ export class Readout {
       return fill(this.#remarks, hint(`The drive was stopped: ${report.stopped}.`));
     }
     const facts = {
-      Outcome: report.arrived ? "Arrived" : `Did not arrive: ${report.reason}`,
+      Outcome: report.arrived ? this.#arrival : `Did not arrive: ${report.reason}`,
       Time: `${report.time_s.toFixed(1)} s`,
       Distance: `${report.distance_m.toFixed(2)} m`,
       Contacts: report.contacts,
