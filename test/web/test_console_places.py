@@ -8,7 +8,7 @@ import yaml
 from console_support import console_arguments, give
 from console_support import rig as rig
 from rig import own_file, until
-from task_support import start_in_room, track
+from task_support import room_file, start_in_room, track
 from web_support import Client, Refused
 
 # isort: split
@@ -56,6 +56,35 @@ def test_two_editors_share_the_drivers_file_and_lose_nothing(rig, serve, tmp_pat
         two.wait("places", lambda body: names(body) == ["typed"])
         file.write_text("typed: [1]\n")
         two.wait("places", lambda body: "line 1" in body["problem"])
+
+
+def test_with_no_file_places_come_back_with_their_map_and_with_no_other(rig, serve, tmp_path):
+    rooms = {width: room_file(tmp_path, f"{width}.yaml", width) for width in (4, 5)}
+
+    def restart(width):
+        for program in rig.programs:
+            program.stop()
+        rig.start("run", map=rooms[width])
+        return serve(*console_arguments(rig))
+
+    served = restart(4)
+    with Client(served.url) as page:
+        page.wait("places", lambda body: body["areKept"])
+        page.wait("robot", lambda body: body["driver"] and body["map"])
+        for name in ("sofa", "gone"):
+            give(page, "add_place", name=name, x=1, y=0.5)
+        give(page, "remove_place", name="gone")
+    served.stop()
+
+    served = restart(5)
+    with Client(served.url) as page:
+        assert names(page.wait("places", lambda body: body["areKept"])) == []
+    served.stop()
+
+    served = restart(4)
+    with Client(served.url) as page:
+        assert names(page.wait("places", lambda body: body["areKept"])) == ["sofa"]
+    assert json.loads(rig.call(Trigger, "get_places").message) == {"sofa": [1, 0.5, None]}
 
 
 def test_a_patrol_needs_no_page_and_ends_when_anyone_steps_in(rig, serve, tmp_path):

@@ -47,7 +47,7 @@ def test_places_zones_walls_and_a_patrol_by_touch_and_by_keys(rig, serve, open_p
     served, truth = serve(*console_arguments(rig)), start_in_room(rig, tmp_path)
     maps, zones = rig.record(OccupancyGrid, "map", LATCHED), rig.record(String, "zones", LATCHED)
     phone = open_page(served, phone=True)
-    expect(phone.get_by_text("Not kept in a file")).to_be_visible()
+    expect(phone.get_by_text("keeps them for this map")).to_be_visible()
     phone.get_by_label("Place name").fill("<i>dock</i>")
     press(phone, "Add at the robot")
     press(phone, "Place")

@@ -12,8 +12,8 @@ from zone_shapes import Sheet
 from gridpilot import save_map
 from gridpilot.costmap.drawn_zones import Zone
 from gridpilot.formats.masks import load_masks
-from gridpilot.ros.adapters.zones_server import BUILT_MAP, ZoneReport
-from gridpilot.ros.console.zone_memory import ZoneMemory, file_for
+from gridpilot.ros.adapters.zones_server import BUILT_MAP
+from gridpilot.ros.console.map_memory import MapMemory, file_for
 
 # isort: split
 from nav_msgs.msg import Odometry
@@ -121,26 +121,27 @@ def test_zones_survive_the_restart_of_any_process(rig, serve, tmp_path):
 
 def test_zones_are_recalled_only_for_the_map_that_they_were_drawn_on(tmp_path):
     file, zones = tmp_path / "new" / "zones.json", {"a": Zone(0, 0, 1, 1)}
-    memory = ZoneMemory(file)
-    memory.note(ZoneReport({}, {}, "flat/loaded", "first driver", False))
-    memory.note(ZoneReport(zones, {}, "flat/edited", "first driver", True))
-    memory.note(ZoneReport(zones, {}, "upstairs/loaded", "first driver", True))
-    memory.note(ZoneReport(zones | {"b": zones["a"]}, {}, BUILT_MAP, "second driver", True))
+    memory = MapMemory(file, Zone.checked)
+    memory.note("first driver", "flat/loaded", None)
+    memory.note("first driver", "flat/edited", zones)
+    memory.note("first driver", "upstairs/loaded", zones)
+    memory.note("second driver", BUILT_MAP, zones | {"b": zones["a"]})
     assert len(memory.recall(BUILT_MAP)) == 2
 
-    memory = ZoneMemory(file)
+    memory = MapMemory(file, Zone.checked)
     assert memory.recall("flat/loaded") == memory.recall("flat/edited") == zones
     assert [memory.recall(e) for e in ("flat/other", "upstairs/loaded", BUILT_MAP)] == [{}] * 3
     assert len(memory.latest) == 2
-    memory.note(ZoneReport({}, {}, "flat/loaded", "third driver", True))
-    assert ZoneMemory(file).recall("flat/edited") == {}
+    memory.note("third driver", "flat/loaded", {})
+    assert MapMemory(file, Zone.checked).recall("flat/edited") == {}
 
     file.write_text('[[["flat"], {"a": [0, 0]}]]')
-    memory = ZoneMemory(file)
+    memory = MapMemory(file, Zone.checked)
     assert "cannot be read" in memory.problem
-    memory.note(ZoneReport(zones, {}, "a/b", "c", True))
-    assert ZoneMemory(file).recall("a/b") == zones
+    memory.note("c", "a/b", zones)
+    assert MapMemory(file, Zone.checked).recall("a/b") == zones
     assert ["flat" in each.read_text() for each in sorted(file.parent.iterdir())] == [False, True]
-    assert file_for("/demo_12") is None and file_for("/") != file_for("/sim")
-    (blocked := ZoneMemory(file / "zones.json")).note(ZoneReport(zones, {}, "a/b", "c", True))
+    assert file_for("zones", "/demo_12") is None
+    assert file_for("zones", "/") != file_for("zones", "/sim")
+    (blocked := MapMemory(file / "zones.json", Zone.checked)).note("c", "a/b", zones)
     assert "cannot be kept" in blocked.problem and blocked.recall("a/b") == zones

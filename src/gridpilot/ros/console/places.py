@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,8 @@ from gridpilot.formats.places import check_new_name, clean_name, find_place
 from gridpilot.formats.places_file import places_text
 from gridpilot.geometry import Goal
 from gridpilot.grid.grid import BLOCKED_FROM
+from gridpilot.ros.adapters.zones_server import ZoneReport
+from gridpilot.ros.console.map_memory import MapMemory, file_for
 from gridpilot.ros.console.part import Part
 from gridpilot.ros.tools.remote_places import RemotePlaces
 from gridpilot.web.request import Request
@@ -30,12 +32,19 @@ LONGEST_TEXT = 1000  # characters, so that `clean_name` is what refuses a long n
 
 
 class Places(Part):
-    """The driver holds the places. Each request changes one, so two editors lose nothing."""
+    """The driver holds the places. Each request changes one, so two editors lose nothing.
+
+    If it has no file for them, they are remembered here, and given to the next driver of that map.
+    `report` says which driver and map there are now.
+    """
 
     NAME = "places"
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, report: Callable[[], ZoneReport | None]) -> None:
         super().__init__(console)
+        self._memory = MapMemory(file_for("places", self.client.node.get_namespace()), _goal_of)
+        self._report, self._driver = report, ""  # the last driver that was looked at
+        self._given: dict[str, Goal] | None = None  # what it held after our last change
         self._store, self._lock = RemotePlaces(self.client), threading.Lock()
         self._service = self.client.service(Trigger, "get_places")
         self.client.service(Trigger, "get_places_file")
@@ -51,29 +60,51 @@ class Places(Part):
         viewer.on("download_places", self._download)
 
     def _watch(self) -> None:
-        is_watched = self.robot.state and self._service.service_is_ready()
-        if is_watched:
+        is_new = (report := self._report()) and report.map and report.driver != self._driver
+        is_due = (self.robot.state or is_new) and self._service.service_is_ready()
+        if is_due:
             self._look()
-        self.client.closed.wait(LOOK_PERIOD if is_watched else LOOK_PERIOD / 10)
+        self.client.closed.wait(LOOK_PERIOD if is_due else LOOK_PERIOD / 10)
 
-    def _look(self) -> None:
+    def _look(self, has_changed: bool = False) -> None:
         with self._lock, suppress(NoAnswer):
-            file, places, problem = "", {}, ""
-            try:
-                places = self._store.read()
-            except BadInput as error:
-                problem = str(error)
+            file, places, problem, are_kept = "", {}, "", False
+            report = self._report()
             with suppress(BadInput):
                 file = os.path.basename(self._store.file())
+            try:
+                places = self._store.read()
+                if report and report.map and not file:
+                    places = self._keep(report, places, has_changed)
+                    problem, are_kept = self._memory.problem, self._memory.keeps(report.map)
+            except BadInput as error:
+                problem = str(error)
+            if report and report.map:
+                self._driver = report.driver
             listed = [{"name": name, **goal._asdict()} for name, goal in places.items()]
-            self.show(places=listed, file=file, problem=problem)
+            self.show(places=listed, file=file, areKept=are_kept, problem=problem)
+
+    def _keep(
+        self, report: ZoneReport, places: dict[str, Goal], has_changed: bool
+    ) -> dict[str, Goal]:
+        """Remember the places after a change. A new driver first gets those of its map back."""
+        if report.driver != self._driver:
+            self._given = None
+            for name, goal in self._memory.recall(report.map).items():
+                if name not in places:
+                    self._store.save(name, goal)
+                    places, has_changed = {**places, name: goal}, True
+        if has_changed:
+            self._given = places
+        self._memory.note(report.driver, report.map, self._given)
+        return places
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
         self.console.require_driver()
         with self._lock:
             yield
-        self._look()
+        self._look(has_changed=True)
 
     def _add(self, request: Request) -> dict[str, Any]:
         """With no x and y, where the robot stands."""
@@ -123,3 +154,7 @@ class Places(Part):
 
 def read_name(request: Request, field: str) -> str:
     return clean_name(request.text(field, LONGEST_TEXT))
+
+
+def _goal_of(numbers: list[float | None]) -> Goal:
+    return Goal(*(float(each) for each in numbers if each is not None))

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 
 def make_tasks(console: Console) -> list[Part]:
-    info = MapInfo(console.client, console.robot)
+    info, zones = MapInfo(console.client, console.robot), Zones(console)
     return [
-        Places(console),
+        Places(console, lambda: zones.report),
         Patrols(console),
-        Zones(console),
+        zones,
         Walls(console, info),
         Mapping(console, info),
     ]

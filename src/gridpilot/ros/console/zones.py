@@ -18,9 +18,9 @@ from gridpilot.formats.places import LONGEST_NAME
 from gridpilot.ros.adapters.mask_files import KEEPOUT, SPEED
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.state_report import DriverState
-from gridpilot.ros.adapters.zones_server import BUILT_MAP, ZoneReport
+from gridpilot.ros.adapters.zones_server import ZoneReport
+from gridpilot.ros.console.map_memory import MapMemory, file_for
 from gridpilot.ros.console.part import Part, zip_of
-from gridpilot.ros.console.zone_memory import ZoneMemory, file_for
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 
@@ -37,9 +37,8 @@ class Zones(Part):
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        file = file_for(self.client.node.get_namespace())
-        self._memory, self._has_file = ZoneMemory(file), file is not None
-        self._report: ZoneReport | None = None  # the latest
+        self._memory = MapMemory(file_for("zones", self.client.node.get_namespace()), Zone.checked)
+        self.report: ZoneReport | None = None  # the latest
         self._handled: ZoneReport | None = None
         self._lock, self._has_news = threading.RLock(), threading.Event()
         self.client.service(SetParameters, "set_zones")
@@ -54,7 +53,7 @@ class Zones(Part):
         viewer.on("download_zones", self._download)
 
     def _on_report(self, message: String) -> None:
-        self._report = ZoneReport.read(message)
+        self.report = ZoneReport.read(message)
         self._has_news.set()
 
     def _watch(self) -> None:
@@ -66,22 +65,22 @@ class Zones(Part):
     def _catch_up(self) -> None:
         """Remember the driver's zones, or give a driver that has just started those of its map."""
         with self._lock:
-            if not (report := self._report) or report is self._handled:
+            if not (report := self.report) or report is self._handled:
                 return
-            self._memory.note(report)
+            self._memory.note(report.driver, report.map, report.drawn if report.is_edited else None)
             is_new = report.map and not report.is_edited
             if is_new and (zones := self._memory.recall(report.map)):
                 with suppress(BadInput):  # the page then offers them, and shows why they fail
                     self._set(zones)
                     self.client.node.get_logger().info(f"zones drawn earlier: {', '.join(zones)}")
             self._handled = report
-            if report is self._report:
+            if report is self.report:
                 self.show(
                     zones=[{"name": name, **each._asdict()} for name, each in report.drawn.items()],
                     keepoutSource=report.given.get(KEEPOUT),
                     speedSource=report.given.get(SPEED),
                     earlier=len(self._memory.latest) if is_new else 0,
-                    areKept=self._has_file and report.map != BUILT_MAP,
+                    areKept=self._memory.keeps(report.map),
                     problem=self._memory.problem,
                 )
 
@@ -101,7 +100,7 @@ class Zones(Part):
                 raise BadInput(result.reason)
 
         def is_in_force() -> bool:
-            drawn = self._report.drawn if self._report else {}
+            drawn = self.report.drawn if self.report else {}
             return all(drawn.get(name) == zone for name, zone in changes.items())
 
         if not self.client.wait(is_in_force, CONFIRM_WAIT):
@@ -111,9 +110,9 @@ class Zones(Part):
         """The zones in force, with those that a new driver was owed."""
         self.console.require_driver()
         self._catch_up()
-        if not (self._report and self._report.map):
+        if not (self.report and self.report.map):
             raise GridpilotError("there is no map yet")
-        return self._report.drawn
+        return self.report.drawn
 
     def _add(self, request: Request) -> dict[str, Any]:
         """With no `percent` it is a keep-out zone."""

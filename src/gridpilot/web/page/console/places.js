@@ -5,8 +5,8 @@ import { command } from "./commands.js";
 import { fetchFile, iconButton, item, Removed, refill, withOptions } from "./task_parts.js";
 
 const NO_FILE =
-  "These places are not kept in a file, so they go when the robot's driver stops. " +
-  "Download them, and start it with `--places places.yaml`.";
+  "Places in a demo, or on a map that is still being built, last only for this run. " +
+  "Download them, and give the robot `--places places.yaml`.";
 
 export function nameInput(properties) {
   return el("input", { type: "text", maxLength: 100, autocomplete: "off", ...properties });
@@ -54,11 +54,11 @@ export class Places extends EventTarget {
     return this.all.some((place) => place.name === name);
   }
 
-  #take({ places, file, problem }) {
+  #take({ places, file, areKept, problem }) {
     this.all = places;
     this.#name.placeholder = this.unusedName;
-    const isAtRisk = file === "" && places.length > 0;
-    const keeping = file ? `Kept in ${file}.` : file === "" && "Not kept in a file.";
+    const isAtRisk = file === "" && !areKept && places.length > 0;
+    const keeping = file ? `Kept in ${file}.` : areKept && "The console keeps them for this map.";
     fill(this.#note, problem || (isAtRisk ? withOptions(NO_FILE) : keeping));
     this.#note.classList.toggle("caution", Boolean(problem) || isAtRisk);
     this.#download.parentElement.hidden = !places.length;
