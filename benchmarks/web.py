@@ -95,9 +95,18 @@ def first_picture(browser, data):
                 began = time.time()
                 with serving(*(data / each for each in words)) as served:
                     page.goto(served.url, wait_until="commit")
+                    time.sleep(2)  # the page notes the time itself; asking it now would delay it
                     shown = page.wait_for_function(MARK, arg="picture", polling=100).json_value()
                     seconds.append((page.evaluate("performance.timeOrigin") + shown) / 1e3 - began)
         row(f"From the command to the first picture, {name}", spread(seconds), "1000 ms")
+
+
+def spot_of(page, cell, shape):
+    """Where a cell of a square maze is in the window. The page rounds its canvas's size."""
+    box = page.locator("#stage canvas").first.bounding_box()
+    size = np.round([box["width"], box["height"]])
+    offset = (cell + 0.5 - np.array(shape) / 2)[::-1] * (size.min() - 2 * MARGIN) / shape[0]
+    return (np.array([box["x"], box["y"]]) + size / 2 + offset).tolist()
 
 
 def wall_to_route(browser, data):
@@ -109,21 +118,20 @@ def wall_to_route(browser, data):
             for _ in range(searches - 1):
                 press(page, "Add a search")
             settle(page)
-            box = page.locator("#stage canvas").first.bounding_box()
-            scale = (min(box["width"], box["height"]) - 2 * MARGIN) / max(grid.shape)
-            middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
             while len(seconds) < 40:
-                cell = rng.choice(gridpilot.Planner(grid).plan(grid.start, grid.goals).cells[9:-9])
+                route = gridpilot.Planner(grid).plan(grid.start, grid.goals)
+                cell = rng.choice(route.cells[30:-30])  # nearer a mark, a press would pick that up
                 walled = replace(grid, occupancy=grid.occupancy.copy())
                 walled.occupancy[tuple(cell)] = 100
                 try:
                     moves = gridpilot.Planner(walled).plan(grid.start, grid.goals).moves
                 except gridpilot.NoPath:
                     continue
-                grid, offset = walled, (cell + 0.5 - np.array(grid.shape) / 2)[::-1] * scale
-                page.mouse.move(*(middle + offset).tolist())
+                grid = walled
+                page.mouse.move(*spot_of(page, cell, grid.shape))
                 page.wait_for_timeout(150)
                 page.mouse.down()
+                time.sleep(0.3)
                 page.wait_for_function(NEW_ROUTE, polling=100)
                 seconds.append((page.evaluate(MARK, "route") - page.evaluate("pressed_at")) / 1e3)
                 page.mouse.up()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -68,10 +70,13 @@ def command(host: str, port: int | None, ros_args: list[str], **options: Any) ->
     COMMAND is a program for the mms simulator, which the page replays. With --console,
     `--ros-args ...` goes to the console's node. Ctrl-C ends the server.
     """
+    access = Access(host, port)
+    with ThreadPoolExecutor(1) as meanwhile:  # aiohttp takes long to import, and a map to load
+        meanwhile.submit(importlib.import_module, "aiohttp.web")
+        service = _service(ros_args, options)
     from gridpilot.web.server import Server
 
-    access = Access(host, port)
-    server = Server(_service(ros_args, options), access)
+    server = Server(service, access)
     if options["until_stdin_closes"]:
         threading.Thread(target=_stop_with_parent, args=(server,), daemon=True).start()
     server.run(lambda: _announce(access, options))
