@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,16 +70,29 @@ def command(host: str, port: int | None, ros_args: list[str], **options: Any) ->
     COMMAND is a program for the mms simulator, which the page replays. With --console,
     `--ros-args ...` goes to the console's node. Ctrl-C ends the server.
     """
-    access = Access(host, port)
-    with ThreadPoolExecutor(1) as meanwhile:  # aiohttp takes long to import, and a map to load
-        meanwhile.submit(importlib.import_module, "aiohttp.web")
-        service = _service(ros_args, options)
-    from gridpilot.web.server import Server
+    with _without_certificates():
+        from gridpilot.web.server import Server
 
-    server = Server(service, access)
+    access = Access(host, port)
+    server = Server(_service(ros_args, options), access)
     if options["until_stdin_closes"]:
         threading.Thread(target=_stop_with_parent, args=(server,), daemon=True).start()
     server.run(lambda: _announce(access, options))
+
+
+@contextmanager
+def _without_certificates() -> Iterator[None]:
+    """Importing aiohttp loads every root certificate, for a client that a server never uses.
+
+    That would be a sixth of our start-up.
+    """
+    before = os.environ.copy()
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        yield
+    finally:
+        del os.environ["SSL_CERT_FILE"]
+        os.environ.update(before)
 
 
 def _service(ros_args: list[str], options: dict[str, Any]) -> Service:

@@ -18,6 +18,10 @@ from gridpilot.web.service import Service
 
 PAGE = Path(__file__).parent / "page"
 CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+FIRST_NEEDED = {
+    "workbench": ("core/", "workbench/", "search/"),
+    "console": ("core/", "console/", "scene/"),
+}
 MOST_BYTES = {"workbench": 64_000_000, "console": 1_000_000}  # in one message from the page
 MOST_VIEWERS = 64
 TRY_AGAIN_LATER = 1013  # WebSocket's code for a server that is full
@@ -90,7 +94,11 @@ class Server:
 
     async def _index(self, request: web.Request) -> web.Response:
         page = (PAGE / "index.html").read_text(encoding="utf-8")
-        text = page.replace("{mode}", self._service.mode)
+        # Named at once, the modules need not be found one import after another.
+        first = FIRST_NEEDED[mode := self._service.mode]
+        modules = (name for name in self._files if name.startswith(first) and name.endswith(".js"))
+        links = "".join(f'<link rel="modulepreload" href="{name}">' for name in modules)
+        text = page.replace("{mode}", mode).replace("<!-- modules -->", links)
         response = web.Response(text=text, content_type="text/html", headers=HEADERS)
         if token := self._access.token:
             response.set_cookie(self._cookie, token, max_age=YEAR, httponly=True, samesite="Lax")
