@@ -24,7 +24,6 @@ PAGE_REMEDIES = {
     Failure.OBSTACLE: "Open the door or clear the way.",
 }
 PAGE_REASONS: dict[Failure | None, str] = {
-    Failure.PAUSED: "paused",
     Failure.CANCEL_REQUESTED: "the robot was told to stop",
 }
 INPUT_TITLES = {"cmd_vel": "The robot cannot drive", "scan": "The lidar is not working"}

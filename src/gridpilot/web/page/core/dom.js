@@ -147,7 +147,8 @@ export function notify(message, kind = "info") {
     el("span", {}, text),
     button("Dismiss", dismiss, { icon: "close", iconOnly: true, class: "quiet" }),
   );
-  const others = [...notices.children].filter((each) => each.textContent !== text);
+  // Only errors pile up, so that notices do not bury a phone's controls.
+  const others = [...notices.querySelectorAll(".error")].filter((old) => old.textContent !== text);
   notices.replaceChildren(...others.slice(1 - MOST_NOTICES), notice);
   setTimeout(dismiss, NOTICE_TIME[kind] + 30 * text.length);
 }

@@ -46,7 +46,8 @@ export class Words {
   legend = el("ul", { class: "scene-legend", "aria-label": "Key to the map" });
   #listed = "";
 
-  showStatus({ state = "", reason = "", remaining = 0 }) {
+  showStatus({ state = "", reason = "", remaining = 0, code = "" }) {
+    if (code === "paused") [state, reason] = ["paused", ""]; // which the navigator calls blocked
     if (state !== this.status.dataset.state) {
       this.status.dataset.state = state;
       fill(this.#state, state && icon(ICONS[state] ?? "start"), capitalised(state));
