@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from systems import posix_only
 from web_support import COMMAND, WAIT, Client, Refused, Served
 
 from gridpilot import BadInput, Grid, generate_maze, load_map, save_map
@@ -192,6 +193,7 @@ def test_a_reading_that_takes_too_long_is_stopped():
     assert reply["problem"] == "a.txt: reading it took too long"
 
 
+@posix_only("SIGTERM")
 def test_a_server_that_ends_leaves_no_reader_behind(serve, tmp_path):
     served = serve(env=os.environ | {"TMPDIR": str(tmp_path)})
     with Client(served.url) as client:
@@ -319,7 +321,8 @@ def test_a_download_comes_back_the_same_or_says_what_it_changes(read, name, suff
 def test_a_download_is_the_file_that_convert_writes(client, tmp_path, suffix):
     client.request("maze.set", **client.request("maze.shipped", name="contest")["maze"])
     run("convert", "contest", path := tmp_path / f"a.{suffix}")
-    assert bytes(client.request("maze.download", format=suffix)["data"]) == path.read_bytes()
+    data = bytes(client.request("maze.download", format=suffix)["data"])
+    assert data.splitlines() == path.read_bytes().splitlines()  # Windows ends lines its own way
 
 
 def test_two_maps_never_share_the_name_of_an_image(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from systems import posix_only
 from web_support import Client, Refused
 
 sys.path.append(str(Path(__file__).parents[1] / "mouse"))
@@ -89,7 +90,9 @@ def test_stop_ends_the_program_and_keeps_what_it_did(serve, maze, program, tmp_p
         assert survivors(tmp_path / "pids") == []
 
 
-@pytest.mark.parametrize("end", ["run again", "leave", "terminate", "kill"])
+@pytest.mark.parametrize(
+    "end", ["run again", "leave", pytest.param("terminate", marks=posix_only("SIGTERM")), "kill"]
+)
 def test_no_process_outlives_its_run_its_page_or_the_server(serve, maze, end, tmp_path):
     served = serve(maze, "--", *HANGS, cwd=tmp_path)
     with Client(served.url) as page:

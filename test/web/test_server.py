@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from systems import linux_only, posix_only
 from web_support import COMMAND, WAIT, Client, Refused, Served
 
 from gridpilot.web import server as limits
@@ -50,6 +51,7 @@ def until(condition):
         time.sleep(0.02)
 
 
+@linux_only("the list of another process's sockets")
 def test_by_default_it_listens_on_loopback_alone(echo):
     sockets = [each for each in psutil.net_connections() if each.pid == echo.process.pid]
     assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
@@ -226,7 +228,7 @@ def test_pages_that_leave_are_forgotten_and_too_many_are_turned_away(serve):
         until(lambda: first.request("viewers")["count"] == 1)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@posix_only("signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "stdin"])
 def test_it_ends_in_order_even_with_a_frozen_page(serve, how):
     served = serve("--until-stdin-closes", command=ECHO, stdin=subprocess.PIPE)

@@ -103,5 +103,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BrokenPipeError, EOFError):  # the server has gone
+    except (OSError, EOFError):  # the server has gone, and its pipe with it
         os._exit(0)
