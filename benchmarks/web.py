@@ -248,7 +248,7 @@ def command_gaps(browser, data):
 
 
 def joystick(browser, data):
-    """From the moment that the link stalls, or the tab is hidden, to the first slower command."""
+    """From the moment that the link stalls, or the tab is hidden, to the driver's zero."""
     hide = """Object.defineProperty(document, "hidden", {value: true, configurable: true});
         document.dispatchEvent(new Event("visibilitychange"))"""
     seconds = {"a stalled link": [], "a cut link": [], "a hidden tab": []}
@@ -263,18 +263,15 @@ def joystick(browser, data):
                 page.keyboard.down("w")
                 until(lambda: base.velocity[0] > 0.2)
                 page.wait_for_timeout(300)
-                began, speed = time.monotonic(), base.velocity[0]
+                began = time.monotonic()
                 event()
-                until(lambda speed=speed: base.velocity[0] < speed - 0.001)
-                braking = time.monotonic() - began
                 until(lambda: base.velocity == STILL)
-                seconds[name].append((braking, time.monotonic() - began))
+                seconds[name].append(time.monotonic() - began)
                 page.keyboard.up("w")
                 wire.heal()
                 page.evaluate("delete document.hidden")
     for name, each in seconds.items():
-        braking, standing = (1e3 * max(column) for column in zip(*each, strict=True))
-        measured = f"at worst, brakes after {braking:.0f} ms and stands after {standing:.0f} ms"
+        measured = f"zero on `cmd_vel` after {1e3 * max(each):.0f} ms at worst"
         row(f"The joystick, at top speed, and {name}", measured, "300 ms")
 
 
