@@ -14,8 +14,9 @@ import {
   setChoices,
 } from "../core/dom.js";
 import { socket } from "../core/socket.js";
+import { counted } from "../core/words.js";
 import { command } from "./commands.js";
-import { iconButton, item, plural, refill } from "./task_parts.js";
+import { iconButton, item, refill } from "./task_parts.js";
 
 const MOST_STOPS = 100;
 const EARLIER = "M6 14l6-6 6 6";
@@ -106,7 +107,7 @@ export class Patrol {
     this.#news = news;
     const words = describe(news);
     if (words !== this.#progress.textContent) fill(this.#progress, words);
-    const misses = `Missed ${plural(news.missed, "stop")}. The last was ${news.lastMiss}.`;
+    const misses = `Missed ${counted(news.missed, "stop")}. The last was ${news.lastMiss}.`;
     fill(this.#misses, this.#isRunning && news.missed > 0 && misses);
     fill(this.headline, this.#isRunning && [el("b", {}, "Patrol"), ` ${words}`]);
     if (news.state !== before.state || news.stop !== before.stop) this.#showStops();
@@ -151,9 +152,9 @@ export class Patrol {
 
 function describe({ state, reason, stops, stop, lap, laps, wait, reached }) {
   if (state === "none") return "";
-  if (state === "arrived") return `Patrol finished: ${plural(laps, "lap")}, every stop reached.`;
+  if (state === "arrived") return `Patrol finished: ${counted(laps, "lap")}, every stop reached.`;
   if (state === "cancelled" || state === "failed") {
-    return `Patrol ended after ${plural(reached, "stop")}: ${reason}.`;
+    return `Patrol ended after ${counted(reached, "stop")}: ${reason}.`;
   }
   const doing = state === "waiting" ? `waiting ${wait} s at` : "going to";
   const round = laps ? `Lap ${lap} of ${laps}` : `Lap ${lap}, endless`;

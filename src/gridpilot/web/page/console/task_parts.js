@@ -5,10 +5,6 @@ import { colour } from "../core/theme.js";
 
 const LONGEST_LABEL = 24; // characters on the map; the panel has the whole name
 
-export function plural(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Words in which each `--option` is set as code, so that no line breaks inside it. */
 export function withOptions(text) {
   return text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));

@@ -2,8 +2,8 @@
 import { button, el, notify, recall, remember, shortcut } from "../core/dom.js";
 import { latestOnly, socket } from "../core/socket.js";
 import { colour } from "../core/theme.js";
+import { counted } from "../core/words.js";
 import { command } from "./commands.js";
-import { plural } from "./task_parts.js";
 
 const MOST_POINTS = 5000; // of a stroke
 const PUBLISHED = "The edited map is published. Save it to keep it after a restart.";
@@ -122,7 +122,9 @@ export class WallEditor {
     this.#buttons.hidden = Boolean(reason);
     this.#undo.disabled = !(count || canUndo);
     this.#discard.disabled = this.#publish.disabled = !count;
-    const draft = count ? `${plural(count, "edit")} not yet published.` : "The robot has this map.";
+    const draft = count
+      ? `${counted(count, "edit")} not yet published.`
+      : "The robot has this map.";
     this.#words.textContent = reason || draft;
     this.#words.className = reason || count ? "hint caution" : "hint";
     this.#stage.redraw();

@@ -4,9 +4,10 @@ import { addView, showView } from "../core/layout.js";
 import { Player } from "../core/player.js";
 import { socket } from "../core/socket.js";
 import { Stage } from "../core/stage.js";
+import { counted, sentence } from "../core/words.js";
 import { Board } from "./board.js";
 import { Replay } from "./replay.js";
-import { counted, describeStep, key, sentence, showFigures } from "./report.js";
+import { describeStep, key, showFigures } from "./report.js";
 
 const REST = 250; // ms without an edit, after which the mouse runs again
 const [SLOWEST, LONGEST] = [12, 30]; // a replay's moves a second, and its seconds

@@ -1,5 +1,6 @@
 // A run in words: where the mouse is, the figures of `gridpilot mouse`, and the key to the picture.
 import { el, fill, hint } from "../core/dom.js";
+import { counted } from "../core/words.js";
 import { nameOf } from "./colours.js";
 import { keyOf } from "./replay.js";
 
@@ -24,9 +25,6 @@ const KEY = {
 };
 
 export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun, plural = `${noun}s`) =>
-  `${number(count)} ${count === 1 ? noun : plural}`;
-export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 /** Such as "Moved to cell 3, 4, facing east. 12 walls marked, 0 crashes." Cells are as in mms. */
 export function describeStep({ replay, mouse, mistakes }) {

@@ -1,6 +1,7 @@
 // A scene in words: the state and its reason, the robot's place, and a key to the drawing.
 import { el, fill } from "../core/dom.js";
 import { icon } from "../core/icons.js";
+import { capitalised } from "../core/words.js";
 
 const WAITING = "M12 3a9 9 0 1 0 0 18a9 9 0 1 0 0-18M12 7v5l3 3";
 const ICONS = {
@@ -77,10 +78,6 @@ export class Words {
     const item = ([name, label]) => el("li", {}, el("span", { class: `swatch-${name}` }), label);
     fill(this.legend, entries.map(item));
   }
-}
-
-function capitalised(text) {
-  return text.replace(/^[a-z](?=[a-z]*(\s|$))/, (first) => first.toUpperCase()); // not cmd_vel
 }
 
 /** A screen reader says a status again even if the new text is the same. */

@@ -1,6 +1,6 @@
 // The controls for one search's settings. Only those that its algorithm takes are shown.
 import { checkbox, el, field, select } from "../core/dom.js";
-import { capitalised } from "./words.js";
+import { capitalised } from "../core/words.js";
 
 const DEFAULTS = {
   algorithm: "bfs",

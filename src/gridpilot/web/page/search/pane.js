@@ -1,19 +1,12 @@
 // One of the searches that stand side by side: its picture on the stage, and its card in the panel.
 import { button, el, fill, hint, section } from "../core/dom.js";
 import { Stage } from "../core/stage.js";
+import { capitalised, counted, sentence } from "../core/words.js";
 import { Form } from "./form.js";
 import { boxToNumber, drawCells, drawCurrent, drawPath, drawValues } from "./layers.js";
 import { containerName, facts, Queue, remarks } from "./report.js";
 import { Search } from "./search.js";
-import {
-  capitalised,
-  cellText,
-  costText,
-  countText,
-  longCostText,
-  outcomeText,
-  sentence,
-} from "./words.js";
+import { cellText, costText, longCostText, outcomeText } from "./words.js";
 
 const MOST_IN_STRIP = 12;
 const GONE = "The replay was dropped, to leave memory for other searches.";
@@ -110,9 +103,9 @@ export class Pane {
     const counts = [
       isOver && (result.refusal ? sentence(result.refusal) : outcomeText(result)),
       result && !isOver && !workings && !isGone && "Ready",
-      explored && `${countText(explored)} explored`,
+      explored && `${counted(explored)} explored`,
       !isOver && workings?.current && `cost ${longCostText(workings.current.g)}`,
-      !isOver && Number.isInteger(workings?.limit) && `limit ${countText(workings.limit)}`,
+      !isOver && Number.isInteger(workings?.limit) && `limit ${counted(workings.limit)}`,
     ];
     this.#status.textContent = counts.filter(Boolean).join(" · ");
     this.#status.classList.toggle("bad", Boolean(isOver && !result.found));
@@ -120,7 +113,7 @@ export class Pane {
     const entry = ({ cell, f }) =>
       el("span", {}, cellText(cell), f !== null && el("b", {}, ` ${costText(f)}`));
     const name = containerName(result);
-    const heading = name && el("strong", {}, `${name} of ${countText(workings?.waiting ?? 0)}`);
+    const heading = name && el("strong", {}, `${name} of ${counted(workings?.waiting ?? 0)}`);
     const entries = workings?.next?.slice(0, MOST_IN_STRIP).map(entry) ?? [];
     const brief =
       entries.length > 0 && el("strong", { class: "brief" }, capitalised(name.split(" ").at(-1)));

@@ -1,15 +1,7 @@
 // A search's result, and the queue or stack at the step that is shown, as text for the panel.
 import { el, fill, hint } from "../core/dom.js";
-import {
-  capitalised,
-  cellText,
-  costText,
-  countText,
-  longCostText,
-  outcomeText,
-  sentence,
-  stepText,
-} from "./words.js";
+import { capitalised, counted, sentence } from "../core/words.js";
+import { cellText, costText, longCostText, outcomeText, stepText } from "./words.js";
 
 const ROWS_IN_SIGHT = 7;
 const STILL = 200; // ms
@@ -32,12 +24,12 @@ function factsOf(result) {
   const known = (value, format) => ((value ?? null) === null ? "–" : format(value));
   const hasFrontier = result?.frontier_kind || result?.container;
   return [
-    ["Moves", known(result?.moves, countText)],
+    ["Moves", known(result?.moves, counted)],
     ["Cost", known(result?.cost, longCostText)],
-    ["Explored", known(result?.explored, countText)],
+    ["Explored", known(result?.explored, counted)],
     [
       result?.deepest_stack ? "Deepest stack" : "Largest frontier",
-      known(hasFrontier ? result.largest_frontier : null, countText),
+      known(hasFrontier ? result.largest_frontier : null, counted),
     ],
   ];
 }
@@ -124,14 +116,14 @@ export class Queue {
     if (!result?.container) return;
     const [name, { waiting = 0, next = [] }] = [containerName(result), workings ?? {}];
     const order = el("span", { class: "hint" }, `, ${result.container.order}`);
-    fill(this.#heading, el("strong", {}, name), ` of ${countText(waiting)}`, order);
+    fill(this.#heading, el("strong", {}, name), ` of ${counted(waiting)}`, order);
     this.#list.setAttribute("aria-label", `${name} entries`);
     if (!this.details.open) return;
     const columns = result.has_heuristic ? ["g", "h", "f"] : ["g"];
     const row = (entry) => [cellText(entry.cell), ...columns.map((key) => costText(entry[key]))];
     const list = (entries) => {
       const more = waiting - entries.length;
-      const after = more ? `and ${countText(more)} more` : !waiting && "Empty";
+      const after = more ? `and ${counted(more)} more` : !waiting && "Empty";
       fill(this.#list, table(name, ["Cell", ...columns], entries.map(row)), after && hint(after));
     };
     // Laying out rows takes time, so those out of sight wait until the replay stands still.

@@ -155,7 +155,7 @@ export class Search {
     if (this.isGone && !this.isAtEnd) this.#show(null);
     this.#onChange();
     const took = performance.now() - began;
-    if (took > SLOW_ANSWER) await new Promise((done) => setTimeout(done, Math.min(took, 200)));
+    if (took > SLOW_ANSWER) await new Promise((done) => setTimeout(done, Math.min(3 * took, 300)));
   });
 
   /** The reply, or null if there is none or the search has changed meanwhile. */

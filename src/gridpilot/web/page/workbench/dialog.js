@@ -1,5 +1,6 @@
 // A form in front of the page. Escape, or its Close button, takes it away.
 import { button, el, fill } from "../core/dom.js";
+import { sentence } from "../core/words.js";
 
 export class Dialog {
   #title = el("h2");
@@ -44,10 +45,4 @@ export class Dialog {
   close() {
     this.#element.close();
   }
-}
-
-/** One of the server's remarks, with a capital and a full stop. A file's name keeps its case. */
-export function sentence(text) {
-  const capitalised = text.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
-  return /[.?]$/.test(text) ? capitalised : `${capitalised}.`;
 }

@@ -1,7 +1,8 @@
 // The dialog that saves the maze, and says first what each format would change.
 import { button, download, el, hint, notify } from "../core/dom.js";
 import { socket } from "../core/socket.js";
-import { Dialog, sentence } from "./dialog.js";
+import { sentence } from "../core/words.js";
+import { Dialog } from "./dialog.js";
 
 /** Returns the function that shows it. */
 export function downloadDialog(maze) {

@@ -1,5 +1,4 @@
 // This tab's work: the mazes that it has opened, their edits, and undo and redo through both.
-
 import { newKey } from "./store.js";
 
 const TAB = "gridpilot.tab";

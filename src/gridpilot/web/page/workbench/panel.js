@@ -14,7 +14,7 @@ import {
   shortcut,
 } from "../core/dom.js";
 import { socket } from "../core/socket.js";
-import { sentence } from "./dialog.js";
+import { sentence } from "../core/words.js";
 import { downloadDialog } from "./downloads.js";
 import { readCells, writeCells } from "./marks.js";
 import { NO_CELLS } from "./maze.js";

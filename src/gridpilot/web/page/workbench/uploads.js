@@ -1,7 +1,8 @@
 // Opens the files that are dropped on the page or chosen, and asks what the reader cannot tell.
 import { button, checkbox, el, field, hint, notify, row, select } from "../core/dom.js";
 import { socket } from "../core/socket.js";
-import { Dialog, sentence } from "./dialog.js";
+import { sentence } from "../core/words.js";
+import { Dialog } from "./dialog.js";
 
 const PICTURE_LEGENDS = [
   ["", "Work it out"],
