@@ -18,8 +18,8 @@ from gridpilot.web.service import Service
 
 PAGE = Path(__file__).parent / "page"
 CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-FIRST_NEEDED = {
-    "workbench": ("core/", "workbench/", "search/"),
+FOLDERS = {
+    "workbench": ("core/", "workbench/", "search/", "drive/", "scene/", "mouse/"),
     "console": ("core/", "console/", "scene/"),
 }
 MOST_BYTES = {"workbench": 64_000_000, "console": 1_000_000}  # in one message from the page
@@ -95,8 +95,8 @@ class Server:
     async def _index(self, request: web.Request) -> web.Response:
         page = (PAGE / "index.html").read_text(encoding="utf-8")
         # Named at once, the modules need not be found one import after another.
-        first = FIRST_NEEDED[mode := self._service.mode]
-        modules = (name for name in self._files if name.startswith(first) and name.endswith(".js"))
+        folders = FOLDERS[mode := self._service.mode]
+        modules = (n for n in self._files if n.startswith(folders) and n.endswith(".js"))
         links = "".join(f'<link rel="modulepreload" href="{name}">' for name in modules)
         text = page.replace("{mode}", mode).replace("<!-- modules -->", links)
         response = web.Response(text=text, content_type="text/html", headers=HEADERS)
