@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -34,13 +33,11 @@ class RobotView:
 
     Attributes:
         frame: the map's.
-        on_map: each is called with every new map, on the ROS thread.
         verdicts: what the driver last said of each of its inputs.
     """
 
     def __init__(self, client: ConsoleClient) -> None:
         self.frame = MAP_FRAME
-        self.on_map: list[Callable[[Grid], None]] = []
         self.verdicts: dict[str, Verdict] = {}
         self.path = self.obstacles = self._scan = NOWHERE
         self._client = client
@@ -156,8 +153,6 @@ class RobotView:
     def _on_map(self, message: OccupancyGrid) -> None:
         grid = messages.read_map(message)
         self._grids["map"], self.frame = grid, messages.frame_of(message) or MAP_FRAME
-        for listener in self.on_map:
-            listener(grid)
 
     def _on_mask(self, name: str, message: OccupancyGrid) -> None:
         if (mask := read_mask(message)) is NO_ZONES:

@@ -4,9 +4,9 @@ import { colour } from "../core/theme.js";
 import { inPixelsAt } from "../scene/marks.js";
 import { command } from "./commands.js";
 import { nameInput } from "./places.js";
+import { draggedPose } from "./pose_tools.js";
 import { drawLabel } from "./task_parts.js";
 
-const LEAST_DRAG = 14; // px; a shorter one is a tap, which names no heading
 const PIN = new Path2D(
   "M0 0L-6-10a7.5 7.5 0 1 1 12 0zM-2.5-14.5a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
 );
@@ -73,9 +73,7 @@ export class PlaceTool {
   }
 
   move(point) {
-    const [{ x, y }, to] = [this.#spot, this.#scene.toMetres(point)];
-    const isDrag = Math.hypot(to.x - x, to.y - y) > LEAST_DRAG * this.#stage.pixel;
-    this.#pick({ x, y, yaw: isDrag ? Math.atan2(to.y - y, to.x - x) : null });
+    this.#pick(draggedPose(this.#spot, this.#scene.toMetres(point), this.#stage.pixel));
   }
 
   up(point) {

@@ -6,6 +6,12 @@ import { robot } from "./robot.js";
 
 const LEAST_DRAG = 14; // px; a shorter one is a tap, which names no heading
 
+/** The place {x, y} with the heading of a drag from it to `to`. `pixel` is in metres too. */
+export function draggedPose({ x, y }, to, pixel) {
+  const isDrag = Math.hypot(to.x - x, to.y - y) > LEAST_DRAG * pixel;
+  return { x, y, yaw: isDrag ? Math.atan2(to.y - y, to.x - x) : null };
+}
+
 /** A stage's tool. A tap gives a place, and a drag from it the heading too. */
 class PoseTool {
   #stage;
@@ -26,9 +32,7 @@ class PoseTool {
   }
 
   move(point) {
-    const [{ x, y }, to] = [this.#pose, this.#scene.toMetres(point)];
-    const isDrag = Math.hypot(to.x - x, to.y - y) > LEAST_DRAG * this.#stage.pixel;
-    this.#show({ x, y, yaw: isDrag ? Math.atan2(to.y - y, to.x - x) : null });
+    this.#show(draggedPose(this.#pose, this.#scene.toMetres(point), this.#stage.pixel));
   }
 
   up(point) {
