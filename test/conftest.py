@@ -37,3 +37,15 @@ def pytest_terminal_summary(terminalreporter):
             "to them, and of Gazebo.",
             yellow=True,
         )
+
+
+@pytest.fixture
+def rig():
+    """Real nodes. A test module that wants this has already imported from ros/rig.py."""
+    from rig import Rig
+
+    with Rig() as made:
+        yield made
+    for program in made.programs:
+        print(program.output)
+        assert not (program.sound and "Traceback" in program.output)

@@ -1,7 +1,4 @@
-"""Real nodes for the console's tests, confined as those in test/ros are.
-
-A test module imports the fixture by name: `from console_support import rig as rig`.
-"""
+"""Real nodes for the console's tests, confined as those in test/ros are."""
 
 import socket
 import sys
@@ -9,25 +6,14 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
 sys.path.append(str(Path(__file__).parents[1] / "ros"))
 
-from rig import Base, Rig, room, until
+from rig import Base, room, until
 
 # isort: split
 from geometry_msgs.msg import PoseStamped
 
 HOMES = Path(__file__).parents[1] / "homes"
-
-
-@pytest.fixture
-def rig():
-    with Rig() as made:
-        yield made
-    for program in made.programs:
-        print(program.output)
-        assert not (program.sound and "Traceback" in program.output)
 
 
 def console_arguments(rig):

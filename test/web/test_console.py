@@ -16,7 +16,6 @@ from console_support import (
     start_base,
     start_robot,
 )
-from console_support import rig as rig
 from rig import BEST_EFFORT, LATCHED, STILL, Base, map_of, room, until, value_of
 from web_support import Client, Refused
 

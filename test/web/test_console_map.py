@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from console_support import console_arguments, give, start_robot
-from console_support import rig as rig
 from rig import LATCHED, map_of, own_file, room, until
 from task_support import RADIUS, gaps, track, unzip
 from web_support import Client, Refused

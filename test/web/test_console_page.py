@@ -4,7 +4,6 @@ import math
 
 import pytest
 from console_support import Wire, console_arguments, start_base
-from console_support import rig as rig
 from rig import STILL, until
 
 # isort: split

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from console_support import console_arguments, give
-from console_support import rig as rig
 from rig import own_file, until
 from task_support import room_file, start_in_room, track
 from web_support import Client, Refused

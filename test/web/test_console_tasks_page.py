@@ -6,7 +6,6 @@ import re
 import numpy as np
 import pytest
 from console_support import console_arguments
-from console_support import rig as rig
 from rig import LATCHED, until
 from task_support import RADIUS, gaps, start_in_room, track, unzip
 

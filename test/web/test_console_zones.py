@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from console_support import console_arguments, give, scene_part
-from console_support import rig as rig
 from rig import LATCHED, map_of, points_of, pose_at, until
 from task_support import RADIUS, gaps, room_file, start_in_room, track, unzip
 from web_support import Client, Refused

@@ -9,7 +9,6 @@ import socket
 import psutil
 import pytest
 from console_support import HOMES
-from console_support import rig as rig
 from rig import Rig, until
 from web_option_support import address_of, console_of, has_ended, send_goal
 from web_option_support import start as start
