@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
-from console_support import console_arguments, give
+from console_support import console_arguments, give, scene_part
 from rig import own_file, until
 from task_support import room_file, start_in_room, track
 from web_support import Client, Refused
@@ -19,11 +19,18 @@ def names(body):
     return [each["name"] for each in body["places"]]
 
 
+def wait_for_robot(page):
+    """The places may be listed before the console has heard the driver's state and the map."""
+    page.wait("robot", lambda body: body["driver"] and body["map"])
+    until(lambda: scene_part(page, "robot"))
+
+
 def test_two_editors_share_the_drivers_file_and_lose_nothing(rig, serve, tmp_path):
     file = own_file(tmp_path, "mine.yaml", "dock: [0, 0]  # mind the cable\n")
     served, truth = serve(*console_arguments(rig)), start_in_room(rig, tmp_path, "--places", file)
     with Client(served.url) as one, Client(served.url) as two:
         assert one.wait("places")["file"] == "mine.yaml"
+        wait_for_robot(one)
 
         def add_four(page, stem):
             for number in range(4):
@@ -98,6 +105,7 @@ def test_a_patrol_needs_no_page_and_ends_when_anyone_steps_in(rig, serve, tmp_pa
 
     with Client(served.url) as page:
         assert page.wait("places")["file"] == ""
+        wait_for_robot(page)
         for name, x, y in ("a", -1, 0.2), ("b", -0.7, 0), ("corner", 1.94, 1.44):
             give(page, "add_place", name=name, x=x, y=y)
         assert json.loads(rig.call(Trigger, "get_places").message)["b"] == [-0.7, 0, None]
