@@ -28,7 +28,7 @@ DIRECTIVES = {
 }
 SHARED = [
     (f"share/gridpilot/{path.parent.as_posix()}", [path.as_posix()])
-    for folder in ("config", "launch", "maps")
+    for folder in ("config", "examples", "launch", "maps")
     for path in sorted(Path(folder).rglob("*"))
     if path.is_file() and path.suffix != ".pyc"
 ]

@@ -1,4 +1,4 @@
-"""Finds the shipped `config`, `launch` and `maps` folders."""
+"""Finds the shipped `config`, `examples`, `launch` and `maps` folders."""
 
 from pathlib import Path
 

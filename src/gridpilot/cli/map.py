@@ -31,7 +31,8 @@ def command(
 ) -> None:
     """Make a map_server map from RECORDING, a CARMEN log or a ROS 1 or 2 bag.
 
-    If the scans do not fit together, it says so and exits with 1.
+    `flat_tour` is a shipped recording. If the scans do not fit together, it says so and exits
+    with 1.
     """
     output = MapOutput(map_file, resolution, force)
     replaying = Replaying(recording_file, options, outputs=output.files)

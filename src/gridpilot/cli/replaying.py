@@ -16,7 +16,7 @@ from gridpilot.cli.options import options_of
 from gridpilot.formats.files import check_outputs, whole_file
 from gridpilot.formats.signal_guard import SignalGuard
 from gridpilot.geometry import Pose
-from gridpilot.recordings.files import open_recording, recording_files
+from gridpilot.recordings.files import find_recording, open_recording, recording_files
 from gridpilot.recordings.recording import BagSettings, Frame, Recording
 from gridpilot.robot.model import Robot, load_robot, robot_file
 from gridpilot.view.pictures import check_picture
@@ -50,7 +50,7 @@ class Replaying:
         outputs: Iterable[Path] = (),
     ) -> None:
         poses, picture, robot = options["poses"], options["picture"], options["robot"]
-        self.path = Path(os.path.expanduser(recording_file))
+        self.path = find_recording(recording_file)
         self.picture = check_picture(picture, (".png",)) if picture else None
         self._poses = Path(os.path.expanduser(poses)) if poses else None
         self._topics = BagSettings.from_values(options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from gridpilot.errors import BadInput
@@ -9,10 +10,20 @@ from gridpilot.formats.files import naming
 from gridpilot.geometry import Pose
 from gridpilot.recordings.carmen import CarmenLog
 from gridpilot.recordings.recording import BagSettings, Recording
+from gridpilot.share import share_dir
 
 BAG_SUFFIXES = ".bag", ".active", ".db3", ".mcap", ".zstd"
 METADATA = "metadata.yaml"
 AT_THE_AXLE = Pose()
+EXAMPLE = "flat_tour"
+
+
+def find_recording(name: str) -> Path:
+    """The file or folder of that name or, failing that, the shipped example."""
+    path = Path(os.path.expanduser(name))
+    if name == EXAMPLE and not path.exists():
+        return share_dir() / "examples" / f"{EXAMPLE}.clf.xz"
+    return path
 
 
 def recording_files(path: Path) -> list[Path]:
