@@ -7,6 +7,11 @@ from pathlib import Path
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
+try:
+    from Cython import __version__ as CYTHON
+except ImportError:
+    CYTHON = "none"
+
 OLDEST_CYTHON = "3.0.8"  # Ubuntu 24.04's
 C_FOLDER = Path("build/cython")
 
@@ -41,6 +46,11 @@ def numbers_of(version):
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
+# Cython copies 160 kB of its own helpers into every kernel, which adds 6 MB to a running node.
+# From 3.1 on, it can write them once, as a module that has no source.
+HELPERS = [Extension("gridpilot._cython", [])] if numbers_of(CYTHON) >= [3, 1] else []
+
+
 def declarations_of(source):
     """Our .pxd files that a source cimports, itself or through another."""
     cimports = r"(?m)^from (?:cython\.cimports\.(gridpilot\S+)|(gridpilot\S+) cimport)"
@@ -62,17 +72,14 @@ class BuildKernels(build_ext):
     """Runs Cython only in a build: colcon buries an earlier failure under a traceback."""
 
     def run(self):
-        try:
-            from Cython import __version__ as found
-            from Cython.Build import cythonize
-        except ImportError:
-            found = "none"
-        if numbers_of(found) < numbers_of(OLDEST_CYTHON):
+        if numbers_of(CYTHON) < numbers_of(OLDEST_CYTHON):
             raise SystemExit(
-                f"gridpilot needs Cython {OLDEST_CYTHON} or newer, and found {found}. "
+                f"gridpilot needs Cython {OLDEST_CYTHON} or newer, and found {CYTHON}. "
                 f'Run: python3 -m pip install "cython>={OLDEST_CYTHON}"'
             )
-        for kernel in self.extensions:
+        from Cython.Build import cythonize
+
+        for kernel in KERNELS:
             remove_stale_c(Path(kernel.sources[0]))
         translated = cythonize(
             self.extensions,
@@ -80,6 +87,7 @@ class BuildKernels(build_ext):
             include_path=["src"],
             compiler_directives=DIRECTIVES,
             quiet=True,
+            **({"shared_utility_qualified_name": HELPERS[0].name} if HELPERS else {}),
         )
         for kernel, result in zip(self.extensions, translated, strict=True):
             kernel.sources = result.sources
@@ -116,7 +124,7 @@ setup(
     package_dir={"": "src"},
     packages=find_packages("src"),
     package_data={"gridpilot": ["py.typed", "view/*.js", "web/page/*.*", "web/page/*/*.*"]},
-    ext_modules=KERNELS,
+    ext_modules=KERNELS + HELPERS,
     cmdclass={"build_ext": BuildKernels},
     options={"build_ext": {"parallel": os.cpu_count()}},
     data_files=[
