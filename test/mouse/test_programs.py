@@ -82,6 +82,8 @@ solve()
         ("while True: ask('turnLeft')", Ending.MOVE_LIMIT, "500 moves"),
         ("while True: ask('turnLeft'); time.sleep(0.1)", Ending.TIME_LIMIT, "--timeout"),
         ("while True: os.write(1, b'x' * 1000)", Ending.FAILED, "4,096 bytes"),
+        ("while True: os.write(1, b'\\r' * 1000)", Ending.FAILED, "4,096 bytes"),
+        ("while True: os.write(1, b'\\n' * 9999)", Ending.FAILED, "lines with no command"),
     ],
 )
 def test_a_program_that_goes_on_for_ever_is_ended_with_its_children(code, ending, words):

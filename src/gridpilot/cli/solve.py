@@ -18,6 +18,8 @@ from gridpilot.search.settings import SearchSettings
 from gridpilot.search.summary import summary_of
 from gridpilot.view.scene import Scene
 
+LONGEST_KEY_LINE = 2**20  # characters; without a terminal, each line of stdin is a key press
+
 
 @click.command("solve")
 @problem_options
@@ -62,7 +64,7 @@ def _replay(scene: Scene, speed: float, step: bool, to_stderr: bool) -> None:
     from gridpilot.view.animation import animate
 
     def wait() -> bool:
-        key = click.getchar() if sys.stdin.isatty() else sys.stdin.readline()
+        key = click.getchar() if sys.stdin.isatty() else sys.stdin.readline(LONGEST_KEY_LINE)
         return key[:1].lower() not in ("q", "")
 
     animate(Console(stderr=to_stderr), scene, speed, wait if step else None)

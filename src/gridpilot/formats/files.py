@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination, file_identity, rename
 from gridpilot.formats.signal_guard import SignalGuard
 
 MAX_TEXT_BYTES = 2**30
+MAX_LINE_BYTES = 2**26  # a whole map may be one line of JSON
+MAX_LINES = 2**24
+BLOCK_BYTES = 2**18
+NOT_TEXT = "not UTF-8 text; save the file as UTF-8"
+PIPED_IN_MEMORY = 2**25  # bytes; more than this from a pipe waits in a temporary file
 
 
 class BadLine(BadInput):
@@ -28,24 +36,61 @@ def naming(path: Path | str) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}: line {line}: not UTF-8 text; save the file as UTF-8") from None
+        raise BadInput(f"{path}: line {line}: {NOT_TEXT}") from None
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror or error}") from None
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 
 
-def open_text(path: Path) -> TextIO:
-    """Open UTF-8 text, with or without the byte order mark that Windows' programs write."""
-    return path.open(encoding="utf-8-sig")
+class TextCheck:
+    """Takes a text block by block, and raises BadInput once it is past a limit, or is not text.
+
+    Attributes:
+        size: the bytes so far.
+        lines: the line ends so far.
+    """
+
+    def __init__(self, limit: int = MAX_TEXT_BYTES) -> None:
+        self._limit = limit
+        self.size = self.lines = self._unended_bytes = 0
+
+    def add(self, block: bytes) -> None:
+        self.size += len(block)
+        _check_bytes(self.size, self._limit)
+        if (nul := block.find(b"\0")) >= 0:
+            raise BadLine(self.lines + block.count(b"\n", 0, nul) + 1, NOT_TEXT)
+        end = b"\n" if b"\n" in block else b"\r"
+        self._unended_bytes += block.find(end) if end in block else len(block)
+        if self._unended_bytes > MAX_LINE_BYTES:
+            raise BadLine(self.lines + 1, f"over the limit of {MAX_LINE_BYTES:,} bytes")
+        if end in block:
+            self._unended_bytes = len(block) - 1 - block.rfind(end)
+            self.lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(end)))
+        if self.lines > MAX_LINES:
+            raise BadInput(f"the file is over the limit of {MAX_LINES:,} lines")
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """The text of a file of at most `limit` bytes, with any line end as a newline."""
-    if path.stat().st_size > limit:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES, kind: type[TextCheck] = TextCheck) -> str:
+    """The UTF-8 text of a file or a pipe of at most `limit` bytes, with any line end as a newline.
+
+    All of it passes a check of this `kind` first, so a huge input is refused in little memory.
+    """
+    _check_bytes(path.stat().st_size, limit)
+    check = kind(limit)
+    with path.open("rb") as file, SpooledTemporaryFile(PIPED_IN_MEMORY) as copy:
+        source = file if file.seekable() else copy  # a pipe can be read only once
+        while block := file.read(BLOCK_BYTES):
+            check.add(block)
+            if source is copy:
+                copy.write(block)
+        source.seek(0)
+        return io.TextIOWrapper(io.BytesIO(source.read(check.size)), "utf-8-sig").read()
+
+
+def _check_bytes(size: int, limit: int) -> None:
+    if size > limit:
         raise BadInput(f"the file is over the limit of {limit:,} bytes")
-    with open_text(path) as file:
-        return file.read()
 
 
 def check_target(path: Path, overwrite: bool) -> None:

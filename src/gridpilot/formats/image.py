@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid, check_size
 
 SAVED_SHADES = {OCCUPIED: 0, UNKNOWN: 205, FREE: 254}  # what ROS map savers write
+MAX_YAML_BYTES = 2**20
+HEADER_BYTES, HEADER_READS = 2**26, 100_000  # the most that may come before an image's pixels
+BYTES_A_PIXEL, READS_A_PIXEL = 32, 4  # more than any format takes, be it text or run-length coded
 MODE_KEY = f"{KEY}-mode"
 # How a legend overrules the reading of an image: as a maze with dark or light walls, or as a map.
 PICTURE_LEGENDS = {
@@ -55,14 +59,38 @@ class Shading:
         return table
 
 
+class _MeteredFile(io.BufferedReader):
+    """A file that raises BadInput once Pillow has read more than an image could need.
+
+    Pillow skips junk in a header a byte at a time, and reads all of a pipe or a WebP file at once.
+    """
+
+    bytes_left: int = HEADER_BYTES
+    reads_left: int = HEADER_READS
+
+    def allow(self, pixels: int) -> None:
+        self.bytes_left = HEADER_BYTES + BYTES_A_PIXEL * pixels
+        self.reads_left += READS_A_PIXEL * pixels
+
+    def read(self, size: int | None = -1) -> bytes:
+        most = self.bytes_left + 1
+        data = super().read(most if size is None or size < 0 else min(size, most))
+        self.bytes_left -= len(data)
+        self.reads_left -= 1
+        if min(self.bytes_left, self.reads_left) < 0:
+            raise BadInput("the file is over the limit of what an image may hold besides pixels")
+        return data
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
     """Decode an image, after checking the size that its header states."""
     # Our size limit takes the place of Pillow's, which is lower.
     pillow_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
-        with path.open("rb") as file, Image.open(file) as image:
+        with _MeteredFile(io.FileIO(path)) as file, Image.open(file) as image:
             check_size(image.height, image.width)
+            file.allow(image.height * image.width)
             image.load()
             yield image
     except UnidentifiedImageError:
@@ -137,7 +165,8 @@ def read_image(
 def _is_map(path: Path, image: Image.Image) -> bool:
     """Whether a YAML file beside it names it, or it has a map saver's shades, or is tiny."""
     for beside in (path.with_suffix(".yaml"), path.with_suffix(".yml")):
-        if beside.is_file() and os.fsencode(path.name) in beside.read_bytes():
+        is_small = beside.is_file() and beside.stat().st_size <= MAX_YAML_BYTES
+        if is_small and os.fsencode(path.name) in beside.read_bytes():
             return True
     if min(image.size) < 3:
         return True

@@ -10,6 +10,7 @@ from gridpilot.formats.files import BadLine
 from gridpilot.grid.grid import check_size
 
 SAMPLE_LINES = 50  # how many lines are examined to detect the layout
+HEADER_CHARS = 1000  # a header must state the size within so many characters
 SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
 WORD = re.compile(r"[^\W\d_]{3,}")
 DIGITS = re.compile(r"-?[\d.,]*\d$")
@@ -49,10 +50,10 @@ class Size(NamedTuple):
 
 
 def split_lines(text: str) -> list[Line]:
-    """Numbered lines, with look-alike characters made plain and invisible ones dropped."""
+    """The lines that are not empty. Look-alike characters become plain, and invisible ones go."""
     for odd, plain in LOOK_ALIKES.items():
         text = text.replace(odd, plain)
-    return [Line(*each) for each in enumerate(text.split("\n"), 1)]
+    return [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line]
 
 
 def check_size_line(head: str) -> None:

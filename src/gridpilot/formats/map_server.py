@@ -11,13 +11,12 @@ import yaml
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import naming, read_text, whole_files
-from gridpilot.formats.image import Shading, image_of, occupancy_of, opened
+from gridpilot.formats.image import MAX_YAML_BYTES, Shading, image_of, occupancy_of, opened
 from gridpilot.formats.keys import Keys
 from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 
-MAX_YAML_BYTES = 2**20
 MODES = ("trinary", "scale", "raw")
 REQUIRED = ("image", "resolution", "origin")
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from gridpilot.errors import BadInput
 from gridpilot.formats import micromouse, movingai
 from gridpilot.formats.costs import costs_text
-from gridpilot.formats.files import naming, open_text, read_text, whole_file
+from gridpilot.formats.files import BLOCK_BYTES, naming, read_text, whole_file
 from gridpilot.formats.in_memory import Cells, read_cells, text_of_strings
 from gridpilot.formats.legend import Legend, parse_legend
-from gridpilot.formats.lines import check_size_line, split_lines
+from gridpilot.formats.lines import split_lines
+from gridpilot.formats.map_size import MapCheck
 from gridpilot.formats.text import maze_text, read_maze
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.share import share_dir
@@ -19,14 +20,19 @@ from gridpilot.share import share_dir
 YAML = (".yaml", ".yml")
 IMAGES: tuple[str, ...] = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".tif", ".tiff")
 IMAGES += (".jpg", ".jpeg", ".jfif", ".webp")
+LONGEST_PATH = 32_767  # characters, which Windows allows
 NO_COSTS = "--costs is for a grid of numbers, and this format has none"
-HEADER_CHARS = 1000  # characters in which a header must state the size
 
 
 def shipped_maps() -> dict[str, Path]:
     """The maps that come with gridpilot, by name."""
     paths = sorted((share_dir() / "maps").iterdir())
-    return {path.stem: path for path in paths if path.suffix not in (".pgm", ".md")}
+    images = {path.stem for path in paths if path.suffix in YAML}  # these belong to a YAML file
+    return {
+        path.stem: path
+        for path in paths
+        if path.suffix in YAML or (path.stem not in images and path.suffix != ".md")
+    }
 
 
 def find_map(name: str | os.PathLike[str]) -> Path:
@@ -87,9 +93,9 @@ def load_map(
     if not isinstance(path, str | os.PathLike):
         if (text := text_of_strings(path)) is None:
             return read_cells(path, roles, start, goal, costs)
-        return _read_text(text, "", roles, start, goal, costs)
-    if isinstance(path, str) and "\n" in path.strip() and not os.path.exists(path):
-        return _read_text("\n".join(path.splitlines()), "", roles, start, goal, costs)
+        return _read_text(_checked(text), "", roles, start, goal, costs)
+    if isinstance(path, str) and _is_maze_text(path):
+        return _read_text("\n".join(_checked(path).splitlines()), "", roles, start, goal, costs)
     file = find_map(path)
     suffix = file.suffix.lower()
     with naming(file):
@@ -104,12 +110,20 @@ def load_map(
             from gridpilot.formats.image import read_image
 
             return read_image(file, roles, start, goal)
-        if file.is_file():  # a pipe can be read only once
-            with open_text(file) as stream:
-                head = stream.read(HEADER_CHARS)
-            movingai.declared_size(head)
-            check_size_line(head)
-        return _read_text(read_text(file), suffix, roles, start, goal, costs)
+        return _read_text(read_text(file, kind=MapCheck), suffix, roles, start, goal, costs)
+
+
+def _is_maze_text(text: str) -> bool:
+    """Whether a string is a maze itself, and not the name of a file."""
+    return len(text) > LONGEST_PATH or ("\n" in text.strip() and not os.path.exists(text))
+
+
+def _checked(text: str) -> str:
+    """Hold text from a program to the limits of a file."""
+    check = MapCheck()
+    for first in range(0, len(text), BLOCK_BYTES):
+        check.add(text[first : first + BLOCK_BYTES].encode(errors="replace"))
+    return text
 
 
 def _read_text(
@@ -120,7 +134,7 @@ def _read_text(
     goal: Cell | None,
     costs: bool,
 ) -> Grid:
-    size, lines = movingai.declared_size(text[:HEADER_CHARS]), split_lines(text)
+    size, lines = movingai.declared_size(text), split_lines(text)
     del text
     is_drawn = not roles and micromouse.is_drawn(lines)
     if costs and (size or is_drawn or suffix == ".num"):

@@ -8,15 +8,16 @@ import numpy as np
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import BadLine
-from gridpilot.formats.lines import Line
+from gridpilot.formats.lines import HEADER_CHARS, Line
 from gridpilot.grid.grid import FREE, OCCUPIED, Grid, check_size
 
 PASSABLE, BLOCKED = ".GS", "@OTW"  # ground, ground, swamp; out of bounds (two), trees, water
 CELLS = {ord(s): FREE if s in PASSABLE else OCCUPIED for s in PASSABLE + BLOCKED}
 
 
-def declared_size(head: str) -> tuple[int, int] | None:
+def declared_size(text: str) -> tuple[int, int] | None:
     """The rows and columns that a Moving AI header states, if there is one."""
+    head = text[:HEADER_CHARS]
     if not re.search(r"^\s*type\s+octile", head, re.I | re.M):
         return None
     size = []

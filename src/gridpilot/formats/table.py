@@ -94,7 +94,7 @@ def is_weighted(names: Iterable[str]) -> bool:
 
 def read_table(lines: list[Line]) -> Table:
     notes: list[str] = []
-    lines = [line for line in lines if line.text and not line.text.startswith("```")]
+    lines = [line for line in lines if not line.text.startswith("```")]
     if listed := list_rows(lines):
         return table_of_tokens([(number, TOKEN.findall(text)) for number, text in listed], notes)
     lines = string_rows(lines) or without_prose(lines, notes)

@@ -45,11 +45,11 @@ class Program:
         """Answer its commands until it has ended. Raises Over, unless its status is 0."""
         try:
             while chunk := self._stdout.read(CHUNK):
-                *lines, self.unfinished = (self.unfinished + chunk).replace(b"\r", b"").split(b"\n")
+                *lines, self.unfinished = (self.unfinished + chunk).split(b"\n")
                 replies = []
                 for line in lines:
                     _check_length(line)
-                    if reply := answer(line.decode("utf-8", "replace")):
+                    if reply := answer(line.decode("utf-8", "replace").replace("\r", "")):
                         replies.append(reply)
                 _check_length(self.unfinished)
                 if replies:

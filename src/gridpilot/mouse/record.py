@@ -87,7 +87,7 @@ class Ending(TextEnum):
 
     FINISHED = "finished"  # the program ended by itself, with status 0
     ARRIVED = "arrived"  # it made as many runs to the goal as were asked for
-    FAILED = "failed"  # it ended with another status, or wrote an over-long line
+    FAILED = "failed"  # it ended with another status, or flooded its output
     HUNG = "hung"  # it fell silent
     IDLE = "idle"  # it went on asking or drawing, and did not move
     WAITING = "waiting"  # it only asked whether reset had been pressed

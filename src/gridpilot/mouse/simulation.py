@@ -14,6 +14,7 @@ from gridpilot.mouse.settings import MouseSettings
 
 POLLS_OF_A_WAIT = 5  # `wasReset` so often, with no move between, is waiting for the button
 MAX_SHOWN = 200  # characters of an invalid command
+MAX_INVALID_IN_A_ROW = 100_000  # lines; more than a program would print as it works
 CACHED_LINES = 2**15
 
 
@@ -48,6 +49,7 @@ class Simulation:
         self._width, self._height = maze.size
         self._move_limit = self.settings.move_limit(self._width * self._height)
         self._presses_left = self.settings.resets
+        self._valid = self._invalid_from = 0  # how many of each had come, at the last valid line
         self._lowest_score = math.inf
         self._run_began = 0
         self._best_run: tuple[int, int] | None = None
@@ -92,6 +94,12 @@ class Simulation:
     def _ignore(self, line: str) -> None:
         self.invalid += 1
         self.first_invalid = self.first_invalid or line
+        valid = self.commands - self.invalid
+        if valid != self._valid:
+            self._valid, self._invalid_from = valid, self.invalid - 1
+        if self.invalid - self._invalid_from > MAX_INVALID_IN_A_ROW:
+            reason = f"the program wrote over {MAX_INVALID_IN_A_ROW:,} lines with no command"
+            raise Over(Ending.FAILED, reason)
 
     def _size(self, axis: int) -> str:
         return str(self.maze.size[axis])
