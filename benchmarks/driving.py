@@ -1,4 +1,4 @@
-"""Closed-loop driving over real maps and mazes, against two baselines.
+"""Closed-loop driving over real maps and mazes, with each `--follow` and three bases.
 
 Usage: python benchmarks/driving.py DATA_FOLDER [RUNS]
 """
@@ -7,6 +7,7 @@ import math
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +15,15 @@ import numpy as np
 from driving_cases import Case, cases, scenario
 from scipy.spatial import KDTree
 
-from gridpilot.geometry import STILL, Pose, Velocity, wrap
+from gridpilot.geometry import wrap
 from gridpilot.navigation.settings import DriverSettings
 from gridpilot.planning.polyline import subdivide
-from gridpilot.robot.limits import approach, within_limits
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.settings import SimSettings
 
 DEGRADED = {"delay": 0.1, "slip": 0.05, "noise": 0.005, "odom_rate": 10}
 ORDINARY_BASE = {"realistic": True, "lidar": False, "drift": 0.0, "heading_drift": 0.0}
 BASES = {"": {}, "degraded": DEGRADED, "ordinary base": ORDINARY_BASE}
-FOLLOWERS = ("smooth", "cells", "pure pursuit")
 
 
 class Outcome(NamedTuple):
@@ -43,51 +42,17 @@ class Outcome(NamedTuple):
     cpu_seconds: float
 
 
-def pure_pursuit(loop, goal):
-    """Top speed towards a point a fixed distance ahead on the cell path, braking for the goal."""
-    world, robot, dt = loop.simulator, loop.simulator.robot, 0.02
-    line = subdivide(
-        np.vstack((world.pose[:2], loop.planner.plan(world.pose, goal, 0).points)), 0.01
-    )
-    ahead = max(1.5 * robot.radius, 0.25 * robot.max_speed)
-    target, command, there = 0, STILL, False
-    for tick in range(int((len(line) * 0.03 / robot.max_speed + 20) / dt)):
-        if tick % round(1 / (dt * world.settings.odometry_rate(world.robot))) == 0:
-            pose = world.odometry()[0]
-        while target < len(line) - 1 and math.dist(line[target], pose[:2]) < ahead:
-            target += 1
-        x, y, _ = pose.inverse().compose(Pose(*line[target]))
-        there |= target == len(line) - 1 and math.hypot(x, y) < 0.015
-        angle = wrap(goal.yaw - pose.yaw) if there else math.atan2(y, x)
-        if there and abs(angle) < 0.02 and command == STILL:
-            return True, line
-        if there or abs(angle) > 1:
-            wanted = Velocity(turn=0 if abs(angle) < 0.02 else 2 * angle)
-        else:
-            left = math.hypot(x, y) + 0.01 * (len(line) - 1 - target)
-            speed = min(robot.max_speed, approach(left, 0.8 * robot.max_accel, 0.1))
-            wanted = Velocity(speed, 0, speed * 2 * y / (x * x + y * y))
-        command = within_limits(robot, command, wanted, dt)
-        world.command(command)
-        loop.log.append((world.time, *world.pose, world.velocity.speed, *command))
-        world.advance(dt)
-    return False, line
-
-
-def drive(case, follower="smooth", base=""):
+def drive(case, follow="smooth", base=""):
     run, yardstick = scenario(case)
     robot, goal = run.robot, run.goal
     began = time.process_time()
     sim = SimSettings.from_values({"seed": case.seed, **BASES[base]})
-    loop = Loop(run, sim, DriverSettings(follow="cells" if follower == "cells" else "smooth"))
-    if follower == "pure pursuit":
-        arrived, line = pure_pursuit(loop, goal)
-    else:
-        loop.go(goal)
-        loop.tick()
-        trajectory = loop.navigator.trajectory
-        line = trajectory.points if trajectory else np.array([run.start[:2]] * 2)
-        arrived = loop.run(3600).state == "arrived"
+    loop = Loop(run, sim, DriverSettings(follow=follow))
+    loop.go(goal)
+    loop.tick()
+    trajectory = loop.navigator.trajectory
+    line = trajectory.points if trajectory else np.array([run.start[:2]] * 2)
+    arrived = loop.run(3600).state == "arrived"
     cpu = time.process_time() - began
 
     world, log = loop.simulator, np.array(loop.log)
@@ -150,20 +115,20 @@ def row(label, runs):
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def main(data, count=1000):
+def main(data, count=200):
     chosen = cases(Path(data), int(count))
     print(
-        "| Follower | Arrived | Runs with contact | Worst goal error | Dithered | Over a limit "
+        "| Follow | Arrived | Runs with contact | Worst goal error | Dithered | Over a limit "
         "| Burger time / limit | Worst RMS, Burger | Worst RMS, Jackal |\n" + "|---" * 9 + "|"
     )
     with ProcessPoolExecutor() as pool:
         for base in BASES:
-            # Our pure pursuit knows nothing of deadbands, so it is no fair baseline on that base.
-            for follower in FOLLOWERS[: 2 if base == "ordinary base" else 3]:
-                settings = [follower] * len(chosen), [base] * len(chosen)
-                runs = list(pool.map(drive, chosen, *settings, chunksize=10))
-                print(row(follower + (base and f", {base}"), runs), flush=True)
-                if follower == "smooth" and not base:
+            for follow in ("smooth", "cells"):
+                runs = list(
+                    pool.map(partial(drive, follow=follow, base=base), chosen, chunksize=10)
+                )
+                print(row(follow + (base and f", {base}"), runs), flush=True)
+                if follow == "smooth" and not base:
                     pace = [r.seconds / r.cpu_seconds for r in runs]
     print(
         f"\nTimes real time, set-up included: median {np.median(pace):.0f}, least {min(pace):.0f}"
