@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
-from gridpilot.grid.grid import UNKNOWN, Grid
+from gridpilot.grid.grid import UNKNOWN, Box, Grid
 from gridpilot.localization.localizers import Anchor, FixedAnchor
 from gridpilot.missions.mission import Context, Mission, MissionStep
 from gridpilot.missions.trail import Trail
@@ -84,6 +84,16 @@ class Explorer(Context):
     @property
     def grid(self) -> Grid:
         return self.planner.costmap.map
+
+    def set_map(self, grid: Grid, box: Box | None) -> None:
+        """Our own map is changed in place, and has its rim already."""
+        with_rim = grid if grid is self.grid else with_open_rim(grid, self.robot)
+        super().set_map(with_rim, box if with_rim is grid else None)
+
+    def begin(self, goal: Goal) -> tuple[Place, Place]:
+        """Forget the last goal's trail and race. Returns the new start and goal as places."""
+        self.trail, self.race_stage = Trail(self.planner), 0
+        return self.remember(Goal(*self.pose)), self.remember(goal)
 
     def remember(self, goal: Goal) -> Place:
         return Place(self.anchor(Pose(goal.x, goal.y, goal.yaw or 0.0)), goal.yaw is not None)

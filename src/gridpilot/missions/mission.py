@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import Goal, Pose
+from gridpilot.grid.grid import Box, Grid
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath
 
@@ -37,6 +38,9 @@ class Context:
     trace: bool = False
     path_wanted: bool = False
     _checked_version: int = -1
+
+    def set_map(self, grid: Grid, box: Box | None) -> None:
+        self.planner.set_map(grid, box)
 
     def plan(self, goal: Goal) -> CellPath:
         """A path from where the robot is. Raises NavigationError."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import GridpilotError
@@ -13,22 +13,21 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.localization.localizers import Anchor
-from gridpilot.missions.explorer import Explorer, Pace, Place, optimistic_planner, with_open_rim
 from gridpilot.missions.make_way import make_way
-from gridpilot.missions.mapless import explore, find_goal
 from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
-from gridpilot.missions.trail import Trail
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import no_map, wait_for_input
-from gridpilot.planning.dense import dense_path
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.settings import PlannerSettings
 from gridpilot.robot.model import Robot
 from gridpilot.search.settings import SearchSettings
 
-MOST_NUDGE = 0.04  # m
+if TYPE_CHECKING:  # only a robot without a map loads the missions that it needs
+    from gridpilot.missions.explorer import Explorer, Pace, Place
+
+MOST_NUDGE = 0.04  # m by which a robot without a map may always move its goal
 
 
 class Frames(Protocol):
@@ -96,12 +95,8 @@ class PlannerServer:
 
     def set_map(self, grid: Grid, box: Box | None = None) -> None:
         """Take a new map. `box`, if the caller knows it, holds all that has changed."""
-        is_new = not (self._context and self._context.planner.costmap.map is grid)
-        if self.mission.unknown and is_new:
-            given, grid = grid, with_open_rim(grid, self._robot)
-            box = box if grid is given else None
         if self._context:
-            self._context.planner.set_map(grid, box)
+            self._context.set_map(grid, box)
         else:
             self._context = self._first_context(grid)
             self._context.planner.set_keepout(self._keepout)
@@ -172,6 +167,8 @@ class PlannerServer:
 
     def smoothed(self, path: CellPath, start: Pose) -> CellPath:
         """For someone else to drive. Raises NavigationError."""
+        from gridpilot.planning.dense import dense_path  # only Nav2's clients ask for this
+
         return dense_path(path, start, self._robot, self._require_map().planner.costmap)
 
     def update(self, wall_time: float, trace: bool = False) -> PlanResult | None:
@@ -220,22 +217,26 @@ class PlannerServer:
     def _first_context(self, grid: Grid) -> Context:
         robot = self._robot
         if self.mission.unknown:
-            planner = optimistic_planner(grid, robot)
+            from gridpilot.missions.explorer import Explorer, optimistic_planner, with_open_rim
+
+            planner = optimistic_planner(with_open_rim(grid, robot), robot)
             return Explorer(planner, anchor=self._frames.anchor, pace=self.pace)
         return Context(GlobalPlanner(grid, robot, self.search, robot.comfortable))
 
     def _mission_for(self, job: Job, context: Context) -> Mission:
-        goal = job.goal
-        if isinstance(context, Explorer):
-            if job.ends is None:
-                job.ends = context.remember(Goal(*context.pose)), context.remember(goal)
-                context.trail, context.race_stage = Trail(context.planner), 0
-            if job.explores:
-                return explore(context, job.ends[1])
-            return find_goal(context, *job.ends, self.search, self.mission)
+        if self.mission.unknown:
+            return self._mission_without_map(job, cast("Explorer", context))
         if self.may_leave_map:
-            context.planner.cover(context.pose, goal)
-        return go_to(context, goal)
+            context.planner.cover(context.pose, job.goal)
+        return go_to(context, job.goal)
+
+    def _mission_without_map(self, job: Job, explorer: Explorer) -> Mission:
+        from gridpilot.missions.mapless import explore, find_goal
+
+        job.ends = job.ends or explorer.begin(job.goal)
+        if job.explores:
+            return explore(explorer, job.ends[1])
+        return find_goal(explorer, *job.ends, self.search, self.mission)
 
     def _require_map(self) -> Context:
         if self._context is None:
