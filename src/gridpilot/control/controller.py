@@ -9,26 +9,28 @@ import numpy as np
 
 from gridpilot.control._tracking_error import TrackingError
 from gridpilot.control.base_model import BaseModel
-from gridpilot.control.cap import Cap
+from gridpilot.control.collision_check import (
+    clear_until,
+    has_room_changed,
+    is_far_off,
+    is_heading_for_a_wall,
+    is_seen,
+)
+from gridpilot.control.goal_checker import GoalChecker
 from gridpilot.control.safety_monitor import Demand
 from gridpilot.control.tracker import Tracker
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Points, Pose, wrap
+from gridpilot.geometry import Pose
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion, Reference, fit
-from gridpilot.planning.polyline import subdivide
-from gridpilot.planning.smoother import Smoother, wanted_room
+from gridpilot.planning.smoother import Smoother
 from gridpilot.robot.model import Robot
 
-AT_GOAL = 0.016, 0.04  # m and rad from the goal, within which no correction is made
-NEAR_ENOUGH = 0.05, 0.2  # m and rad, which count as arrived when corrections do not help
-MOST_SLIDE = 0.11  # m from the goal that the last turn may leave a slipping base
-MOST_CORRECTIONS = 2
-MOST_TURNS = 5  # to correct the heading; each that the base ignores makes the next one brisker
 MOST_REJOINS = 6  # in a row, without a robot's length of progress between them
 USUAL_SLIP = 0.08  # share of the travel; any odometry may be so far out
 SLIP_CAUTION = 5.0  # s of latency that a slip of the whole travel is worth
-MOSTLY = 0.95
+MOST_SLIP = 0.5
+RETIME = 0.025, 0.15  # s and a share; a smaller change of latency leaves the speeds as they are
 WAIT = Demand()
 
 
@@ -55,6 +57,7 @@ class Controller:
     Attributes:
         tracker: follows the present trajectory, if there is one.
         obstruction: why a new path is needed, if one is.
+        seen_to: without a map, how far along the trajectory the lidar has seen free floor, m.
     """
 
     def __init__(self, base: BaseModel) -> None:
@@ -63,8 +66,7 @@ class Controller:
         self._seen: Clearance | None = None
         self._reference: Reference  # what the trajectory was made from
         self._spare_as_fitted = np.empty(0)
-        self._corrections = self._turns = self._rejoins = 0
-        self._yaw_before_turn = 0.0
+        self._goal_checker, self._rejoins = GoalChecker(base), 0
         self._error = TrackingError(base.robot.max_speed)
         self.reset()
 
@@ -74,13 +76,13 @@ class Controller:
         self.tracker: Tracker | None = None
         self.obstruction: NavigationError | None = None
         self._next: Reference | None = None  # waits to be fitted, while rejoining or refusing
-        self._blocked_at = self._seen_to = math.inf  # distances along the trajectory
+        self._blocked_at = self.seen_to = math.inf  # distances along the trajectory
 
     def follow(self, reference: Reference, walls: Clearance, pose: Pose) -> None:
         """Switch to a new path, without stopping if that can be done."""
         if self.phase in (Phase.IDLE, Phase.STOPPING):
             self._rejoins = 0
-        self._walls, self._corrections, self._turns = walls, 0, 0
+        self._walls, self._goal_checker = walls, GoalChecker(self._base)
         self._begin(reference, pose)
 
     def stop(self) -> None:
@@ -103,23 +105,23 @@ class Controller:
         if not tracker or tracker.driven:
             return
         tracker.retime(walls, *self.pace(tracker.is_flat_out))
-        self._blocked_at = self._first_blocked(tracker, walls, robot.safe)
+        self._blocked_at = clear_until(tracker, walls, robot.safe)
         if self.phase is not Phase.FOLLOWING:
             return
         self.obstruction = None
         if self._blocked_at < math.inf:
             self.obstruction = NavigationError(Failure.OBSTACLE, "something is in the way")
-        elif self._reference.smooth and self._has_room_changed(tracker):
+        elif self._reference.smooth and has_room_changed(tracker, self._spare_as_fitted):
             self._fit(self._reference._replace(line=tracker.rest()), pose)
 
     def set_seen(self, seen: Clearance | None) -> None:
         """Without a map: keep the robot able to stop within the space that `seen` has as free."""
         self._seen, tracker, robot = seen, self.tracker, self._base.robot
         if not seen:  # an outside SLAM may have taken over in mid-drive
-            self._seen_to = math.inf
+            self.seen_to = math.inf
         elif tracker and not tracker.driven:
             ahead = robot.braking_distance(robot.max_speed) * 2 + robot.max_speed + robot.radius
-            self._seen_to = self._first_blocked(tracker, seen, robot.radius, ahead)
+            self.seen_to = clear_until(tracker, seen, robot.radius, ahead)
 
     def step(self, pose: Pose, standoff: float, now: float, speed_cap: float = math.inf) -> Demand:
         """What to drive next, stopping `standoff` short of an obstacle. Raises NavigationError.
@@ -149,41 +151,33 @@ class Controller:
         return WAIT
 
     def pace(self, may_race: bool) -> tuple[Robot, float]:
-        """The limits and the latency to time a line with. A long latency passes walls slowly.
+        """The limits and the latency from which a trajectory's speeds are worked out.
 
-        Poor tracking lengthens it. So does slip, which shows before the robot is off its line.
+        The longer the latency, the slower the robot passes walls. So poor tracking and wheel slip
+        are counted as extra latency.
         """
         base = self._base
         if may_race and base.can_race:
             return base.racing, base.period + self._error.caution
-        for_slip = SLIP_CAUTION * (min(base.smoother.slip, 0.5) - USUAL_SLIP)
+        for_slip = SLIP_CAUTION * (min(base.smoother.slip, MOST_SLIP) - USUAL_SLIP)
         return base.planned, base.latency + max(self._error.caution, for_slip)
 
-    @property
-    def cap(self) -> Cap:
-        """What set the speed in the last step."""
-        tracker = self.tracker
-        if self.obstruction and not self._base.last.speed:
-            return Cap.OBSTACLES
-        if not (tracker and self._base.last.speed):
-            return Cap.STANDING
-        if self.phase is not Phase.FOLLOWING:
-            return Cap.OFF_LINE if self.phase is Phase.REJOINING else Cap.BRAKING
-        cap, is_unseen = tracker.cap, tracker.stop_at == self._seen_to
-        return Cap.LIDAR_RANGE if cap is Cap.OBSTACLES and is_unseen else cap
-
     def _follow(self, tracker: Tracker, pose: Pose, standoff: float) -> Demand:
-        stop_at = min(self._blocked_at - standoff, self._seen_to)
+        stop_at = min(self._blocked_at - standoff, self.seen_to)
         demand = self._track(tracker, pose, stop_at, standoff)
         if tracker.driven:
             self.phase = Phase.SETTLING
-        elif (is_far_off := self._is_far_off(tracker)) or self._is_heading_for_a_wall(tracker):
+            return demand
+        base, is_off = self._base, is_far_off(tracker, self._base.robot)
+        if is_off or is_heading_for_a_wall(
+            tracker, self._walls, base.robot, base.velocity.speed
+        ):
             self.phase = Phase.REJOINING
-            return demand._replace(abort=is_far_off) if self._base.last.speed else WAIT
+            return demand._replace(abort=is_off) if base.last.speed else WAIT
         return demand
 
     def _leave_racing_line(self, tracker: Tracker, pose: Pose) -> None:
-        """The base has turned out not to be exact, so it needs a line with more room."""
+        """The base has not obeyed exactly after all, so it needs a line with more room."""
         has_set_off = tracker.line.s > self._base.robot.radius
         reference = self._reference._replace(may_race=False)
         if not self._fit(
@@ -196,12 +190,12 @@ class Controller:
         if not (tracker and self._base.last.speed) or tracker.driven:
             return Demand(abort=stopping)
         demand = self._track(tracker, pose, -math.inf, standoff)
-        return demand._replace(abort=stopping or self._is_far_off(tracker))
+        return demand._replace(abort=stopping or is_far_off(tracker, self._base.robot))
 
     def _track(self, tracker: Tracker, pose: Pose, stop_at: float, standoff: float) -> Demand:
         base, trajectory = self._base, tracker.trajectory
         limits, latency = self.pace(tracker.is_flat_out)
-        has_changed = abs(latency - trajectory.latency) > 0.025 + 0.15 * latency
+        has_changed = abs(latency - trajectory.latency) > RETIME[0] + RETIME[1] * latency
         if has_changed or trajectory.robot is not limits:
             tracker.retime(self._walls, limits, latency)
         tracker.stop_at, clear_ahead = stop_at, self._blocked_at - tracker.line.s
@@ -226,9 +220,11 @@ class Controller:
 
     def _fit(self, reference: Reference, pose: Pose) -> bool:
         """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
-        base = self._base
+        base, seen = self._base, self._seen
         motion = self.tracker.motion(pose, base.velocity.speed) if self.tracker else Motion(pose)
-        limits, latency = self.pace(reference.may_race and self._has_seen(reference.line))
+        limits, latency = self.pace(
+            reference.may_race and (not seen or is_seen(reference.line, seen, base.robot.radius))
+        )
         trajectory = fit(reference, motion, Smoother(limits, self._walls), latency)
         if trajectory is None:
             return False
@@ -237,18 +233,11 @@ class Controller:
         self.phase, self._next = Phase.SETTLING if tracker.driven else Phase.FOLLOWING, None
         # A moving robot's new trajectory begins with a piece of its old one. If an obstacle now
         # stands on that piece, the robot must stop, and join the new path from there.
-        self._blocked_at = self._first_blocked(tracker, self._walls, base.robot.radius)
+        self._blocked_at = clear_until(tracker, self._walls, base.robot.radius)
         if self._blocked_at < math.inf:
             self.phase, self._next = Phase.REJOINING, reference
         self.set_seen(self._seen)
         return True
-
-    def _has_seen(self, line: Points) -> bool:
-        """Whether a line is known to be open. The odd cell on it may lie between two beams."""
-        if not self._seen:
-            return True
-        radius = self._base.robot.radius
-        return bool((self._seen.along(subdivide(line, radius), radius) > 0).mean() > MOSTLY)
 
     def _rejoin(self, pose: Pose) -> None:
         assert self.tracker
@@ -261,78 +250,22 @@ class Controller:
         self._begin(reference, pose)
 
     def _check_position(self, pose: Pose) -> None:
-        error = math.dist(self._reference.line[-1], pose[:2])
-        # An error that the pose's jitter or the base's tracking would bring back is not chased.
-        scatter = self._base.smoother.jitter[0] + self._error.usual
-        if self._corrections < MOST_CORRECTIONS:
-            tolerance = min(AT_GOAL[0] + scatter, 0.8 * NEAR_ENOUGH[0])
-        else:
-            tolerance = min(NEAR_ENOUGH[0] + scatter, MOST_SLIDE)
-        if error > tolerance:
-            self._approach_again(pose, error)
+        distance = math.dist(self._reference.line[-1], pose[:2])
+        if self._goal_checker.must_approach(distance, self._error.usual):
+            self._approach_again(pose)
         else:
             self.phase = Phase.ARRIVED if self._reference.yaw is None else Phase.TURNING
-            self._yaw_before_turn = pose.yaw
+            self._goal_checker.on_turn(pose.yaw)
 
     def _check_heading(self, pose: Pose) -> None:
-        """A base may slide a little as it turns. Going back for that would start a new turn."""
         assert self.tracker and self._reference.yaw is not None
-        error = math.dist(self._reference.line[-1], pose[:2])
-        askew = abs(wrap(self._reference.yaw - pose.yaw))
-        tolerance = AT_GOAL[1] + self._base.smoother.jitter[1]
-        if error > MOST_SLIDE:
-            self._approach_again(pose, error)
-        elif askew > tolerance and self._turns < MOST_TURNS:
-            if abs(wrap(pose.yaw - self._yaw_before_turn)) < 0.3 * askew:
-                self._base.note_ignored_turn()
-            self._turns, self._yaw_before_turn = self._turns + 1, pose.yaw
+        if self._goal_checker.has_slid_away(math.dist(self._reference.line[-1], pose[:2])):
+            self._approach_again(pose)
+        elif self._goal_checker.must_turn(pose.yaw, self._reference.yaw):
             self.phase, self.tracker.finished = Phase.TURNING, False
-        elif askew > NEAR_ENOUGH[1]:
-            reason = f"the robot cannot turn nearer to the goal's heading than {askew:.2f} rad"
-            raise NavigationError(Failure.GOAL_MISSED, reason)
         else:
             self.phase = Phase.ARRIVED
 
-    def _approach_again(self, pose: Pose, error: float) -> None:
-        if self._corrections >= MOST_CORRECTIONS:
-            reason = f"the robot cannot get nearer to the goal than {error:.2f} m"
-            raise NavigationError(Failure.GOAL_MISSED, reason)
-        self._corrections += 1
+    def _approach_again(self, pose: Pose) -> None:
         self.tracker = None
         self._begin(self._reference._replace(line=self._reference.line[-1:]), pose)
-
-    def _is_far_off(self, tracker: Tracker) -> bool:
-        return tracker.line.distance() > max(self._base.robot.radius, 0.1)
-
-    def _is_heading_for_a_wall(self, tracker: Tracker) -> bool:
-        """Whether its tracking errors would use up most of the gap to a wall before it can stop."""
-        robot = self._base.robot
-        x, y, spare = tracker.line.heading_for(robot.braking_distance(self._base.velocity.speed))
-        if abs(tracker.line.offset) + abs(tracker.line.askew) * robot.radius < 0.2 * spare:
-            return False
-        gap = self._walls.at(x, y, robot.radius + spare) - robot.radius
-        return gap < min(0.2 * spare, spare - 0.004)
-
-    def _has_room_changed(self, tracker: Tracker) -> bool:
-        """Whether to smooth again: a wall has come near, or one that squeezed the line has gone."""
-        first, room = tracker.line.index, wanted_room(tracker.trajectory.robot)
-        before, now = self._spare_as_fitted[first:], tracker.trajectory.spare[first:]
-        has_narrowed = now < np.minimum(0.7 * before, 0.75 * room)
-        has_widened = (before < 0.4 * room) & (now > before + 0.3 * room)
-        return bool((has_narrowed | has_widened).any())
-
-    @staticmethod
-    def _first_blocked(
-        tracker: Tracker, walls: Clearance, need: float, ahead: float = math.inf
-    ) -> float:
-        """How far along the trajectory is clear; infinity if to its end.
-
-        What is more than `ahead` metres on is not looked at, and counts as blocked.
-        """
-        trajectory, first = tracker.trajectory, tracker.line.index
-        end = int(trajectory.s.searchsorted(trajectory.s[first] + ahead)) + 4
-        points = trajectory.points[first:end]
-        blocked = walls.first_blocked(points, need)
-        if blocked is None and first + len(points) == len(trajectory.s):
-            return math.inf
-        return float(trajectory.s[first + (len(points) - 1 if blocked is None else blocked)])

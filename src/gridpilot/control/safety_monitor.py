@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridpilot.control.base_model import BaseModel
+from gridpilot.control.stall_timer import StallTimer
 from gridpilot.control.zone_guard import Course, ZoneGuard
 from gridpilot.costmap.local_view import LocalView
 from gridpilot.costmap.zones import Zones
-from gridpilot.failures import Failure, NavigationError
+from gridpilot.failures import NavigationError
 from gridpilot.geometry import STILL, Pose, Velocity
 from gridpilot.grid.clearance import Clearance
 from gridpilot.localization.localization import Localization
@@ -18,9 +19,8 @@ from gridpilot.robot.limits import approach, wheel_speed, within_limits
 from gridpilot.sensors.lidar import Lidar
 
 CLOCK_TIMEOUT = 0.3  # s of wall time for which the clock may stand still
-RESPONSE_TIME = 0.75  # s within which a base that was standing must be seen to move
-BRISK = 0.1, 1.5  # m/s and rad/s at which any base moves, whatever its deadband
 BRAKING_SPREAD = 0.2  # share of the braking distance by which the robot may end up elsewhere
+STANDING = 0.002  # m; a shorter braking distance is none
 PARTING_ZEROS = 4  # sent after a drive, in case one is lost
 
 
@@ -63,7 +63,7 @@ class SafetyMonitor:
         self._base, self._localization, self._lidar = base, localization, lidar
         self._odometry = localization.odometry
         self._clock = self._clock_moved_at = 0.0
-        self._brisk_since = math.inf
+        self._stall_timer = StallTimer(base, self._odometry)
         self._braking_until = -math.inf
         self._zeros_left = 0
 
@@ -82,10 +82,7 @@ class SafetyMonitor:
         odometry.check(now)
         pose = self._localization.pose(now) if on_map else odometry.pose
         self._lidar.check(now)
-        frozen = now - odometry.moved_at > odometry.timeout
-        if frozen and now - self._brisk_since > RESPONSE_TIME + odometry.period:
-            reason = "the robot is not moving: it is stuck, or its odometry is frozen or late"
-            raise NavigationError(Failure.NOT_MOVING, reason)
+        self._stall_timer.check(now)
         return pose
 
     def limit_speed(self, top: float) -> None:
@@ -102,28 +99,38 @@ class SafetyMonitor:
     def command(self, demand: Demand, pose: Pose, walls: Clearance, now: float) -> Velocity:
         """The demand held to the robot's limits; or zero, if the robot must stop at once."""
         self._zeros_left = PARTING_ZEROS
-        base, speed = self._base, self._base.velocity.speed
-        spare = demand.clear_ahead - base.robot.braking_distance(speed) if speed else math.inf
-        dt = base.time_step(now)
+        base, speed, dt = self._base, self._base.velocity.speed, self._base.time_step(now)
         velocity = within_limits(base.robot, base.last, demand.velocity, dt)
+        spare = demand.clear_ahead - base.robot.braking_distance(speed) if speed else math.inf
         if spare < 0 or not math.isfinite(sum(velocity) + sum(demand.velocity)):
             return self.halt(now)
+
+        # Echoes, keep-out zones and the bumper may stop the robot.
+        gain = max(base.gain[0], 1)  # some bases go faster than they are told
         stay_out, self.zone_limit = self._speeds_for_zones(velocity, demand.course, pose, now)
-        safe_speed = min(self._speed_for_echoes(velocity, now), stay_out) / max(base.gain[0], 1)
+        safe_speed = min(self._speed_for_echoes(velocity, now), stay_out) / gain
         self.is_held = safe_speed < min(velocity.speed, base.least_command[0])
         if self.is_held or (self._view.is_bumped and velocity.forward > 0):
             return self.halt(now)
         if (demand.abort or spare < demand.standoff) and self._can_brake_straight(pose, walls):
             return self.halt(now)
-        # A speed limit never stops the robot: a base that ignores it gets the least that moves it.
-        safe_speed = min(safe_speed, max(self.zone_limit / max(base.gain[0], 1), base.least_creep))
+
+        # A speed zone only slows it, and never to less than moves the base.
+        safe_speed = min(safe_speed, max(self.zone_limit / gain, base.least_creep))
         if safe_speed < velocity.speed:
             slower = Velocity(*(part * safe_speed / velocity.speed for part in velocity))
             velocity = within_limits(base.robot, base.last, slower, dt)
-        self._time_the_response(velocity, now, dt)
+        self._stall_timer.on_command(velocity, now, dt)
         self._odometry.on_command(velocity, dt)
         base.record(velocity, now)
         return velocity
+
+    def halt(self, now: float) -> Velocity:
+        """Zero, at once."""
+        self._base.record(STILL, now)
+        self._braking_until = self._base.still_from
+        self._stall_timer.reset()
+        return STILL
 
     def stop(self, now: float) -> Velocity | None:
         """Zero, a few times. Then None, which leaves the wheels to others, such as a joystick."""
@@ -133,13 +140,13 @@ class SafetyMonitor:
         return self.halt(now)
 
     def resume(self, now: float) -> None:
-        """Go on after the clock has stood still. A paused simulation never obeyed our zero."""
+        """Go on after the clock has stood still. A paused simulation still has its old speed."""
         measured = within_limits(self._base.robot, STILL, self._odometry.velocity, dt=1e3)
         self._base.record(measured, now)
         self._braking_until = -math.inf
 
     def _speed_for_echoes(self, command: Velocity, now: float) -> float:
-        """From which it can stop before any echo close ahead, whatever the map and pose say."""
+        """The speed from which it can stop before any echo close ahead. No map or pose is used."""
         base, robot, speed = self._base, self._base.robot, command.speed
         if not (speed and self._view.has_scan):
             return math.inf
@@ -166,24 +173,6 @@ class SafetyMonitor:
         stay_out = guard.speed_to_stay_out(command, pose, course)
         return stay_out, guard.speed_limit(command, pose, course)
 
-    def _time_the_response(self, command: Velocity, now: float, dt: float) -> None:
-        """Keep `_brisk_since`: from when the base has had commands that must move it."""
-        base = self._base  # its least commands are only tries: it raises them if they move nothing
-        least_speed, least_turn = base.least_command
-        brisk_speed = min(BRISK[0], 1.1 * least_speed, base.robot.max_speed / 2)
-        brisk_turn = min(BRISK[1], 2 * least_turn)
-        if command.speed >= brisk_speed or abs(command.turn) >= brisk_turn:
-            self._brisk_since = min(self._brisk_since, now)
-        elif self._odometry.moved_at > self._brisk_since:
-            self._brisk_since = math.inf
-        else:  # still unanswered, but a gentle command does not count
-            self._brisk_since += dt
-
-    def halt(self, now: float) -> Velocity:
-        self._base.record(STILL, now)
-        self._braking_until, self._brisk_since = self._base.still_from, math.inf
-        return STILL
-
     def _can_brake_straight(self, pose: Pose, walls: Clearance) -> bool:
         """Whether the robot stays clear of the walls if it is sent zero, and so stops steering."""
         base, robot = self._base, self._base.robot
@@ -191,7 +180,7 @@ class SafetyMonitor:
             base.velocity.speed, self._odometry.velocity.speed + robot.max_accel * base.latency
         )
         distance = robot.braking_distance(speed)
-        if distance < 0.002:
+        if distance < STANDING:
             return True
         end = pose.advanced(base.velocity, distance / base.velocity.speed)
         need = robot.safe + BRAKING_SPREAD * distance

@@ -1,14 +1,17 @@
-"""Follows a trajectory: feed-forward from its bends and speeds, feedback on what is left."""
+"""Follows a trajectory. Start reading at `Tracker.step`.
+
+The trajectory says how fast to go and how much to bend at each place (feed-forward). To that the
+tracker adds a correction for how far the robot is beside the line and askew to it (feedback).
+`_line.py` finds the robot's place on the line, and `_steering.py` has the feedback law.
+"""
 
 from __future__ import annotations
 
 import math
-from operator import itemgetter
 
 from gridpilot.control._line import Line
 from gridpilot.control._steering import extra_curvature, sideways_speed
 from gridpilot.control.base_model import BaseModel
-from gridpilot.control.cap import Cap
 from gridpilot.geometry import STILL, Points, Pose, Velocity, wrap
 from gridpilot.grid.clearance import Clearance
 from gridpilot.planning.fitting import Motion
@@ -21,22 +24,24 @@ FACING = 0.03  # rad of heading error at which a leg may begin
 FACING_GOAL = 0.01  # rad of heading error for which no last turn is made
 UNTRIED_PACE = 1.3  # radii a second, until the base has been seen to move
 DRIFT_TIME = 0.4  # s for which a heading error is taken to last
-SLOW_ODOMETRY = 0.08  # s between readings, from which that is what most slows it near walls
 OVERSHOOT = 0.05  # rad by which a turn may go too far without being turned back
-
-CAPS = None, Cap.BRAKING, Cap.OBSTACLES, Cap.SPEED_ZONES, Cap.ACCELERATING  # None is the line's own
+CATCH_UP = 1.1  # times the planned acceleration, so that a robot that is behind can make it up
+SLIDING_TURN = 0.12  # share of the acceleration that a holonomic base may spend on turning
 
 
 class Tracker:
     """On each leg it turns to face the line, drives along it and stops. Then it turns to the goal.
 
-    A base cannot creep ever slower, so each stop is neared at the base's least speed or turn rate,
-    and then braked for.
+    Real wheels do not turn at all below some speed. So the robot slows only to that least speed,
+    keeps it up to the stop, and then brakes. Turns on the spot end in the same way.
 
     Attributes:
         line: where the robot is on the trajectory, and how far off.
         stop_at: a distance along that the robot must not pass.
         speed_cap: a speed to brake to. Unless it is 0, the base's least speed is always allowed.
+        caps: the speeds that the line, the leg's end, `stop_at`, `speed_cap` and the acceleration
+            each allowed in the last step.
+        is_ending_leg: whether it is braking for the end of a leg.
         driven: whether the last leg is done; `finished` whether the last turn is too.
     """
 
@@ -44,9 +49,29 @@ class Tracker:
         self.trajectory, self.line, self._base = trajectory, Line(trajectory), base
         self._length = trajectory.s.item(-1)
         self.stop_at = self.speed_cap = math.inf
-        self._caps = (0.0,) * len(CAPS)  # the speeds that they allowed in the last step
-        self._is_turning, self._is_ending_leg = not moving, False
+        self.caps = (0.0,) * 5
+        self._is_turning, self.is_ending_leg = not moving, False
         self.driven, self.finished = self._length == 0, False
+
+    def step(self, pose: Pose) -> Velocity:
+        """The velocity wanted for the base's next period, from `pose`."""
+        if self.driven:
+            return self._last_turn(pose)
+        line, speed = self.line, self._base.velocity.speed
+        to_go = line.locate(*pose)
+        # Once begun, the stop is seen through: a pose that jitters must not start the robot again.
+        if self.is_ending_leg or self._is_time_to_stop(to_go, speed):
+            return self._end_leg(speed)
+        if self._base.capable.holonomic:
+            return self._slide(pose, self._speed(speed, to_go))
+        if self._is_turning or (speed <= CRAWL and line.is_askew()):
+            self._is_turning = True
+            if not self._is_turn_done(-line.askew, FACING):
+                return self._spin(-line.askew)
+            if not self._base.has_caught_up():
+                return STILL
+            self._is_turning = False
+        return self._steer(speed, self._speed(speed, to_go))
 
     @property
     def remaining(self) -> float:
@@ -55,28 +80,6 @@ class Tracker:
     @property
     def is_flat_out(self) -> bool:
         return isinstance(self.trajectory.robot, FlatOut)
-
-    @property
-    def cap(self) -> Cap:
-        """What set the last speed. `stop_at` counts as an obstacle, and `speed_cap` as a zone."""
-        if self._is_ending_leg:
-            return Cap.BRAKING
-        allowed, cap = min(zip(self._caps, CAPS, strict=True), key=itemgetter(0))
-        if cap:
-            return cap
-        path, i = self.trajectory, self.line.capped_at
-        if self.line.is_slowing and path.limit[i] < path.cap[i]:
-            return Cap.BRAKING
-        if allowed < 0.8 * path.cap[i]:
-            return Cap.OFF_LINE
-        if path.cap[i] > 0.97 * path.robot.max_speed:
-            return Cap.TOP_SPEED
-        if path.cap[i] < path.near_walls[i]:
-            return Cap.BENDS
-        base = self._base
-        is_rate = self.is_flat_out or (base.is_exact and not base.can_race)
-        is_rate |= base.odometry_period > SLOW_ODOMETRY
-        return Cap.CONTROL_RATE if is_rate else Cap.NEAR_WALLS
 
     def retime(self, clearance: Clearance, limits: Robot, latency: float) -> None:
         self.trajectory.retime(limits, clearance, latency)
@@ -90,28 +93,8 @@ class Tracker:
         """The line from the robot's segment on."""
         return self.trajectory.points[self.line.index :]
 
-    def step(self, pose: Pose) -> Velocity:
-        """The velocity wanted for the base's next period, from `pose`."""
-        if self.driven:
-            return self._last_turn(pose)
-        line, speed = self.line, self._base.velocity.speed
-        to_go = line.locate(*pose)
-        # Once begun, the stop is seen through: a pose that jitters must not start the robot again.
-        if self._is_ending_leg or self._is_time_to_stop(to_go, speed):
-            return self._end_leg(speed)
-        if self._base.capable.holonomic:
-            return self._slide(pose, self._speed(speed, to_go))
-        if self._is_turning or (speed <= CRAWL and line.is_askew()):
-            self._is_turning = True
-            if not self._is_turn_done(-line.askew, FACING):
-                return self._spin(-line.askew)
-            if not self._base.has_caught_up():
-                return STILL
-            self._is_turning = False
-        return self._steer(speed, self._speed(speed, to_go))
-
     def motion(self, pose: Pose, speed: float) -> Motion:
-        """What a new trajectory has to start from."""
+        """The robot's motion, with the piece of this trajectory that it needs for braking."""
         if self.driven or speed < CRAWL / 2:
             return Motion(pose)
         path, line, s = self.trajectory, self.line, self.trajectory.s
@@ -137,9 +120,9 @@ class Tracker:
         cap_for_line, accel, braking = self.line.allows(speed, base.period, drift_time)
         cap_for_end = approach(to_go, braking, base.reaction)
         caps = cap_for_line, cap_for_end, self._cap_for_obstacle(speed), self.speed_cap
-        cap, reachable = min(caps), speed + 1.1 * accel * base.period
-        self._caps = *caps, reachable
-        if base.is_untried:  # it may be late and fast, and nothing can be taken back
+        cap, reachable = min(caps), speed + CATCH_UP * accel * base.period
+        self.caps = *caps, reachable
+        if base.is_untried:  # its delay and gain are not known yet, so set off gently
             cap = min(cap, UNTRIED_PACE * base.capable.radius)
         if cap <= 0:
             return 0.0
@@ -160,26 +143,28 @@ class Tracker:
         return distance < AT_END or distance < braking
 
     def _end_leg(self, speed: float) -> Velocity:
-        self._is_ending_leg = bool(speed) or not self._base.has_caught_up()
-        if not self._is_ending_leg:
+        self.is_ending_leg = bool(speed) or not self._base.has_caught_up()
+        if not self.is_ending_leg:
             self.driven, self._is_turning = not self.line.next_leg(), True
         return STILL
 
     def _steer(self, last_speed: float, speed: float) -> Velocity:
+        """Drive the line's own bend, plus as much as brings the robot back onto the line."""
         base, robot, line = self._base, self._base.capable, self.line
         speed = max(speed, last_speed - robot.max_accel * base.period)
         _, curvature = line.shape_ahead(speed * base.period / 2)
         curvature += extra_curvature(
             line.offset, line.askew, speed, robot.radius, robot.max_turn_accel, self._settling
         )
-        speed = min(speed, robot.max_speed / (1 + abs(curvature) * robot.track / 2))
+        outer_wheel = 1 + abs(curvature) * robot.track / 2  # times the body's speed
+        speed = min(speed, robot.max_speed / outer_wheel)
         return Velocity(speed, 0.0, speed * curvature)
 
     def _slide(self, pose: Pose, speed: float) -> Velocity:
         """A holonomic base moves along the line whichever way it faces, and turns as it goes."""
         base, robot = self._base, self._base.capable
         turn = self._turn_rate(self._angle_to_goal(pose), base.period + base.latency)
-        turn = clamp(turn, 0.12 * robot.max_accel / robot.max_speed)
+        turn = clamp(turn, SLIDING_TURN * robot.max_accel / robot.max_speed)
         sideways = sideways_speed(self.line.offset, speed, robot.max_turn_accel, self._settling)
         heading, _ = self.line.shape_ahead(speed * base.period / 2)
         cos, sin = math.cos(heading - pose.yaw), math.sin(heading - pose.yaw)

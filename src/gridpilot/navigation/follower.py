@@ -7,7 +7,6 @@ import math
 import numpy as np
 
 from gridpilot.control.base_model import BaseModel
-from gridpilot.control.cap import Cap
 from gridpilot.control.controller import AT_THE_END, Controller, Phase
 from gridpilot.control.give_way import GiveWay
 from gridpilot.control.safety_monitor import Demand
@@ -40,7 +39,7 @@ class PathFollower:
         self.walls = self._stand_in.clearance
         self._way_out: Points | None = None  # while it is being driven
         self._onward: Reference  # what follows the way out
-        self._is_giving_way = False
+        self.is_slowed_by_people = False  # more than by a speed zone
         self._left: Keepout | None = None  # the mask for which the way out was chosen
         self._walls_version = self._stand_in, -1
         self._last_start: tuple[CellPath, Pose] | None = None  # of another planner's path
@@ -49,14 +48,6 @@ class PathFollower:
     def may_race(self) -> bool:
         """Whether the pose and the walls are certain enough to pass them closely at speed."""
         return self._perception.localization.is_exact and not self._perception.has_obstacles
-
-    @property
-    def cap(self) -> Cap:
-        """What set the speed in the last step."""
-        if self.give_way.is_waiting:
-            return Cap.GIVING_WAY
-        cap = self.controller.cap
-        return Cap.GIVING_WAY if cap is Cap.SPEED_ZONES and self._is_giving_way else cap
 
     def take_up(self, path: CellPath, is_ours: bool, smooth: bool, pose: Pose) -> None:
         """Begin on a path that is in the map's frame."""
@@ -85,7 +76,7 @@ class PathFollower:
         has_obstacles = self._perception.has_obstacles
         standoff = min(1.5 * self.base.robot.radius, 0.2) if has_obstacles else 0.0
         for_people, for_zones = self.give_way.speed_cap(self.base.last, now), self._cap_for_zones()
-        self._is_giving_way = for_people < for_zones
+        self.is_slowed_by_people = for_people < for_zones
         demand = self.controller.step(pose, standoff, now, min(for_people, for_zones))
         return demand._replace(course=Course.PATH if self._way_out is None else Course.WAY_OUT)
 

@@ -1,4 +1,4 @@
-"""The half of the navigator that answers events: goals begin and end, and the planner speaks."""
+"""The half of the navigator that keeps a goal's state: it begins, is held up, and ends."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from gridpilot.control.behaviors import Behaviors
 from gridpilot.control.controller import Controller
 from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Goal
+from gridpilot.geometry import Goal, Pose
 from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import BUMP_MEMORY, OLD_PATH_TIME, PLANNER_WAIT
 from gridpilot.navigation.perception import Perception
 from gridpilot.navigation.recovery import Recovery
 from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.navigation.supervisor import Supervisor
 from gridpilot.planning.path import CellPath
 
 
@@ -33,6 +34,7 @@ class GoalOwner:
         self,
         perception: Perception,
         controller: Controller,
+        supervisor: Supervisor,
         behaviors: Behaviors,
         next_goal_id: Callable[[], int],
     ) -> None:
@@ -42,7 +44,7 @@ class GoalOwner:
         self.target: Goal | None = None
         self.outcomes: deque[Snapshot] = deque()
         self.requests: deque[PlanRequest] = deque()
-        self._behaviors, self._next_goal_id = behaviors, next_goal_id
+        self._supervisor, self._behaviors, self._next_goal_id = supervisor, behaviors, next_goal_id
         self._goal: ActiveGoal | None = None
         self._known_ids: deque[int] = deque([0], maxlen=100)
 
@@ -50,6 +52,10 @@ class GoalOwner:
     def path(self) -> CellPath | None:
         """The cell path that is being driven."""
         return self._goal.path if self._goal else None
+
+    @property
+    def is_recovering(self) -> bool:
+        return bool(self._goal and self._goal.recovery.cause)
 
     def accept(self, goal_id: int, target: Goal | None = None) -> None:
         """Begin a goal that the planner server has been given."""
@@ -90,7 +96,7 @@ class GoalOwner:
             return
         goal.unanswered = None
         if goal.is_suspended or goal.recovery.cause or self.localization.is_searching:
-            return  # it starts from a place that the robot is leaving, or where it never was
+            return  # the path starts from an old or a wrong pose; another will be asked for
         if result.path:
             self._queue(goal, result.path)
         elif error and error.code is not Failure.OBSTACLE:
@@ -153,7 +159,7 @@ class GoalOwner:
             goal.next_path, goal.obstacle = path, None
 
     def _time_the_wait(self, goal: ActiveGoal, wall_time: float) -> None:
-        """For a goal that is not under way: give the old path up, and at last the planner."""
+        """While a goal waits: stop on the last goal's path, and remind or give up the planner."""
         waited = goal.waited(wall_time)
         if waited > OLD_PATH_TIME and not goal.path:
             self.controller.stop()
@@ -163,6 +169,40 @@ class GoalOwner:
             self.end(NavigationError(Failure.PLANNER_SILENT, "the planner has not answered"))
         elif goal.wants_reminder(wall_time):
             self.requests.append(goal.unanswered or PlanRequest(Request.RESUME, goal.id))
+
+    def _judge(self, goal: ActiveGoal, pose: Pose, patience: float, now: float) -> None:
+        """After each step along a path: act on what the supervisor makes of it."""
+        goal.is_under_way, supervisor = True, self._supervisor
+        goal.standoff.watch(self.perception.view.moved_at, now)
+        cause = supervisor.hold_up(goal)
+        self.snapshot = goal.report(self.controller.tracker, cause)
+        if goal.wants_new_path(cause, now) and goal.path:
+            self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
+        try:
+            if supervisor.has_arrived(goal):
+                self.end(None)
+                return
+            supervisor.check_progress(goal, cause is not None, pose, now)
+        except NavigationError as error:
+            self._on_trouble(error)
+            return
+        if hesitation := supervisor.hesitation(goal):
+            self._begin_recovery(goal, hesitation)
+        elif cause and cause.code is Failure.GIVING_WAY:
+            goal.gave_way_at = now
+        elif cause:
+            goal.recovery.look_again(goal.progress.stood, now)
+            if supervisor.should_make_way(goal, pose):
+                self.requests.append(PlanRequest(Request.MAKE_WAY, goal.id))
+            if supervisor.is_out_of_patience(goal, patience, now):
+                self.end(cause)
+
+    def _on_lost(self, now: float) -> None:
+        try:
+            self.localization.pose(now)
+        except NavigationError as error:
+            is_about_place = error.code in (Failure.LOST, Failure.NOT_LOCALIZED)
+            self._on_trouble(error if is_about_place else NavigationError(Failure.LOST, str(error)))
 
     def _on_trouble(self, error: NavigationError) -> None:
         if not (self._goal and self._begin_recovery(self._goal, error)):

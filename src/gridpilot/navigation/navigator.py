@@ -5,7 +5,7 @@
     any of these --> CANCELLED, FAILED                       +--> ARRIVED
 
 A goal is also BLOCKED during a pause, and while a recovery or a joystick has the wheels. It is then
-planned afresh. `goal_owner.py` has what happens at events; this file, what happens at each step.
+planned afresh. `goal_owner.py` changes the goal's state; this file finds each step's command.
 
 The driver node and the fast simulator both run it. It knows no ROS and reads no clock.
 """
@@ -17,7 +17,6 @@ from collections.abc import Callable
 
 from gridpilot.control.base_model import BaseModel
 from gridpilot.control.behaviors import Behaviors
-from gridpilot.control.cap import Cap
 from gridpilot.control.controller import Phase
 from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.control.safety_monitor import Demand, SafetyMonitor
@@ -57,16 +56,16 @@ class Navigator(GoalOwner):
         self, robot: Robot, settings: DriverSettings, next_goal_id: Callable[[], int]
     ) -> None:
         perception, self.base = Perception(robot, settings), BaseModel(robot)
-        self._follower = follower = PathFollower(self.base, perception)
-        view = perception.view
-        super().__init__(perception, follower.controller, Behaviors(self.base, view), next_goal_id)
+        view, lidar, zones = perception.view, perception.lidar, perception.zones
+        self.path_follower = follower = PathFollower(self.base, perception)
+        self._monitor = SafetyMonitor(self.base, perception.localization, lidar, view, zones)
+        self._off_path = OffPathDriver(follower, self._monitor, perception)
+        supervisor = Supervisor(follower, self._monitor, perception)
+        behaviors = Behaviors(self.base, view)
+        super().__init__(perception, follower.controller, supervisor, behaviors, next_goal_id)
         self.settings, self.manual = settings, ManualControl()
         self.missing: NavigationError | None = None
         self.expects_map = False
-        lidar, zones = perception.lidar, perception.zones
-        self._monitor = SafetyMonitor(self.base, self.localization, lidar, view, zones)
-        self._supervisor = Supervisor(follower, self._monitor, perception)
-        self._off_path = OffPathDriver(follower, self._monitor, perception)
         self._clock_has_stopped = False
 
     def abort(self, error: NavigationError, now: float) -> Velocity | None:
@@ -84,7 +83,7 @@ class Navigator(GoalOwner):
             self.end(error)
             return None
         if perception.live_map and (step := perception.live_map.take_step()):
-            is_carried, goal = self._follower.move_with_map(step), self._goal
+            is_carried, goal = self.path_follower.move_with_map(step), self._goal
             if is_carried and goal and goal.path and goal.on_path_moved():
                 self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
         self.controller.set_seen(perception.seen)
@@ -116,7 +115,7 @@ class Navigator(GoalOwner):
             if goal and goal.recovery.cause:
                 return self._recover(goal, now)
             if goal and goal.manoeuvre and is_idle:
-                return self._make(goal, goal.manoeuvre, now)
+                return self._do_manoeuvre(goal, goal.manoeuvre, now)
         except NavigationError as error:
             return self._on_bad_input(error, now, wall_time)
         return self._control(goal, pose, now)
@@ -127,22 +126,12 @@ class Navigator(GoalOwner):
         tracker = self.controller.tracker
         return tracker.trajectory if tracker and self._goal else None
 
-    @property
-    def cap(self) -> Cap:
-        """What set the speed of the last command."""
-        last, goal = self.base.last, self._goal
-        if goal and goal.recovery.cause:
-            return Cap.RECOVERING
-        if not last.speed and last.turn:
-            return Cap.TURNING
-        return self._follower.cap
-
     def pace(self) -> tuple[Robot, float]:
         """The limits and the latency with which a path to the goal would now be timed."""
-        return self.controller.pace(self._follower.may_race)
+        return self.controller.pace(self.path_follower.may_race)
 
     def _stand_by(self, hold: NavigationError, now: float, wall_time: float) -> Velocity | None:
-        """The goal waits, whatever becomes of the inputs. The joystick needs good ones."""
+        """A step of a pause or the joystick. A bad input stops the robot but keeps the goal."""
         goal, controller, monitor = self._goal, self.controller, self._monitor
         wish, off_path = self.manual.wish(wall_time), self._off_path
         if goal:
@@ -227,12 +216,12 @@ class Navigator(GoalOwner):
                 self._take_up(goal, goal.next_path, pose, now)
             demand = self._drive(pose, now)
         if goal and not goal.outcome and (goal.path or goal.obstacle):
-            self._judge(goal, measured, now)
+            self._judge(goal, measured, self.settings.patience, now)
             if goal.outcome:
                 demand = controller.step(pose, 0.0, now)
         if controller.phase is Phase.IDLE:
             return monitor.stop(now)
-        command = monitor.command(demand, pose, self._follower.walls, now)
+        command = monitor.command(demand, pose, self.path_follower.walls, now)
         if controller.phase is Phase.STOPPING and not any(command):
             controller.reset()
         return command
@@ -245,48 +234,15 @@ class Navigator(GoalOwner):
         if path.final and not self.target:
             x, y = path.points[-1].tolist()
             self.target = Goal(x, y, path.yaw)
-        self._follower.take_up(path, bool(goal.id), self.settings.follow == "smooth", pose)
+        self.path_follower.take_up(path, bool(goal.id), self.settings.follow == "smooth", pose)
 
     def _drive(self, pose: Pose, now: float) -> Demand:
         try:
-            return self._follower.step(pose, now)
+            return self.path_follower.step(pose, now)
         except NavigationError as error:
             if self._goal and self._goal.path:
                 self._on_trouble(error)
-            return self._follower.brake(pose, now)
-
-    def _judge(self, goal: ActiveGoal, pose: Pose, now: float) -> None:
-        goal.is_under_way, supervisor = True, self._supervisor
-        goal.standoff.watch(self.perception.view.moved_at, now)
-        cause = supervisor.hold_up(goal)
-        self.snapshot = goal.report(self.controller.tracker, cause)
-        if goal.wants_new_path(cause, now) and goal.path:
-            self.requests.append(PlanRequest(Request.REPLAN, goal.id, goal.path.id))
-        try:
-            if supervisor.has_arrived(goal):
-                self.end(None)
-                return
-            supervisor.check_progress(goal, cause is not None, pose, now)
-        except NavigationError as error:
-            self._on_trouble(error)
-            return
-        if hesitation := supervisor.hesitation(goal):
-            self._begin_recovery(goal, hesitation)
-        elif cause and cause.code is Failure.GIVING_WAY:
-            goal.gave_way_at = now
-        elif cause:
-            goal.recovery.look_again(goal.progress.stood, now)
-            if supervisor.should_make_way(goal, pose):
-                self.requests.append(PlanRequest(Request.MAKE_WAY, goal.id))
-            if supervisor.is_out_of_patience(goal, self.settings.patience, now):
-                self.end(cause)
-
-    def _on_lost(self, now: float) -> None:
-        try:
-            self.localization.pose(now)
-        except NavigationError as error:
-            is_about_place = error.code in (Failure.LOST, Failure.NOT_LOCALIZED)
-            self._on_trouble(error if is_about_place else NavigationError(Failure.LOST, str(error)))
+            return self.path_follower.brake(pose, now)
 
     def _recover(self, goal: ActiveGoal, now: float) -> Velocity | None:
         """One step of a recovery. After its last, the goal starts again from where the robot is."""
@@ -297,7 +253,9 @@ class Navigator(GoalOwner):
             return self._monitor.stop(now)
         return self._off_path.drive_politely(velocity, now)
 
-    def _make(self, goal: ActiveGoal, manoeuvre: Manoeuvre, now: float) -> Velocity | None:
+    def _do_manoeuvre(
+        self, goal: ActiveGoal, manoeuvre: Manoeuvre, now: float
+    ) -> Velocity | None:
         """One step of a manoeuvre. Raises NavigationError."""
         goal.is_under_way, off_path = True, self._off_path
         wish = manoeuvre.step(self.base, self.localization.odometry, off_path.pose(now), now)

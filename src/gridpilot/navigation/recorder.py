@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridpilot.formats.masks import Masks
 from gridpilot.geometry import Goal, Points
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.snapshot import Snapshot
 from gridpilot.planning.trajectory import Trajectory
-from gridpilot.view.incident import Incident
+
+if TYPE_CHECKING:  # only a failure needs it
+    from gridpilot.view.incident import Incident
 
 MEMORY, PERIOD = 60.0, 0.2  # s of track that is kept, and between two of its points
 NOWHERE: Points = np.empty((0, 2))
@@ -44,6 +46,9 @@ class Recorder:
                 self._track.append((now, *estimate.pose[:2]))
 
     def incident(self, outcome: Snapshot, now: float) -> Incident:
+        from gridpilot.formats.masks import Masks
+        from gridpilot.view.incident import Incident
+
         navigator, perception = self._navigator, self._navigator.perception
         estimate = navigator.localization.estimate(now)
         pose = estimate.pose if estimate and math.isfinite(sum(estimate.pose)) else None

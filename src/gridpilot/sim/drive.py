@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from gridpilot.control.cap import Cap
 from gridpilot.geometry import Goal, Pose
 from gridpilot.navigation.snapshot import State
 from gridpilot.planning.path import CellPath
+from gridpilot.sim.cap import Cap, cap_of
 from gridpilot.sim.known import Run, known_drive, known_race
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.pace import pace_of
@@ -28,7 +28,7 @@ def drive(loop: Loop, goal: Goal, watch: Callable[[Loop], None] = lambda loop: N
     loop.go(goal)
     while not loop.done:
         loop.tick()
-        caps.append(navigator.cap)
+        caps.append(cap_of(navigator))
         # In a race, the first path that ends in an arrival is the timed run.
         if mission.race and not raced and (path := navigator.path) and path.final:
             race_from, raced = len(loop.log) - 1, path

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gridpilot.control.cap import Cap
 from gridpilot.navigation.navigator import Navigator
+from gridpilot.sim.cap import Cap
 
 NOTICEABLE = 0.025  # s of delay and lag; a prompt base may be thought to have this much
 WORTH_EXPLAINING = 0.05  # share of the time
@@ -32,7 +32,7 @@ WORDS = {
 def pace_of(
     log: Sequence[Sequence[float]], caps: Sequence[Cap], navigator: Navigator, prefix: str = ""
 ) -> dict[str, Any]:
-    """A report's keys for a log, with `Navigator.cap` at each of its steps."""
+    """A report's keys for a log, with `cap_of` at each of its steps."""
     shares = {cap.value: round(steps / len(caps), 3) for cap, steps in Counter(caps).most_common()}
     is_slowed = shares.get(Cap.NEAR_WALLS, 0) + shares.get(Cap.CONTROL_RATE, 0) > WORTH_EXPLAINING
     return {

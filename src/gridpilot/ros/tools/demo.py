@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 
-from gridpilot.control.cap import Cap
 from gridpilot.failures import Failure
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import Grid
@@ -23,6 +22,7 @@ from gridpilot.ros.adapters.process import Process
 from gridpilot.ros.nodes.simulator import SimulatorNode
 from gridpilot.ros.nodes.stack import add_stack
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment, remap_arguments
+from gridpilot.sim.cap import Cap, cap_of
 from gridpilot.sim.pace import pace_of
 from gridpilot.sim.report import Report
 
@@ -113,7 +113,7 @@ class Demo:
 
     def _log_step(self) -> None:
         world = self._base.simulator
-        self._caps.append(self._navigator.cap)
+        self._caps.append(cap_of(self._navigator))
         self._log.append((world.time, *world.pose, world.velocity.speed))
 
     def _caption(self, status: Snapshot) -> str:
