@@ -164,7 +164,7 @@ def table_of_tokens(rows: Rows, notes: list[str]) -> Table:
         if isinstance(tokens, str):
             lines.append(Line(number, _upper(tokens)))
             continue
-        for token in set(tokens) - symbols.keys():
+        for token in sorted(set(tokens) - symbols.keys()):
             name = normalise_symbol(token)
             if len(name) > 1:
                 name = placeholders.setdefault(name, chr(0xE000 + len(placeholders)))
