@@ -40,11 +40,11 @@ def wall_error(loop):
 
 
 def most_of_the_ring():
-    """The robot has come nearly round, and believes itself 20 cm further east than it is."""
-    flaws = {"drift": 0.05, "heading_drift": 0.01, "lidar_noise": 0.005}
+    """The robot has come nearly round, and is 30 cm further west than it believes."""
+    flaws = {"drift": 0.1, "heading_drift": 0.01, "lidar_noise": 0.005}
     loop = loop_on(RING, (*HOME, 0), SHORT_SIGHTED, flaws, UNKNOWN)
     for corner in (11, 0.6), (11.4, 3), (4, 3.3):
-        assert go(loop, *corner).state == "arrived"
+        assert go(loop, *corner).code == "pose_uncertain"
     assert loop.robot_pose().distance(loop.simulator.pose) > 0.15
     return loop
 
@@ -96,7 +96,7 @@ def test_a_search_is_driven_on_drifting_odometry():
 @pytest.mark.parametrize("ticks", [0, 60])
 def test_the_robot_drives_on_through_a_loop_closure(ticks):
     loop = most_of_the_ring()
-    go(loop, 0.8, 2)
+    go(loop, 0.6, 3.2)
     first, moves = len(loop.log), loop.navigator.perception.map_moves
     loop.go(Goal(10.5, 0.6))
     run_late(loop, ticks)

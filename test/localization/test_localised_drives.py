@@ -20,3 +20,4 @@ def test_a_drifting_robot_crosses_a_maze_with_scans_and_not_without(robot, lidar
     state, truth = loop.run(200).state, loop.simulator
     clean = state == "arrived" and not truth.contacts and truth.pose.distance(scenario.goal) < 0.03
     assert clean == lidar
+    assert loop.navigator.localization.is_dead_reckoning != lidar

@@ -50,6 +50,24 @@ def test_with_small_errors_it_is_ordinary_least_squares(seed):
     assert graph[0] == truth[0]
 
 
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_the_gains_say_how_far_an_error_in_one_step_moves_the_solution(is_closed):
+    def solved(error):
+        graph = PoseGraph()
+        graph.extend(Pose(1, 2, 3), COVARIANCE)
+        for node in range(SIDES):
+            step = np.array((1, 0, math.tau / SIDES)) + error * (node == 4)
+            graph.extend(Pose(*step), COVARIANCE)
+        graph.tie([Edge(0, SIDES, Pose(), COVARIANCE)] * is_closed)
+        graph.optimize()
+        return graph
+
+    gain = solved(0).gains(2, 9)[4]
+    for error in 1e-4 * np.eye(3):
+        moved = np.subtract(solved(error).between(2, 9), solved(0).between(2, 9))
+        assert moved == pytest.approx(gain @ error, abs=1e-6)
+
+
 def test_a_wrong_loop_is_outvoted_and_dropped():
     graph, truth, _ = circle(2, 0)
     graph.tie(laps_meet(SIDES))

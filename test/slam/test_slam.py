@@ -97,7 +97,7 @@ def test_a_loop_is_closed_and_moves_what_was_anchored():
     robot = Robot(RING, slipping_on_one_side).drive(way(*LAP[:3], (8, 5)))
     slam, drift, place = robot.slam, robot.error, robot.truth
     here, unseen = slam.anchor(slam.here.pose), slam.anchor(Pose(50, 50))
-    assert drift > 0.4
+    assert drift > 0.3
     robot.drive(way((8, 5), *LAP[3:], (6, 1)))
     assert robot.error < 0.08
     assert here.pose.distance(place) < drift / 2

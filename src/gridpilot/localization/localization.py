@@ -89,13 +89,19 @@ class Localization:
     @property
     def uncertainty(self) -> float:
         """The position's standard deviation in its worst direction, m; 0 if it is not known."""
-        (xx, xy, _), (_, yy, _), _ = self._covariance(self.odometry.time).tolist()
-        return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))
+        return _deviation(self._covariance(self.odometry.time))
 
     @property
     def is_exact(self) -> bool:
         """Whether odometry itself gives the pose on the map, as only a simulator's does."""
         return self.active(self.odometry.time) is MAP_FRAME_ODOMETRY
+
+    @property
+    def is_dead_reckoning(self) -> bool:
+        """Whether the pose is odometry's from a known start, with no scan to check it."""
+        own = self.own
+        is_ours = isinstance(own, ScanLocalizer) and own is self.active(self.odometry.time)
+        return is_ours and not self.uncertainty
 
     @property
     def is_external(self) -> bool:
@@ -104,6 +110,17 @@ class Localization:
     def settle(self) -> bool:
         """Call until it says yes before an arrival. SLAM may yet find that it has closed a loop."""
         return slam.settle() if (slam := self._active_slam) else True
+
+    def blind_drift(self, since: float) -> tuple[float, float]:
+        """How well the robot is tied to SLAM's map as it was at an earlier time, in metres.
+
+        Returns the deviation that comes of stretches on which the lidar could not check the
+        odometry, and the distance over which that is measured. Without SLAM both are 0.
+        """
+        if not (slam := self._active_slam):
+            return 0.0, 0.0
+        covariance, distance = slam.blind_drift(since)
+        return _deviation(covariance), distance
 
     def use_slam(self, slam: SlamLocalizer) -> None:
         self.own = self._slam = slam
@@ -255,3 +272,9 @@ class Localization:
         elif not is_same_place(jump.after, jump.before):  # more than a correction
             self._has_jumped |= was_driving
             self._map_frame_has_jumped = True
+
+
+def _deviation(covariance: Matrix) -> float:
+    """The standard deviation of a pose's position in its worst direction."""
+    (xx, xy, _), (_, yy, _), _ = covariance.tolist()
+    return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))

@@ -80,6 +80,9 @@ class LiveSlam:
         self.core.settle()
         return self.core.is_settled and not self._is_moving
 
+    def blind_drift(self, since: float) -> tuple[Matrix, float]:
+        return self.core.blind_drift(since)
+
     def check(self, now: float) -> None:
         self.core.check(now)
 

@@ -14,6 +14,8 @@ from gridpilot.navigation.patience import LONGEST_HOLD, LONGEST_SETTLING, NEW_PA
 from gridpilot.navigation.perception import Perception
 from gridpilot.navigation.recovery import SURE
 
+SURE_SHARE = 0.005  # of the distance from the start of SLAM's map, if that allows more than SURE
+
 
 class Supervisor:
     """It only judges. The navigator acts on what it says."""
@@ -23,6 +25,8 @@ class Supervisor:
     ) -> None:
         self._follower, self._monitor, self._perception = follower, monitor, perception
         self._controller, self._base = follower.controller, follower.base
+        self._goal: ActiveGoal | None = None
+        self._given_at = 0.0  # when that goal was first judged
 
     def hold_up(self, goal: ActiveGoal) -> NavigationError | None:
         """Why the goal is blocked, if it is."""
@@ -39,17 +43,26 @@ class Supervisor:
         return self._controller.obstruction
 
     def has_arrived(self, goal: ActiveGoal) -> bool:
-        """Raises NavigationError at the end of the path if the pose is not good enough to tell."""
+        """Call it at each step. At the end of the path, it raises NavigationError if the robot
+        cannot tell that it is at the goal: to a standard deviation of SURE.
+
+        On a map that is being built, a goal that was given in a part already seen is that place.
+        Any other is its coordinates, which are only as true as the whole way from the start.
+        """
+        localization = self._perception.localization
+        if goal is not self._goal:
+            self._goal, self._given_at = goal, localization.odometry.time
         if not (self._is_at_end(goal) and goal.path and goal.path.final):
             return False
-        localization = self._perception.localization
         if not localization.settle() and goal.progress.stood < LONGEST_SETTLING:
             return False
         if doubt := localization.doubt:
             raise doubt
-        if (deviation := localization.uncertainty) > SURE:
-            reason = f"too few walls are in view: the pose may be {2 * deviation:.2f} m out"
-            raise NavigationError(Failure.POSE_UNCERTAIN, reason)
+        drift, distance = localization.blind_drift(self._given_at)
+        if drift > max(SURE, SURE_SHARE * distance):
+            raise _uncertain("too few walls were in view on the way", drift)
+        if localization.uncertainty > SURE:
+            raise _uncertain("too few walls are in view", localization.uncertainty)
         return True
 
     def check_progress(self, goal: ActiveGoal, is_blocked: bool, pose: Pose, now: float) -> None:
@@ -105,3 +118,8 @@ class Supervisor:
 
     def _is_at_end(self, goal: ActiveGoal) -> bool:
         return self._controller.phase is Phase.ARRIVED and not goal.next_path
+
+
+def _uncertain(cause: str, deviation: float) -> NavigationError:
+    reason = f"{cause}: the pose may be {2 * deviation:.2f} m out"
+    return NavigationError(Failure.POSE_UNCERTAIN, reason)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridpilot.geometry import Pose, wrap
+from gridpilot.geometry import Pose
 from gridpilot.slam.atlas import AROUND, Atlas
 from gridpilot.slam.audit import Audit
 from gridpilot.slam.loop_closure import LoopCloser
-from gridpilot.slam.pose_graph import Edge
+from gridpilot.slam.pose_graph import Edge, PoseGraph
 from gridpilot.slam.submap import Submap
 
 # Covariances: of a step that is a mere guess, and of a pose that the user has given.
@@ -25,7 +25,8 @@ FIRST_VISITS = 3  # to a place, which are kept; of the later ones only the lates
 class Solution(NamedTuple):
     """What is known of the submaps so far."""
 
-    poses: list[Pose] | None  # None if they have not moved
+    graph: PoseGraph  # a copy, which any thread may read
+    has_moved: bool  # whether its poses have
     unplaced: set[int]  # those that only a guess ties to the first
     doubt: float  # how far a loop that is not yet closed may move the last one, m
     loops: int  # how often the robot has come back to a place that it knew
@@ -101,10 +102,9 @@ class BackEnd:
 
     def _solution(self, has_moved: bool, is_final: bool) -> Solution:
         unplaced = self._atlas.unplaced()
-        poses = [Pose(x, y, wrap(yaw)) for x, y, yaw in self._graph.poses.tolist() if has_moved]
         last = len(self._submaps) - 1
         doubt = 2 * self._atlas.tolerance * (last in self._audit.in_conflict)
         doubt = max(doubt, self._closer.pending(last))
         # A robot that has found its way again can still map what was left out.
         complaint = self._audit.complaint(unplaced if is_final or last in unplaced else set())
-        return Solution(poses or None, unplaced, doubt, self._loops, complaint)
+        return Solution(self._graph.copy(), has_moved, unplaced, doubt, self._loops, complaint)

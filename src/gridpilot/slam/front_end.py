@@ -11,6 +11,7 @@ from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._covariance import carried, fused, turned
 from gridpilot.slam._surfels import Surfels
+from gridpilot.slam.blind_drift import BlindDrift
 from gridpilot.slam.matching import Match, match, search, thinned
 from gridpilot.slam.motion_model import MotionModel
 from gridpilot.slam.submap import Submap, joined
@@ -35,6 +36,8 @@ CHANGED = 0.3  # share of the scene; a scan that matches poorly and has changed 
 # The pose is doubted after so many misfits in a row, and goes on by odometry: the robot may only
 # have tilted, or be in a crowd. After so many seconds of that, its way is lost.
 DOUBTED_AFTER, LOST_AFTER = 3, 3.0
+IN_VIEW_FOR = 16  # keyframes, for about which a wall that has come into view checks the odometry
+IDENTITY = np.eye(3)
 
 
 class FrontEnd:
@@ -47,9 +50,10 @@ class FrontEnd:
     """
 
     def __init__(self, odometry: Pose, tolerance: float) -> None:
-        self.submap, self.pose = Submap(odometry, Surfels(tolerance)), Pose()
-        self.covariance: Matrix = np.zeros((3, 3))
         self._tolerance, self._motion = tolerance, MotionModel(tolerance)
+        self.submap = Submap(odometry, Surfels(tolerance), BlindDrift(self._motion.calibration))
+        self.pose = Pose()
+        self.covariance: Matrix = np.zeros((3, 3))
         self._slipped = np.diag(np.square((SLIPPED[0] * tolerance,) * 2 + (SLIPPED[1],)))
         self._recent: list[tuple[Submap, Pose]] = []  # with their poses in `submap`
         self._walls = Surfels(tolerance)  # of those, and of `submap`
@@ -97,17 +101,18 @@ class FrontEnd:
     def begin_submap(self, is_adrift: bool) -> None:
         """Finish the submap, and begin one where the robot is. Adrift, it forgets the others."""
         old, pose = self.submap, self.pose
-        self.submap = Submap(pose, Surfels(self._tolerance), self._drift, is_adrift)
         inverse = pose.inverse()
         if is_adrift:
             self._recent, self._walls = [], Surfels(self._tolerance)
             self._last_fit, self._usual, self._failures = None, 0.0, 0
         else:
             odometry = self._began.inverse().compose(self._odometry)
-            self._motion.calibrate(odometry, self._distance, pose, self._drift)
+            self._motion.calibrate(odometry, self._distance, pose, self._drift, old.blind.slopes)
             recent = [*self._recent[1 - RECENT :], (old, Pose())]
             self._recent = [(submap, inverse.compose(place)) for submap, place in recent]
             self._walls = joined(self._recent)
+        blind = BlindDrift(self._motion.calibration)
+        self.submap = Submap(pose, Surfels(self._tolerance), blind, self._drift, is_adrift)
         if self._last_fit:
             self._last_fit = self._last_fit[0], inverse.compose(self._last_fit[1])
         self.pose, self._drift = Pose(), np.zeros((3, 3))
@@ -137,13 +142,17 @@ class FrontEnd:
         self.pose, inliers, information = found or (expected, 0, np.zeros((3, 3)))
         self._step = before.inverse().compose(self.pose)
         self._distance += math.hypot(step.x, step.y)
-        self._motion.learn(expected.inverse().compose(self.pose), self._step)
+        if inliers > FEW:
+            self._motion.learn(expected.inverse().compose(self.pose), self._step)
         self._relative = fused(relative + noise, information) * (UNSHARED if inliers > FEW else 1)
         self.covariance = fused(carried(self.covariance, before, expected) + noise, information)
         # Walls stay in view for many scans, so a match's error adds up only once a keyframe.
         scans_a_keyframe = 1 / min(max(self._keyframes_in(self._step), 0.01), 1)
         added = fused(noise, scans_a_keyframe * information)
         self._drift = carried(self._drift, before, expected) + added
+        information = IN_VIEW_FOR * scans_a_keyframe * information
+        unmeasured = IDENTITY - fused(noise, information) @ information
+        self.submap.blind.add(before, self.pose, self._motion.scatter(step), unmeasured)
         return found
 
     def _best_match(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -48,6 +49,11 @@ class PoseGraph:
 
     def __getitem__(self, node: int) -> Pose:
         return Pose(*self.poses[node].tolist())
+
+    def copy(self) -> PoseGraph:
+        other = copy.copy(self)  # the other arrays are replaced, never changed
+        other.poses = self.poses.copy()
+        return other
 
     def between(self, earlier: int, later: int) -> Pose:
         return self[earlier].inverse().compose(self[later])
@@ -123,16 +129,32 @@ class PoseGraph:
         errors, slopes = self._errors()
         weights = self._weights(errors)
         solve = self._factorize(slopes, weights)
-        (error,), (slope,) = _linearize(self.poses[[[edge.earlier], [edge.later]]], [edge.pose])
-        jacobian = np.zeros((3, len(self), 3))
-        jacobian[:, edge.earlier], jacobian[:, edge.later] = slope[:, :3], slope[:, 3:]
-        free = jacobian.reshape(3, -1)[:, 3:]
+        error, free = self._linearized(*edge[:3])
         way = np.cumsum(np.r_[0, np.hypot(*np.diff(self.poses[:, :2], axis=0).T)])
         earlier, later = self._ends.T
         bias = np.outer((way[later] - way[earlier]) * (abs(later - earlier) <= LOCAL), (0, 0, bend))
         shift = free @ solve(self._gradient(bias, slopes, weights))
         covariance = free @ solve(free.T) + np.outer(shift, shift) + edge.covariance
         return math.sqrt(error @ np.linalg.solve(covariance, error))
+
+    def gains(self, earlier: int, later: int) -> Matrix:
+        """For each step, the 3 x 3 share of an error in it that ends up in `between` two nodes.
+
+        A step that a loop bypasses has next to none.
+        """
+        errors, slopes = self._errors()
+        weights = self._weights(errors)
+        pulls = np.zeros((3 * len(self), 3))
+        pulls[3:] = self._factorize(slopes, weights)(self._linearized(earlier, later, Pose())[1].T)
+        gains = (slopes @ pulls[self._unknowns]).transpose(0, 2, 1) @ self._precisions
+        return (gains * weights[:, None, None])[~self._is_loop]
+
+    def _linearized(self, earlier: int, later: int, pose: Pose) -> tuple[Matrix, Matrix]:
+        """One edge's error, and its Jacobian by the poses of all nodes but the first."""
+        (error,), (slope,) = _linearize(self.poses[[[earlier], [later]]], [pose])
+        jacobian = np.zeros((3, len(self), 3))
+        jacobian[:, earlier], jacobian[:, later] = slope[:, :3], slope[:, 3:]
+        return error, jacobian.reshape(3, -1)[:, 3:]
 
     def _cheapest(self, costs: Matrix, node: int) -> Matrix:
         order = np.argsort(costs)  # a matrix would add up two edges between the same nodes

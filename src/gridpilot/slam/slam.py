@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
 
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import Pose
+from gridpilot.geometry import Pose, wrap
 from gridpilot.localization.searcher import Submit, submitted
 from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._covariance import turned
 from gridpilot.slam.back_end import BackEnd, Solution
+from gridpilot.slam.blind_drift import combined
 from gridpilot.slam.front_end import FrontEnd
+from gridpilot.slam.pose_graph import PoseGraph
 from gridpilot.slam.submap import Submap
 
 FIRST_LOOK = 1.0  # s
@@ -52,6 +55,8 @@ class Slam:
         self._back = BackEnd(tolerance)
         self._submaps: list[Submap] = []  # the last is being filled
         self._poses: list[Pose] = []  # theirs, on the map
+        self._times: list[float] = []  # at which each was begun
+        self._graph = PoseGraph()  # of those that the back end has dealt with
         self._unplaced: set[int] = set()  # those that nothing ties to the first
         self._handed_over, self._doubt = 0, 0.0
         self._is_placed = self._must_settle = False
@@ -115,6 +120,7 @@ class Slam:
         ):
             front.begin_submap(front.is_lost)
             self._append(front.submap)
+        self._times += [view.stamp] * (len(self._submaps) - len(self._times))
         self._must_settle = False
         front.update(scan, view)
         self._hand_over(self._submaps[self._handed_over : -1], submit)
@@ -141,13 +147,31 @@ class Slam:
 
     def anchor(self, place: Pose) -> Anchor:
         """Tie a place to the submap that is nearest, if the lidar reaches it from there."""
+        return self._tied(place, self._in_reach_of(place, len(self._submaps)))
+
+    def blind_drift(self, since: float) -> tuple[Matrix, float]:
+        """The covariance that unchecked odometry gives the robot's pose, and the distance over
+        which. Both are from the submap to which `anchor` would have tied this place at an earlier
+        time, or else from the first."""
+        if self._front is None:
+            return np.zeros((3, 3)), 0.0
+        graph, steps = self._graph.copy(), [submap.step for submap in self._submaps]
+        for step in (*steps[len(graph) :], self._front.pose):
+            graph.extend(step, np.eye(3))  # they are in no loop, so their weight does not matter
+        here = self.here.pose
+        known = max(self._in_reach_of(here, bisect_right(self._times, since)), 0)
+        drifts, gains = [each.blind for each in self._submaps], graph.gains(known, len(graph) - 1)
+        return combined(drifts, gains), here.distance(self._poses[known])
+
+    def _in_reach_of(self, place: Pose, among: int) -> int:
+        """The nearest `among` the first submaps, or -1 if it is beyond the lidar's reach."""
         gaps = [
             (pose.distance(place), number)
-            for number, pose in enumerate(self._poses)
+            for number, pose in enumerate(self._poses[:among])
             if self._submaps[number].keyframes and number not in self._unplaced
         ]
         gap, number = min(gaps, default=(0, -1))
-        return self._tied(place, number if gap <= self._reach else -1)
+        return number if gap <= self._reach else -1
 
     def _tied(self, place: Pose, number: int) -> Anchor:
         if number < 0:
@@ -190,10 +214,12 @@ class Slam:
     def _take(self, solution: Solution) -> None:
         """The submaps that were begun meanwhile follow the last one that was solved."""
         self.loops, self.complaint, self._doubt = solution.loops, solution.complaint, solution.doubt
-        if solution.poses:
-            later = self._submaps[len(solution.poses) :]
-            del self._submaps[len(solution.poses) :]
-            self._poses[:], self._unplaced = solution.poses, solution.unplaced
+        self._graph = graph = solution.graph
+        if solution.has_moved and len(graph):
+            later = self._submaps[len(graph) :]
+            del self._submaps[len(graph) :]
+            self._poses[:] = (Pose(x, y, wrap(yaw)) for x, y, yaw in graph.poses.tolist())
+            self._unplaced = solution.unplaced
             for submap in later:
                 self._append(submap)
             self.revision += 1

@@ -11,6 +11,7 @@ from gridpilot.geometry import Pose
 from gridpilot.localization.view import Matrix, View
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._surfels import Surfels
+from gridpilot.slam.blind_drift import BlindDrift
 
 PASSING = 0.17  # a surfel with no more proof that it stands still is a passer-by, or noise
 FAIR_FIT = 0.5  # share of the points that lie on earlier walls; about 0.85 is usual
@@ -23,6 +24,7 @@ class Submap:
     Attributes:
         step, drift: its pose in the submap before it, and the covariance of that. The first one's
             step is its pose on the map.
+        blind: of the way within it, as far as the robot has come.
         is_adrift: the robot lost its way just before it, so `step` is a mere guess.
         placed: its rough pose on the map, if the user has given one.
         keyframes: some of its scans, each with the robot's pose.
@@ -32,6 +34,7 @@ class Submap:
 
     step: Pose
     surfels: Surfels
+    blind: BlindDrift
     drift: Matrix = field(default_factory=lambda: np.zeros((3, 3)))
     is_adrift: bool = False
     placed: Pose | None = None
