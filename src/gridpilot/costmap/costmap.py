@@ -16,6 +16,7 @@ from gridpilot.grid.inflation import inflate
 from gridpilot.robot.model import Robot
 
 MOST_CELLS = 16_000_000  # that splitting a coarse map, or extending one, may make
+COARSE_CELL, SPLIT_CELL = 0.6, 0.4  # robot radii; cells over the first are split to the second
 BORDER = 1.5  # m of unknown ground that an extended map has beyond what it must cover
 ZONE_MARGIN = 0.05  # m, or 0.4 robot radii, round a zone; in whole cells, and one at least
 CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
@@ -28,9 +29,11 @@ ZoneCells = tuple[Layout, NDArray[np.bool_]]
 def split_factor(grid: Grid, robot: Robot) -> int:
     """Into how many parts to split a cell's side, so that an obstacle does not fill a corridor.
 
-    It is odd, which keeps the cell centres.
+    An obstacle takes every cell that it touches, so it looks up to a cell thicker than it is.
+    The number is odd, which keeps the cell centres.
     """
-    wanted = math.ceil(grid.resolution / (0.85 * robot.radius)) | 1
+    cell = grid.resolution / robot.radius
+    wanted = math.ceil(cell / SPLIT_CELL) | 1 if cell > COARSE_CELL else 1
     allowed = (math.isqrt(MOST_CELLS // grid.occupancy.size) - 1) | 1
     return max(min(wanted, allowed), 1)
 
@@ -85,9 +88,11 @@ class Costmap:
 
     def cover(self, points: Points) -> Box | None:
         """If unknown space is allowed, let it go on past the map's edge and round these points."""
+        if not self._allow_unknown:
+            return None
         points = (points[:, None] + self._robot.comfortable * CORNERS).reshape(-1, 2)
         inside = _on(self.map, self.map.world_to_cells(points)).all()
-        if not self._allow_unknown or (inside and not len(self._wanted)):
+        if inside and not len(self._wanted):
             return None
         self._wanted = points[:0] if inside else points
         return self.set_map(self.map)
@@ -147,7 +152,7 @@ class Costmap:
         return Grid.from_array(part.blocked(self._allow_unknown), size, part.origin)
 
     def _copy_in(self, box: Box) -> Box:
-        """For a map that is changed in place at every scan, and too large to copy so often."""
+        """Copy only `box` of a map that has been changed in place, as ours is at every scan."""
         if self._zone_cells:
             is_zone = self._zone_cells[1][box]
             self._floor.occupancy[box] = np.where(is_zone, OCCUPIED, self.map.occupancy[box])
@@ -184,7 +189,7 @@ class Costmap:
         return grid
 
     def _cells_to_avoid(self, keepout: Keepout, grid: Grid) -> NDArray[np.bool_]:
-        """Masks are often painted on a copy of the map. Its walls must not get the margin."""
+        """The zones with their margin. A mask may repeat the map's walls, which get none."""
         cells = keepout.cells_on(grid)
         if keepout.is_exact:
             return cells

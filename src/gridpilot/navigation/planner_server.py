@@ -18,7 +18,7 @@ from gridpilot.missions.mission import Context, Mission, go_to
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import no_map, wait_for_input
-from gridpilot.planning.global_planner import GlobalPlanner
+from gridpilot.planning.global_planner import GlobalPlanner, nudge
 from gridpilot.planning.path import CellPath
 from gridpilot.planning.settings import PlannerSettings
 from gridpilot.robot.model import Robot
@@ -26,8 +26,6 @@ from gridpilot.search.settings import SearchSettings
 
 if TYPE_CHECKING:  # only a robot without a map loads the missions that it needs
     from gridpilot.missions.explorer import Explorer, Pace, Place
-
-MOST_NUDGE = 0.04  # m by which a robot without a map may always move its goal
 
 
 class Frames(Protocol):
@@ -189,9 +187,8 @@ class PlannerServer:
             may_wait = job.path_id or wall_time - job.since < wait_for_input(error)
             return None if may_wait else self.give_up(error)
         self.is_due = False
-        # Seen walls look thicker, so with no map a goal beside one may always be moved a little.
-        nudge = min(self._robot.radius / 3, MOST_NUDGE) if self.mission.unknown else 0.0
-        context.tolerance, context.trace = max(self.settings.goal_tolerance, nudge), trace
+        least = nudge(self._robot) if self.mission.unknown else 0.0  # every wall is a seen one
+        context.tolerance, context.trace = max(self.settings.goal_tolerance, least), trace
         return self._resume(job, context)
 
     def _resume(self, job: Job, context: Context) -> PlanResult | None:

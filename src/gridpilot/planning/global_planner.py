@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 
 from gridpilot.costmap.costmap import Costmap
@@ -18,6 +20,13 @@ from gridpilot.planning.way_out import beyond_zone, ways_out
 from gridpilot.robot.model import Robot
 from gridpilot.search.planner import Planner
 from gridpilot.search.settings import SearchSettings
+
+MOST_NUDGE = 0.04  # m
+
+
+def nudge(robot: Robot) -> float:
+    """How far a goal may be moved from what the lidar has seen, which looks thicker than it is."""
+    return min(robot.radius / 3, MOST_NUDGE)
 
 
 class GlobalPlanner:
@@ -69,11 +78,13 @@ class GlobalPlanner:
         """
         try:
             return self._search.find(start, goal, tolerance, trace)
-        except NavigationError:
-            if len(self.costmap.obstacles) and self._is_open_on_map(start, goal, tolerance):
-                reason = "an obstacle blocks every way to the goal"
-                raise NavigationError(Failure.OBSTACLE, reason) from None
-            raise
+        except NavigationError as error:
+            if not (len(self.costmap.obstacles) and self._is_open_on_map(start, goal, tolerance)):
+                raise
+            if error.code is Failure.INVALID_GOAL and tolerance < nudge(self.robot):
+                with suppress(NavigationError):
+                    return self._search.find(start, goal, nudge(self.robot), trace)
+        raise NavigationError(Failure.OBSTACLE, "an obstacle blocks every way to the goal")
 
     def is_clear(self, points: Points, pose: Pose | None = None) -> bool:
         """Whether the robot fits along a line; with `pose`, along the part that lies ahead."""
@@ -115,7 +126,7 @@ class GlobalPlanner:
                 self._nearest_search.update(self.costmap.grid, box)
 
     def _is_open_on_map(self, start: Pose, goal: Goal, tolerance: float) -> bool:
-        """The answer is kept, since a waiting robot asks again whenever an obstacle moves."""
+        """Whether the map alone has a way. A yes is kept, since a waiting robot asks often."""
         if goal != self._open_on_map:
             bare = Costmap(self.costmap.map, self.robot, self._settings.allow_unknown)
             bare.set_keepout(self.costmap.keepout)

@@ -25,11 +25,12 @@ from gridpilot.search.settings import SearchSettings
 
 MOST_HALVED_CELLS = 4_200_000  # the largest floor that is searched again at half its cell size
 MOST_GOAL_CELLS = 1000  # the farthest that a goal is moved, whatever the tolerance
-ENTRIES_TRIED = 200
+ENTRIES_TRIED = 200  # cells near a start or a goal, for one that can be reached from it
+# The algorithms that find a shortest path. Another's path is shown as it is, with no second try.
 SHORTEST = "auto", "bfs", "iddfs", "ucs", "bidirectional", "astar", "jps"
-DETOUR = 0.1, 4  # a share of the path and robot radii, which together a roomier way may add
-LONG_DETOUR = 2, 12  # times the path, and robot radii more
-SIDESTEPS = np.array([-0.7, -0.45, -0.2, 0.2, 0.45, 0.7])  # in roomy clearances
+DETOUR = 0.1, 4  # a roomier way may be longer by this share, plus so many robot radii
+LONG_DETOUR = 2, 12  # a tight way is taken if the other is so many times as long, plus radii
+SIDESTEPS = np.array([-0.7, -0.45, -0.2, 0.2, 0.45, 0.7])  # shares of `Robot.roomy`
 
 
 class RobotSearch:
@@ -131,7 +132,7 @@ class RobotSearch:
         return other if other and other.length < longest else None
 
     def _has_narrow_gap(self, line: Points) -> bool:
-        """Whether at some point, away from the ends, no step to either side gives it room."""
+        """Whether the line passes a place that is short of room even a step to either side."""
         roomy = self._robot.roomy
         points = subdivide(line, self._robot.radius)[2:-2]
         near = self._clearance.along(points[:-1], roomy) < roomy
@@ -177,11 +178,13 @@ class RobotSearch:
     def _entry(self, planner: Planner, place: Pose | Goal) -> Cell | None:
         """The nearest passable cell that can be reached from a place in a straight line."""
         grid = planner.grid
-        for reach in (0, 2 * self._robot.comfortable + grid.resolution):
-            cells, centres = _around(grid, place, reach)
-            for i in np.flatnonzero(planner.passable(cells))[:ENTRIES_TRIED]:
-                if self._clearance.first_blocked((place[:2], centres[i]), self._robot.safe) is None:
-                    return int(cells[i, 0]), int(cells[i, 1])
+        for cells in _cells_around(grid, place, 2 * self._robot.comfortable + grid.resolution):
+            passable = cells[planner.passable(cells)][:ENTRIES_TRIED]
+            for (row, col), centre in zip(
+                passable.tolist(), grid.cells_to_world(passable), strict=True
+            ):
+                if self._clearance.first_blocked((place[:2], centre), self._robot.safe) is None:
+                    return row, col
         return None
 
     def _usable(self, goal: Goal, tolerance: float) -> tuple[Goal, str]:
@@ -192,13 +195,12 @@ class RobotSearch:
         problem = f"the goal {self._describe(goal)}"
         # Look nearby first, so that a large tolerance costs no more than it must.
         farthest = min(tolerance, MOST_GOAL_CELLS * self._grid.resolution)
-        for reach in (farthest / 64, farthest / 8, farthest):
-            _, centres = _around(self._grid, goal, reach)
-            moves = np.hypot(*(centres - goal[:2]).T)
-            fits = (moves <= reach) & (self._clearance.along(centres, 2 * need) >= need)
-            if fits.any():
-                best = fits.argmax()
-                x, y = centres[best].tolist()
+        for reach in (farthest / 64, farthest / 8, farthest) if farthest > 0 else ():
+            places = goal[:2] + _square(reach, min(self._grid.resolution, farthest / 4))
+            moves = np.hypot(*(places - goal[:2]).T)
+            moves[self._clearance.along(places, 2 * need) < need] = math.inf
+            if moves[best := moves.argmin()] <= reach:
+                x, y = places[best].tolist()
                 return Goal(x, y, goal.yaw), f"{problem}; it was moved by {moves[best]:.2f} m"
         raise NavigationError(Failure.INVALID_GOAL, problem)
 
@@ -220,11 +222,14 @@ class RobotSearch:
         return f"{where} is in {what}"
 
 
-def _around(grid: Grid, place: Pose | Goal, reach: float) -> tuple[np.ndarray, Points]:
-    """The cells in a square round a place and their centres, the nearest first."""
-    steps = math.ceil(reach / grid.resolution)
-    offsets = np.indices((2 * steps + 1,) * 2).reshape(2, -1).T - steps
-    cells = grid.world_to_cells([place[:2]]) + offsets
-    centres = grid.cells_to_world(cells)
-    order = np.hypot(*(centres - place[:2]).T).argsort(kind="stable")
-    return cells[order], centres[order]
+def _square(reach: float, step: float) -> np.ndarray:
+    """Offsets `step` apart, that fill a square from -reach to reach."""
+    steps = math.ceil(reach / step)
+    return (np.indices((2 * steps + 1,) * 2).reshape(2, -1).T - steps) * step
+
+
+def _cells_around(grid: Grid, place: Pose | Goal, reach: float) -> Iterator[np.ndarray]:
+    """The cell of a place, which mostly does; then all those within `reach`, the nearest first."""
+    yield (own := np.array([grid.world_to_cell(place.x, place.y)]))
+    cells = own + _square(reach / grid.resolution, 1)
+    yield cells[np.hypot(*(grid.cells_to_world(cells) - place[:2]).T).argsort(kind="stable")]
