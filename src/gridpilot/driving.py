@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gridpilot.errors import BadInput
+from gridpilot.failures import Failure
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.masks import load_masks
 from gridpilot.geometry import Goal
@@ -23,6 +24,7 @@ from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
 from gridpilot.settings import Settings, as_text, check_name
 from gridpilot.sim import drive as simulation
 from gridpilot.sim.drive_pictures import DrivePictures
+from gridpilot.sim.ends import metres_hint
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.report import Report
 from gridpilot.sim.scenario import Scenario, load_scenario, with_world
@@ -84,6 +86,9 @@ def drive(maze: Any, **options: Any) -> Drive:
     pictures, loop = DrivePictures(scenario, masks), loop_for(scenario, options)
     loop.send_masks(masks)
     report = judged(run(loop, pictures.add_frame), masks, scenario.robot)
+    if loop.status.code is Failure.INVALID_GOAL and "goal" in options:
+        hint = metres_hint(scenario.grid, "goal", options["goal"])
+        report = replace(report, reason=f"{report.reason}; {hint}")
     built = loop.navigator.perception.built_map
     maps = [maze] if isinstance(maze, str | os.PathLike) and "\n" not in str(maze) else []
     return Drive(

@@ -63,6 +63,8 @@ def test_cells_can_be_given(file, tmp_path):
     ("ends", "words"),
     [
         ({"start": "1,1"}, "X,Y in metres, with cells of 0.4 m; --start-cell takes ROW,COL"),
+        ({"start": "3,5"}, "so for that cell type --start-cell 3,5"),
+        ({"start_cell": "0.6,0.6"}, "for X,Y in metres, use --start"),
         ({"start_cell": "2,2"}, r"start cell \(2, 2\) is in a wall"),
         ({"goal_cell": "5,0"}, "off the map, which has rows 0 to 4 and columns 0 to 6"),
         ({"goal_cell": "1.5,2"}, "--goal-cell must be ROW,COL in whole numbers"),
@@ -78,6 +80,16 @@ def test_a_goal_in_a_wall_names_the_unit(file):
     result = drive(file("m.txt", UNMARKED), "--goal", "1,1")
     assert result.exit_code == 1
     assert "--goal is X,Y in metres, with cells of 0.4 m; --goal-cell" in result.stderr
+    assert "type --goal-cell 3,5" in gridpilot.drive(file("m.txt", UNMARKED), goal=(3, 5)).reason
+
+
+def test_metres_that_may_be_meant_as_a_cell_are_driven_to_with_a_note(file):
+    maze = file("m.txt", "#" * 9 + "\n" + "#.......#\n" * 7 + "#" * 9 + "\n")
+    result = drive(maze, "--start", "1,1", "--goal", "2,1")
+    assert result.exit_code == 0
+    assert "type --start-cell 1,1" in result.stderr
+    assert "type --goal-cell 2,1" in result.stderr
+    assert "-cell" not in drive(maze, "--start", "1.0,1.0", "--goal", "2.2,1").stderr
 
 
 @pytest.mark.parametrize(

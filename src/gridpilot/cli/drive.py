@@ -30,7 +30,11 @@ from gridpilot.sim.loop import Loop
 )
 @output_options
 def command(map_file: str, animate: bool, speed: float, **options: Any) -> None:
-    """Drive a simulated robot over MAP, without ROS and faster than real time."""
+    """Drive a simulated robot over MAP, without ROS and faster than real time.
+
+    Unlike in solve, --start and --goal are X,Y in metres. For cells, type
+    --start-cell ROW,COL and --goal-cell ROW,COL.
+    """
     typed = with_unknown_implied(typed_options(options))
     scenario = scenario_for(map_file, typed)
     output = Output(options | typed, scenario, map_file)

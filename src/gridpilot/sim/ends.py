@@ -39,8 +39,8 @@ def start_of(grid: Grid, robot: Robot, settings: ScenarioSettings) -> Pose:
     """The start that is given, or else marked, or else the room nearest to 0,0."""
     if settings.start:
         x, y, yaw = parse_goal(settings.start)
-        if Clearance(grid, allow_unknown=True).at(x, y, robot.radius) == 0:
-            unit = _in_metres(grid, "start")
+        if is_in_wall(grid, x, y):
+            unit = metres_hint(grid, "start", settings.start)
             raise BadInput(f"the start ({x:g}, {y:g}) is in a wall or off the map; {unit}")
         # With `auto`, X,Y is the same as X,Y,0.
         return Pose(x, y, HEADINGS.get(settings.facing, 0.0) if yaw is None else yaw)
@@ -48,7 +48,7 @@ def start_of(grid: Grid, robot: Robot, settings: ScenarioSettings) -> Pose:
         x, y = _given_cell(grid, settings.start_cell, "start")
     else:
         x, y = _mark(grid, grid.start) if grid.start else _room_near_zero(grid, robot)
-        if Clearance(grid, allow_unknown=True).at(x, y, robot.radius) == 0:
+        if is_in_wall(grid, x, y):
             raise BadInput(f"the start mark {MazeCells(grid).at(x, y)} is in a wall")
     return Pose(x, y, HEADINGS.get(settings.facing, _way_out(grid, x, y)))
 
@@ -72,18 +72,23 @@ def describe_ends(
     def place(x: float, y: float) -> str:
         return f"x {round(x, 3) + 0:g} m, y {round(y, 3) + 0:g} m"
 
+    def may_be_cell(text: str) -> bool:
+        return bool(grid.pitch and _floor_cell(grid, text))  # only a maze has a pitch
+
     facing = next((name for name, yaw in HEADINGS.items() if yaw == start.yaw), None)
     first = f"start: cell {cells.at(start.x, start.y)}, at {place(start.x, start.y)}, "
     first += f"facing {facing or f'{start.yaw:g} rad'}"
     if not (grid.start or settings.start or settings.start_cell):
         first += "; the map marks none, so choose with --start-cell ROW,COL or --start X,Y"
+    elif may_be_cell(settings.start):
+        first += f"; {metres_hint(grid, 'start', settings.start)}"
     notes = [f"scale: {cells.describe()}", first]
     if goal:
         cell = cells.at(goal.x, goal.y)
         where = f"cell {cell}" if cells.contains(cell) else "off the map"
         notes.append(f"goal: {where}, at {place(goal.x, goal.y)}")
-        if settings.goal and Clearance(grid, allow_unknown=True).at(goal.x, goal.y, 1.0) == 0:
-            notes[-1] += f"; {_in_metres(grid, 'goal')}"
+        if settings.goal and (is_in_wall(grid, goal.x, goal.y) or may_be_cell(settings.goal)):
+            notes[-1] += f"; {metres_hint(grid, 'goal', settings.goal)}"
     return notes
 
 
@@ -97,19 +102,37 @@ def room_near(grid: Grid, cell: Cell, clearance: float) -> Cell:
     return row, col
 
 
-def _in_metres(grid: Grid, name: str) -> str:
-    side = MazeCells(grid).side
-    return f"--{name} is X,Y in metres, with cells of {side:g} m; --{name}-cell takes ROW,COL"
+def metres_hint(grid: Grid, name: str, text: str) -> str:
+    """For someone who may have given --start or --goal a cell, as `solve` takes it."""
+    side, cell = MazeCells(grid).side, _floor_cell(grid, text)
+    hint = f"--{name} is X,Y in metres, with cells of {side:g} m; --{name}-cell takes ROW,COL"
+    return f"{hint}, so for that cell type --{name}-cell {cell[0]},{cell[1]}" if cell else hint
+
+
+def _floor_cell(grid: Grid, text: str) -> Cell | None:
+    """The cell that a position's two numbers would name as ROW,COL, if a robot could be there."""
+    try:
+        return MazeCells(grid).at(*_given_cell(grid, text, ""))
+    except BadInput:
+        return None
+
+
+def is_in_wall(grid: Grid, x: float, y: float) -> bool:
+    """Or off the map."""
+    return Clearance(grid, allow_unknown=True).at(x, y, grid.resolution) == 0
 
 
 def _given_cell(grid: Grid, text: str, name: str) -> tuple[float, float]:
-    cells, cell = MazeCells(grid), parse_cell(text, f"{name}-cell")
+    try:
+        cells, cell = MazeCells(grid), parse_cell(text, f"{name}-cell")
+    except BadInput as error:
+        raise BadInput(f"{error}; for X,Y in metres, use --{name}") from None
     if not cells.contains(cell):
         rows, cols = cells.shape
         size = f"rows 0 to {rows - 1} and columns 0 to {cols - 1}"
         raise BadInput(f"the {name} cell {cell} is off the map, which has {size}")
     x, y = cells.centre(cell)
-    if Clearance(grid, allow_unknown=True).at(x, y, cells.side) == 0:
+    if is_in_wall(grid, x, y):
         raise BadInput(f"the {name} cell {cell} is in a wall")
     return x, y
 

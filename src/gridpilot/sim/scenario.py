@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from gridpilot.errors import BadInput
 from gridpilot.formats.maps import load_map
 from gridpilot.geometry import Goal, Pose
-from gridpilot.grid.clearance import Clearance
 from gridpilot.grid.grid import Grid
 from gridpilot.grid.scale import at_scale
 from gridpilot.robot.model import Robot, load_robot
-from gridpilot.sim.ends import goal_of, parse_pose, start_of
+from gridpilot.sim.ends import goal_of, is_in_wall, parse_pose, start_of
 from gridpilot.sim.settings import ScenarioSettings, WorldSettings
 
 
@@ -66,7 +65,7 @@ def with_world(scenario: Scenario, settings: WorldSettings, chosen: ScenarioSett
         places = [start, goal[:2]] if goal else [start]
         world = disturb(world or grid, settings.seed, places, 2 * robot.radius + 0.1)
     for truth, name in ((world, "the true world"), (glass, "the glass")):
-        if truth and Clearance(truth, allow_unknown=True).at(start.x, start.y, robot.radius) == 0:
+        if truth and is_in_wall(truth, start.x, start.y):
             raise BadInput(f"the start ({start.x:g}, {start.y:g}) is in a wall of {name}")
     told: Pose | bool = settings.initial_pose.lower() != "none"
     if told and settings.initial_pose:

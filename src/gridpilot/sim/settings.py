@@ -14,10 +14,12 @@ from gridpilot.settings import Settings, setting, setting_of
 
 @dataclass(frozen=True)
 class ScenarioSettings(RobotChoice):
-    start: str = setting("", "X,Y[,YAW] in metres and radians; by default the start mark")
-    goal: str = setting("", "X,Y[,YAW] in metres and radians; by default the goal mark")
-    start_cell: str = setting("", "The start as a cell, ROW,COL, in place of `start`")
-    goal_cell: str = setting("", "The goal as a cell, ROW,COL, in place of `goal`")
+    start: str = setting(
+        "", "X,Y[,YAW] in metres and radians, not a cell; by default the start mark"
+    )
+    goal: str = setting("", "X,Y[,YAW] in metres and radians, not a cell; by default the goal mark")
+    start_cell: str = setting("", "The start as a cell, ROW,COL, as `solve` takes it")
+    goal_cell: str = setting("", "The goal as a cell, ROW,COL, as `solve` takes it")
     facing: str = setting(
         "auto",
         "The heading at the start; auto is the way out of a contest maze's cell, or else east",
