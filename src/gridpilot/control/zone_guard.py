@@ -43,16 +43,19 @@ class ZoneGuard:
         return base.planned.braking_distance(speed) / BRAKING + speed * base.latency + self._radius
 
     def speed_to_stay_out(self, command: Velocity, pose: Pose, course: Course) -> float:
-        """From which the robot can stop short of a keep-out zone.
+        """The speed from which the robot can stop short of a keep-out zone.
 
-        One that is too near already may come no nearer. One that is right inside may go anywhere.
+        A robot that is too near already may come no nearer. One right inside may go anywhere.
         """
         keepout = self._zones.keepout
         if not keepout or course is Course.WAY_OUT:
             return math.inf
         is_planned = course is Course.PATH  # it will bend away in time, so look only just ahead
         need = self._radius + (0.0 if is_planned else min(MARGIN, self._radius / 2))
-        points, along = self._arc(command, pose, self._radius if is_planned else self.horizon)
+        length = self._radius if is_planned else self.horizon
+        if not keepout.is_near(pose, length + need + self._radius / STEPS):
+            return math.inf
+        points, along = self._arc(command, pose, length)
         gaps = keepout.distances(points, need + along[1])
         is_nearer = gaps < np.minimum(np.maximum.accumulate(gaps), need) - 1e-6
         if not is_nearer.any():
@@ -62,14 +65,13 @@ class ZoneGuard:
 
     def speed_limit(self, command: Velocity, pose: Pose, course: Course) -> float:
         """The most that the speed zones allow, here or on the command's arc."""
-        if not self._zones.speed:
+        zones, length = self._zones.speed, self.horizon if course is Course.MANOEUVRE else 0.0
+        if not (zones and zones.is_near(pose, length + 2 * self._radius)):
             return math.inf
-        return self.speed_limit_along(
-            *self._arc(command, pose, self.horizon if course is Course.MANOEUVRE else 0.0)
-        )
+        return self.speed_limit_along(*self._arc(command, pose, length))
 
     def speed_limit_along(self, points: Points, along: Floats) -> float:
-        """From which the robot can slow for the zones at these points, which are so far `along`.
+        """The speed from which it can slow for the zones at these points, `along` metres ahead.
 
         The points may be up to half a radius apart.
         """

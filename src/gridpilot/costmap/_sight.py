@@ -3,7 +3,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, acos, atan2, fabs, hypot, pi, sqrt
+from cython.cimports.libc.math import INFINITY, acos, atan, atan2, fabs, pi, sqrt
 
 
 @cython.final
@@ -21,9 +21,13 @@ class Sight:
     widest_gap: cython.double
 
     def __init__(self, centre: complex, ends: np.ndarray, widest_gap: float) -> None:
-        bearings = np.angle(ends - centre)
+        beams = ends - centre
+        bearings = np.arctan2(beams.imag, beams.real)
         order = bearings.argsort(kind="stable")
-        self.bearings, self.lengths = bearings[order], np.abs(ends - centre)[order]
+        bearings, lengths = bearings[order], np.abs(beams)[order]
+        # Three laps, so that no range of bearings has to wrap round.
+        self.bearings = np.concatenate((bearings - 2 * pi, bearings, bearings + 2 * pi))
+        self.lengths = np.concatenate((lengths, lengths, lengths))
         self.x, self.y, self.widest_gap = centre.real, centre.imag, widest_gap
 
     def past(
@@ -38,10 +42,10 @@ class Sight:
         out: cython.double[::1] = result
         i: cython.Py_ssize_t
         with cython.nogil:
-            for i in range(out.shape[0] if self.bearings.shape[0] > 1 else 0):
+            for i in range(out.shape[0] if self.bearings.shape[0] > 3 else 0):
                 dx, dy = points[i, 0] - self.x, points[i, 1] - self.y
-                distance, bearing = hypot(dx, dy), atan2(dy, dx)
-                spread = atan2(half_width, distance) + blur
+                distance, bearing = sqrt(dx * dx + dy * dy), atan2(dy, dx)
+                spread = atan(half_width / (distance + 1e-12)) + blur
                 out[i] = self.shortest(bearing - spread, bearing + spread) - distance
         return result
 
@@ -50,30 +54,21 @@ class Sight:
     @cython.exceptval(check=False)
     def shortest(self, low: cython.double, high: cython.double) -> cython.double:
         """Of the beams from the last before the bearing `low` to the first after `high`."""
-        count: cython.Py_ssize_t = self.bearings.shape[0]
-        # Beams are numbered over three laps, so that no range of bearings has to wrap round.
         first: cython.Py_ssize_t = 0
-        after: cython.Py_ssize_t = 3 * count
-        while after - first > 1:
-            middle: cython.Py_ssize_t = (first + after) // 2
-            first, after = (middle, after) if self.bearing(middle) <= low else (first, middle)
-        least: cython.double = self.lengths[first % count]
+        span: cython.Py_ssize_t = self.bearings.shape[0]
+        while span > 1:  # bisect
+            half: cython.Py_ssize_t = span >> 1
+            first += half * (self.bearings[first + half] <= low)
+            span -= half
+        least: cython.double = self.lengths[first]
         i: cython.Py_ssize_t
-        for i in range(first + 1, 3 * count):
-            if self.bearing(i) - self.bearing(i - 1) > self.widest_gap:
+        for i in range(first + 1, self.bearings.shape[0]):
+            if self.bearings[i] - self.bearings[i - 1] > self.widest_gap:
                 break
-            least = min(least, self.lengths[i % count])
-            if self.bearing(i) >= high:
+            least = min(least, self.lengths[i])
+            if self.bearings[i] >= high:
                 return least
         return -INFINITY
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def bearing(self, number: cython.Py_ssize_t) -> cython.double:
-        count: cython.Py_ssize_t = self.bearings.shape[0]
-        return self.bearings[number % count] + 2 * pi * (number // count - 1)
 
 
 def free_travel(

@@ -90,7 +90,7 @@ class LocalView:
         while glances and glances[0].time < max(since, scan.stamp - MOMENTS[1]):
             glances.popleft()
         self._find_movers(scan.stamp, pose)
-        self.centre = complex(origins.mean())
+        self.centre = complex(origins.sum()) / len(origins)
         sight = Sight(self.centre, ends[says], WIDEST_GAP * abs(scan.angle_step))
         glances.append(Glance(scan.stamp, pose, self.blur, sight))
 

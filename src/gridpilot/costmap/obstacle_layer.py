@@ -61,7 +61,7 @@ class ObstacleLayer:
         """Take the view's latest scan. `to_map` is the pose of its frame on the map of `walls`."""
         still = ~view.moving
         ranges, noise = view.ranges[still], view.noise[still]
-        # A cell is marked by the shortest of many echoes, so noise would thicken everything.
+        # The shortest of many noisy echoes would thicken everything, so each is set back a bit.
         echoes = to_map.place((view.echoes + (view.noise + 2e-5) * view.directions)[still])
         tolerance = self._tolerance + (HEADING_ERROR + view.blur) * ranges + 2 * noise
         to_wall = walls.along(as_xy(echoes), tolerance.max(initial=0) + 0.01)
@@ -91,7 +91,7 @@ class ObstacleLayer:
     def insist(self, echoes: ComplexPoints, now: float) -> None:
         """Mark echoes that have stopped the robot, however near they are to a wall on the map."""
         self._add(echoes, now)
-        self._marks["first"][np.isin(self._marks["cell"], self._cells(echoes))] = -math.inf
+        self._marks["first"][_among(self._marks["cell"], set(self._cells(echoes)))] = -math.inf
         self._publish()
 
     def forget_unseen(self, now: float) -> None:
@@ -108,6 +108,10 @@ class ObstacleLayer:
         self.forget_bumps(math.inf)
 
     def _fade(self, view: LocalView, to_map: Pose, now: float, driving: bool) -> None:
+        """Weaken the marks that beams pass, and drop those that are spent or too old.
+
+        Clearing from afar or by age may be a mistake, so such cells are noted as doubtful.
+        """
         marks, age = self._marks, now - self._marks["last"]
         places = to_map.inverse().place(marks["place"])
         is_far = np.abs(places - view.centre) > 1.2 * view.reach  # no echo would mark it anew
@@ -123,11 +127,12 @@ class ObstacleLayer:
         self._marks = marks[~is_gone]
 
     def _add(self, echoes: ComplexPoints, now: float) -> None:
+        """Keep one mark for each cell: its latest echo, with the history of the mark before."""
         old, new = self._marks, np.empty(len(echoes), MARK)
         new["cell"], new["place"], new["first"], new["last"] = self._cells(echoes), echoes, now, now
         new["evidence"] = 1
-        if self._doubtful:  # what turns up there again is no ghost, and stays until seen from near
-            new["first"][[cell in self._doubtful for cell in new["cell"].tolist()]] = -math.inf
+        if self._doubtful:  # a mark that comes back was real: only a near look clears it again
+            new["first"][_among(new["cell"], self._doubtful)] = -math.inf
         both = np.concatenate((new, old))
         _, first, cell_of = np.unique(both["cell"], return_index=True, return_inverse=True)
         marks, again = both[first], cell_of[len(new) :]
@@ -144,7 +149,7 @@ class ObstacleLayer:
             count = math.ceil(4 * BUMPER_ARC * reach / self.size)
             arc = reach * np.exp(1j * np.linspace(-BUMPER_ARC, BUMPER_ARC, count))
             bumps = np.concatenate([robot.pose.place(arc) for _, robot in self._bumps])
-            cells = np.union1d(cells, self._cells(bumps))
+            cells = np.array(list({*cells, *self._cells(bumps)}))
         points = as_xy((cells + 0.5 + 0.5j) * self._axis + self._origin)
         if not np.array_equal(points, self.points):
             self.points = points
@@ -158,3 +163,8 @@ class ObstacleLayer:
     def _cells(self, places: ComplexPoints) -> ComplexPoints:
         local = (places - self._origin) / self._axis
         return np.floor(local.real) + 1j * np.floor(local.imag)
+
+
+def _among(cells: ComplexPoints, chosen: set[complex]) -> NDArray[np.bool_]:
+    """`np.isin` would load `numpy.ma`, and with it a megabyte."""
+    return np.array([cell in chosen for cell in cells.tolist()], bool)

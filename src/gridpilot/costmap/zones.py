@@ -12,26 +12,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.costmap import _mask
-from gridpilot.geometry import Floats, Points
+from gridpilot.geometry import Floats, Points, Pose
 from gridpilot.grid.grid import Grid
 
 FULL_SPEED = 100  # percent
 
 
 class _Mask:
-    """`values` are 0 outside the zones. It is false if there are none, and never changes."""
+    """`values` are 0 outside the zones. A mask with no zones is false. No mask ever changes."""
 
     def __init__(self, grid: Grid, values: NDArray) -> None:
         self.grid = grid
         self._cells = np.ascontiguousarray(values[::-1]).view(np.uint8)
-        self._size, self._origin = grid.resolution, grid.origin
+        self._size, self._to_mask = grid.resolution, grid.origin.inverse()
         self._has_zones = bool(self._cells.any())
 
     def __bool__(self) -> bool:
         return self._has_zones
 
+    def is_near(self, pose: Pose, reach: float) -> bool:
+        """A quick first test. If it is false, no zone is within `reach`."""
+        x, y, _ = self._to_mask.compose(pose)
+        rows, cols = (
+            slice(
+                max(int((at - reach) / self._size), 0), max(int((at + reach) / self._size) + 1, 0)
+            )
+            for at in (y, x)
+        )
+        return bool(np.count_nonzero(self._cells[rows, cols]))
+
     def _look_round(self, points: Points, reach: float) -> Floats:
-        in_cells = self._origin.inverse().place_xy(points) / self._size
+        in_cells = self._to_mask.place_xy(points) / self._size
         return _mask.look_round(self._cells, in_cells, reach / self._size)
 
 
@@ -52,7 +63,7 @@ class Keepout(_Mask):
 
     def cells_on(self, grid: Grid) -> NDArray[np.bool_]:
         """Which cells of another grid hold any part of a zone."""
-        x, y, yaw = grid.origin.inverse().compose(self._origin)
+        x, y, yaw = grid.origin.inverse().compose(self.grid.origin)
         found, size = np.zeros(grid.shape, np.uint8), grid.resolution
         _mask.stamp(self._cells, found, complex(x, y) / size, cmath.rect(self._size / size, yaw))
         return found[::-1].view(bool)

@@ -31,10 +31,10 @@ class ZoneJudge:
     def observe(self, x: float, y: float, speed: float) -> None:
         keepout, limits = self._masks
         if keepout:
-            is_inside = bool((_under(keepout, x, y, self._robot.radius) >= BLOCKED_FROM).any())
+            is_inside = max(_under(keepout, x, y, self._robot.radius), default=0) >= BLOCKED_FROM
             self.entries += is_inside and not self._was_inside
             self._was_inside = is_inside
-        for percent in _under(limits, x, y, 1e-9).tolist() if limits else ():
+        for percent in _under(limits, x, y, 1e-9) if limits else ():
             if 0 < percent < OCCUPIED:
                 self.overspeed = max(self.overspeed, speed - self._robot.max_speed * percent / 100)
 
@@ -45,24 +45,24 @@ class ZoneJudge:
         return {**found, "overspeed_mps": round(self.overspeed, 4)} if limits else found
 
 
-def _under(mask: Grid, x: float, y: float, radius: float) -> np.ndarray:
-    """The values of the cells that a disc overlaps."""
+def _under(mask: Grid, x: float, y: float, radius: float) -> list[int]:
+    """The values of the cells that a disc overlaps; none if all of them are 0."""
     cells, size = mask.occupancy[::-1], mask.resolution
     right, up, _ = mask.origin.inverse().compose(Pose(x, y))
     rows, cols = (
-        np.arange(
-            max(math.floor((at - radius) / size), 0), min(math.ceil((at + radius) / size), count)
-        )
+        range(max(math.floor((at - radius) / size), 0), min(math.ceil((at + radius) / size), count))
         for at, count in zip((up, right), cells.shape, strict=True)
     )
-    dy = (np.abs((rows + 0.5) * size - up) - size / 2).clip(min=0)
-    dx = (np.abs((cols + 0.5) * size - right) - size / 2).clip(min=0)
-    return cells[np.ix_(rows, cols)][np.hypot(dy[:, None], dx) < radius]
+    if not (rows and cols and (box := cells[rows[0] : rows.stop, cols[0] : cols.stop]).any()):
+        return []
+    dy = np.maximum(np.abs(np.add(rows, 0.5) * size - up) - size / 2, 0)
+    dx = np.maximum(np.abs(np.add(cols, 0.5) * size - right) - size / 2, 0)
+    return box[np.hypot(dy[:, None], dx) < radius].tolist()
 
 
 def judged(report: Report, masks: Masks, robot: Robot) -> Report:
     """A drive's report, with the judge's findings on its log."""
     judge = ZoneJudge(masks, robot)
-    for _, x, y, _, speed, *_ in report.log:
+    for _, x, y, _, speed, *_ in report.log if any(masks) else ():
         judge.observe(x, y, speed)
     return replace(report, extra={**report.extra, **judge.findings()})
