@@ -134,7 +134,7 @@ class Line:
 
     @cython.cfunc
     def cap_for_next_point(self, i: cython.Py_ssize_t, s: cython.double) -> cython.double:
-        """From which it can slow to the next point's speed, and so for all that follows."""
+        """The speed from which it can slow to the next point's, and so for all that follows."""
         if i + 1 == self.end:
             return INFINITY
         distance: cython.double = max(self.along[i + 1] - s, 0)

@@ -3,9 +3,10 @@
 import cython
 from cython.cimports.libc.math import sqrt
 
+from gridpilot.robot.limits import GAPS, STEERING_TIME
+
 NOISE_TIME = cython.declare(cython.double, 0.25)  # s; a briefer error is noise in the pose
 MEMORY = cython.declare(cython.double, 10)  # s of driving
-BUILT_IN = cython.declare(cython.double, 0.08)  # s that `speed_near_walls` adds by itself
 MOST_CAUTION = cython.declare(cython.double, 1.5)  # s
 
 
@@ -38,6 +39,6 @@ class TrackingError:
         self.offset_squared += share * (self.offset * self.offset - self.offset_squared)
         self.speed_squared += share * (speed * speed - self.speed_squared)
         self.usual = sqrt(self.offset_squared)
-        # `speed_near_walls` allows 4 gaps in this time, so the usual error fills an eighth of one.
-        caution: cython.double = 32 * self.usual / sqrt(self.speed_squared) - BUILT_IN
+        # With this latency, `speed_near_walls` lets the usual error fill an eighth of the gap.
+        caution: cython.double = 8 * GAPS * self.usual / sqrt(self.speed_squared) - STEERING_TIME
         self.caution = min(max(caution, 0), MOST_CAUTION)

@@ -1,4 +1,9 @@
-"""A model of the robot's base: the commands sent to it, and what it makes of them."""
+"""A model of the robot's base: the commands sent to it, and what it makes of them.
+
+A real base obeys late, and gives more or less than it is told. The model learns that as the robot
+drives: a *lesson* compares a tenth of a second or two of odometry with the commands of that time.
+The controller then steers from where the robot will be when its next command takes effect.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +20,11 @@ from gridpilot.robot.model import Robot
 from gridpilot.sensors.odometry import Odometry
 
 LONGEST_STEP = 0.1  # s; a longer gap between commands earns no larger change of speed
-LESSON = 0.075, 0.23  # s of odometry learnt from at once; longer when cruising, to save time
-FIRST_LESSONS = 60  # are all short
-BACKLOG = 0.03, 0.2  # share of the radius, and rad, that lagging motors may still owe
+LESSON = 0.075, 0.23  # s of odometry in a lesson; the longer while cruising, which saves CPU
+FIRST_LESSONS = 60  # so many are short, cruising or not
+BACKLOG = 0.03, 0.2  # radii and rad by which lagging motors may be behind and count as caught up
 RAMP = 0.3  # share of a period by which even an exact base is behind, as it takes up a command
+REACTION = 0.4  # share of the latency by which a prediction may be wrong
 GAIN_STEP = 0.03  # a smaller change of gain is not worth timing the trajectory again
 
 
@@ -70,9 +76,9 @@ class BaseModel:
         self._update_limits()
 
     def run_in_lockstep(self, period: float) -> None:
-        """Promise a command after every `period`, without fail. Over a network none can.
+        """Promise a command after every `period`, as a simulation can and a network cannot.
 
-        Only then may a racer go flat out, since one stall would take it into a wall.
+        Only then may a racer go flat out, since one late command would take it into a wall.
         """
         self.is_in_lockstep, self.period = True, min(self.period, period)
         self._obedience = Obedience(self._robot) if self._robot.is_racer else None
@@ -145,7 +151,7 @@ class BaseModel:
 
     @property
     def least_creep(self) -> float:
-        """Unlike `least_command` it is not trusted to move the base, only not known to fail."""
+        """The lowest speed that the base has not been seen to ignore. Speed zones go down to it."""
         return self._deadbands.least_creep
 
     def has_caught_up(self) -> bool:
@@ -176,10 +182,10 @@ class BaseModel:
             robot, last = self._robot, self.velocity
             braking = max(last.speed / robot.max_accel, abs(last.turn) / robot.max_turn_accel)
             self.still_from = now + braking + self.latency + 2 * self._lag
-            if braking > LONGEST_STEP:  # braking from speed on a zero would pass for motor lag
+            if braking > LONGEST_STEP:  # learn nothing from a long stop, which looks like lag
                 self._learns_from = self.still_from
         if 0 < (dt := now - self._sent_at) <= LONGEST_STEP:
-            self.period += 0.1 * (dt - self.period)
+            self.period += 0.1 * (dt - self.period)  # a running mean
         self.last, self._sent_at = command, now
         self._update_velocity()
         if self._obedience:
@@ -212,7 +218,7 @@ class BaseModel:
         response, self.odometry_period = self._response, odometry_period
         self.lateness = self.period * RAMP if self.can_race else response.delay + response.lag
         self.latency = self.lateness + max(odometry_period, self.period)
-        self.reaction = self.period + 0.4 * self.latency
+        self.reaction = self.period + REACTION * self.latency
 
     def _update_limits(self) -> None:
         self.capable = weakened(self._robot, *self.gain)
@@ -235,6 +241,7 @@ class BaseModel:
 
 
 def _steadied(gain: float, estimate: float) -> float:
+    """The gain to use next: the old one, unless the estimate has moved by a GAIN_STEP."""
     if abs(estimate - 1) < GAIN_STEP / 2:
         return 1.0
     return estimate if abs(estimate - gain) > GAIN_STEP else gain

@@ -21,6 +21,7 @@ Behavior = Iterator[Velocity]
 CREEP, REVERSE, SPIN = 0.22, 0.1, 1.2  # m/s, m/s and rad/s
 LOOK_AHEAD, LEG = 2.5, 1.2  # m of free floor that count when choosing a way; the longest move
 DIRECTIONS = np.linspace(-math.pi, math.pi, 36, endpoint=False).tolist()
+TURN_COST = 0.05  # share of a way's worth that is lost with each radian of turning to it
 LONGEST_HOLD_UP = 1.0  # s, after which a move ends short
 
 
@@ -89,7 +90,7 @@ class Behaviors:
             angle, distance = self._best_way(visited, is_allowed)
             yield from self.spin(angle)
             yield from self.move(distance, CREEP)
-            if self._view.is_bumped:  # such as glass, behind which the floor looks free
+            if self._view.is_bumped:  # glass, perhaps: count what lies behind it as visited
                 visited += self.pose.place(np.linspace(0, LOOK_AHEAD, 6, dtype=complex)).tolist()
                 yield from self.back_up(self._base.robot.radius)
 
@@ -103,7 +104,9 @@ class Behaviors:
             for angle in DIRECTIONS:
                 free = self._view.seen_free(pose, angle, radius, LOOK_AHEAD) - robot.radius / 2
                 far = here + cmath.rect(free, pose.yaw + angle)
-                score = worth * min(abs(far - each) for each in visited) * (1 - 0.05 * abs(angle))
+                score = (
+                    worth * min(abs(far - each) for each in visited) * (1 - TURN_COST * abs(angle))
+                )
                 end = pose.compose(Pose(yaw=angle)).compose(Pose(min(free, LEG)))
                 if free > robot.radius / 2 and score > best and is_allowed(pose, end):
                     best, way = score, (angle, min(free, LEG))

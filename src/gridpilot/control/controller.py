@@ -169,9 +169,7 @@ class Controller:
             self.phase = Phase.SETTLING
             return demand
         base, is_off = self._base, is_far_off(tracker, self._base.robot)
-        if is_off or is_heading_for_a_wall(
-            tracker, self._walls, base.robot, base.velocity.speed
-        ):
+        if is_off or is_heading_for_a_wall(tracker, self._walls, base.robot, base.velocity.speed):
             self.phase = Phase.REJOINING
             return demand._replace(abort=is_off) if base.last.speed else WAIT
         return demand

@@ -46,13 +46,13 @@ class Deadband:
             self._stalled_for += dt
             self._strongest = max(self._strongest, command, self.ignored)
             self._is_stuck = command > 0.99 * self._most
-            if self._is_stuck:  # it was no deadband after all
+            if self._is_stuck:  # then the base is held, and this stall teaches nothing
                 self._set(self._before_stall)
             elif self._stalled_for >= self._patience:
                 self._set(self._strongest)
 
     def widen(self) -> None:
-        """For a try at `least` that moved nothing, and was too brief for `observe` to tell."""
+        """Count `least` as ignored, after a try that was too brief for `observe` to judge."""
         self._set(min(self.least, self._most / MARGIN))
 
     def _set(self, ignored: float) -> None:
@@ -105,6 +105,6 @@ class Deadbands:
         return Velocity(turn=command.turn if abs(command.turn) > self.turning.ignored else 0.0)
 
     def steerable(self, turn: float) -> float:
-        """A turn rate while driving. One well into the deadband is raised out of it."""
+        """A turn rate while driving, raised to one that the base obeys. A tiny one is left."""
         is_raised = 0.25 * self.steering.ignored < abs(turn) < self.steering.least
         return math.copysign(self.steering.least, turn) if is_raised else turn

@@ -29,7 +29,7 @@ class GiveWay:
         self._stopped_at, self._wary_until = math.inf, -math.inf
 
     def speed_cap(self, velocity: Velocity, now: float) -> float:
-        """A base that cannot move sideways ignores what is behind it, as `velocity` goes."""
+        """The speed that people allow. A base that steers ignores those it is driving away from."""
         robot, cap = self._robot, math.inf
         if len(self._view.movers):
             self._wary_until = now + WARINESS

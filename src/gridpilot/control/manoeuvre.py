@@ -12,7 +12,7 @@ from gridpilot.geometry import FARTHEST, STILL, Pose, Velocity, wrap
 from gridpilot.sensors.odometry import Odometry
 
 NEAR_ENOUGH = 0.004, 0.02  # m and rad
-TRIAL = 0.6  # s for which a very low speed is tried
+TRIAL = 0.6  # s for which a very low speed is tried, before it counts as ignored
 
 
 @dataclass

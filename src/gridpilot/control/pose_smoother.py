@@ -35,6 +35,7 @@ class PoseSmoother:
         given, (x, y, yaw) = pose, self._pose.compose(step)
         x, y, yaw = x - pose.x, y - pose.y, wrap(yaw - pose.yaw)
         off, askew = math.hypot(x, y), abs(yaw)
+        # After a gap or a large jump, the localizer's pose is taken as it is.
         if 0 <= dt < BLEND[0] and off < 3 * self._leash and askew < 3 * LEASH[1]:
             self._note_jitter(off, askew, dt)
             driven, turned = math.hypot(step.x, step.y), abs(step.yaw)

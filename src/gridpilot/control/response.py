@@ -19,7 +19,7 @@ from gridpilot.robot.model import Robot
 DELAYS, LAGS = np.arange(50) * 0.01, np.arange(7) * 0.05  # s; those that are tried
 PRIOR = -(DELAYS + 2 * LAGS[:, None]) / 0.1  # with little to go on, a prompt base is likeliest
 GAINS = 0.35, 1.7  # the least and the most that is believed
-TIGHT = 0.25  # the robot's radius over a bend's, from which a turn shows its gain
+TIGHT = 0.25  # robot radius / bend radius; only a tighter bend shows the turning gain
 STEADY_MEMORY = 0.98  # the share of its weight that steady driving keeps at each lesson
 FIT_WEIGHT = 10  # lessons of steady driving that the fitted gain is worth
 GAIN_SPREAD = 0.25  # the standard deviation of the gain among bases
@@ -55,9 +55,11 @@ class Response:
         has_moved = any(moved) and not (is_pressed and self._has_driven)
         if has_moved:
             self.is_unanswered = False
-            if not self._was_held:  # else it broke free at some unknown moment
+            if not self._was_held:  # a base that has just come free says nothing of its delay
                 self._learn_from_motion(start, end, expected, moved)
-        elif not (self._has_driven or self._has_turned):  # later, standing means being held
+        elif not (
+            self._has_driven or self._has_turned
+        ):  # once it has moved, no delay explains this
             self._wait_for_first_motion(start, end)
         self._was_held = not (has_moved or self.may_be_late) and any(expected)
         self._publish()
@@ -118,7 +120,7 @@ class Response:
             self._forget()
 
     def _fit_driving(self, predicted: np.ndarray, moved: Velocity) -> None:
-        """A wrong gain scales every command, so motion that is lost in noise must not change it."""
+        """The ridge keeps the gain near 1 until the motion stands out from the noise."""
         ridge = (LEAST_MOTION * self._robot.radius) ** 2 + self._noise / GAIN_SPREAD**2
         self._driving.add(predicted[:2], moved[:2], ridge)
 
@@ -129,7 +131,7 @@ class Response:
         self._driving, self._turning = ModelFit(PRIOR.shape, *GAINS), ModelFit(PRIOR.shape, *GAINS)
 
     def _average_the_models(self) -> None:
-        """Each is weighted by how likely it is.
+        """Average the delays, lags and gains of all the models, weighted by their likelihood.
 
         The history can only predict with one of LAGS, so what is left over goes into the delay.
         """

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import count
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
 from gridpilot.grid.grid import UNKNOWN, Box, Grid
 from gridpilot.localization.localizers import Anchor, FixedAnchor
-from gridpilot.missions.mission import Context, Mission, MissionStep
+from gridpilot.missions.mission import Context, Mission, MissionStep, stop_by
 from gridpilot.missions.trail import Trail
 from gridpilot.planning.global_planner import GlobalPlanner
 from gridpilot.planning.path import CellPath, Shaping
@@ -26,8 +27,8 @@ from gridpilot.search.settings import SearchSettings
 
 HORIZON = 40  # robot radii of a path that are driven before it is planned again
 DETOUR = 20  # robot radii by which a path grows when the robot has to turn back
-LOOK = 50  # updates for which the robot watches one cut in its trail
-RETRY_EVERY = 5  # updates
+LOOK = 50  # updates for which the robot watches one thing that blocks its trail
+RETRY_EVERY = 5  # updates between two searches meanwhile
 SHUT = "something now stands where the robot drove before"
 WEDGED = "the robot stands too close to a wall"
 RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
@@ -52,6 +53,12 @@ def with_open_rim(grid: Grid, robot: Robot) -> Grid:
     return Grid(np.pad(cells, rim, constant_values=UNKNOWN), grid.resolution, origin)
 
 
+class RaceStage(Enum):
+    FINDING = auto()  # the finish
+    SURVEYING = auto()  # the routes to it, and then going back to the start
+    RUNNING = auto()
+
+
 class Place(NamedTuple):
     """A goal that stays at the same real place when a loop closure moves the map."""
 
@@ -70,7 +77,7 @@ class Explorer(Context):
 
     anchor: Callable[[Pose], Anchor] = FixedAnchor
     pace: Pace | None = None
-    race_stage: int = 0  # how many parts of a race are done, for a mission that starts again
+    race_stage: RaceStage = RaceStage.FINDING  # kept for a mission that starts again
     _given_up: list[Anchor] = field(default_factory=list)
     trail: Trail = field(init=False)
 
@@ -92,7 +99,7 @@ class Explorer(Context):
 
     def begin(self, goal: Goal) -> tuple[Place, Place]:
         """Forget the last goal's trail and race. Returns the new start and goal as places."""
-        self.trail, self.race_stage = Trail(self.planner), 0
+        self.trail, self.race_stage = Trail(self.planner), RaceStage.FINDING
         return self.remember(Goal(*self.pose)), self.remember(goal)
 
     def remember(self, goal: Goal) -> Place:
@@ -101,7 +108,8 @@ class Explorer(Context):
     def go(self, place: Place, until: Callable[[], bool] | None = None) -> Mission:
         """Drive to a place and end there; or, with `until`, only until that holds or it is there.
 
-        The navigator gets only the start of a long path, since the rest will soon change.
+        The navigator gets only the start of a long path, since the rest will soon change. For a
+        place that is still off the map, the `target` is the nearest point of the map's rim.
         """
         robot = self.robot
         horizon = HORIZON * robot.radius + 4 * robot.braking_distance(robot.max_speed)
@@ -124,12 +132,10 @@ class Explorer(Context):
                 yield None
             else:
                 whole = yield from self._plan_patiently(target)
-                if path and whole.length > last_length + DETOUR * robot.radius:
-                    gap = min(map(self.pose.distance, turned_back_at), default=math.inf)
-                    turned_back_at.append(self.pose)
-                    if gap < DETOUR * robot.radius / 4:
-                        yield from self._look_at_cut(path)
-                        whole = yield from self._plan_patiently(target)
+                must_turn_back = whole.length > last_length + DETOUR * robot.radius
+                if path and must_turn_back and self._is_here_again(turned_back_at):
+                    yield from self._look_at_cut(path)
+                    whole = yield from self._plan_patiently(target)
                 last_length, points = whole.length, first_part(whole.points, horizon)
                 is_whole = points is whole.points
                 until_replan = math.inf if is_whole else horizon / 3
@@ -150,7 +156,7 @@ class Explorer(Context):
                 # It is not shut in, but wedged: a recovery leads it out by its lidar.
                 yield NavigationError(Failure.INVALID_START, WEDGED)
             if lookout := self.trail.lookout(self.pose):
-                yield from self._drive_to(lookout)
+                yield from stop_by(self, lookout)
             for update in range(LOOK):
                 if update % RETRY_EVERY == 0 and not is_blocked():
                     return
@@ -187,6 +193,12 @@ class Explorer(Context):
             points = points[np.abs(points - given_up.pose[:2]).max(axis=1) > self.robot.radius]
         return self.planner.nearest(self.pose, points)
 
+    def _is_here_again(self, earlier: list[Pose]) -> bool:
+        """Whether the robot is near one of these poses, to which its own is then added."""
+        gap = min(map(self.pose.distance, earlier), default=math.inf)
+        earlier.append(self.pose)
+        return gap < DETOUR * self.robot.radius / 4
+
     def _look_at_cut(self, path: CellPath) -> Mission:
         """Drive up to what cuts a path. A wall that was only glimpsed fades from the map, and
         would turn the robot back at the same place for ever."""
@@ -196,15 +208,11 @@ class Explorer(Context):
         is_cut = self.planner.costmap.clearance.along(ahead, robot.roomy) < robot.tight
         lookout = self.planner.nearest(self.pose, ahead[: is_cut.argmax()][-3:])
         if lookout and self.pose.distance(lookout) < DETOUR * robot.radius:
-            yield from self._drive_to(lookout)
-
-    def _drive_to(self, lookout: Goal) -> Mission:
-        with suppress(NavigationError):
-            yield (path := replace(self.plan(lookout), final=False))
-            while self.still_serves(path):
-                yield None
+            yield from stop_by(self, lookout)
 
     def _plan_patiently(self, goal: Goal) -> Generator[MissionStep, None, CellPath]:
+        """A path. If a way that the robot has driven is now shut, it waits for that to open."""
+
         def is_blocked() -> bool:
             try:
                 self.plan(goal)
@@ -219,7 +227,7 @@ class Explorer(Context):
         return self.plan(goal)
 
     def _refuse_keepout(self, goal: Goal) -> None:
-        """The planner would not notice until the map has grown as far as the goal."""
+        """Refuse a goal in a zone now. The planner would, once the map had grown that far."""
         keepout, least = self.planner.costmap.keepout, self.robot.radius - self.tolerance
         if keepout and least > 0 and keepout.distances(np.array([goal[:2]]), least) < 0.99 * least:
             reason = f"the goal ({goal.x:.2f}, {goal.y:.2f}) is in or too near a keep-out zone"

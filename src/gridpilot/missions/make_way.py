@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import cmath
-from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
-from gridpilot.failures import NavigationError
 from gridpilot.geometry import Goal, Pose, as_xy
-from gridpilot.missions.mission import Context, Mission, go_to
+from gridpilot.missions.mission import Context, Mission, go_to, stop_by
 from gridpilot.planning.global_planner import GlobalPlanner
 
 FARTHEST = 40  # robot radii within which a lay-by is looked for
@@ -20,10 +17,7 @@ NEAR = 8  # robot radii between the lay-by and the place where the passage widen
 def make_way(context: Context, goal: Goal) -> Mission:
     """Drive to a lay-by, if there is one, and then to the goal."""
     if lay_by := _lay_by(context.planner, context.pose):
-        with suppress(NavigationError):
-            yield (path := replace(context.plan(lay_by), final=False))
-            while context.still_serves(path):
-                yield None
+        yield from stop_by(context, lay_by)
     yield from go_to(context, goal)
 
 

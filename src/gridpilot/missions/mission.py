@@ -9,7 +9,8 @@ the navigator for a recovery.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from gridpilot.failures import NavigationError
 from gridpilot.geometry import Goal, Pose
@@ -58,5 +59,13 @@ def go_to(context: Context, goal: Goal) -> Mission:
     """Plan, and plan again whenever the path no longer serves."""
     while True:
         yield (path := context.plan(goal))
+        while context.still_serves(path):
+            yield None
+
+
+def stop_by(context: Context, place: Goal) -> Mission:
+    """Drive to a place that is not the goal. It ends there, or if there is no way."""
+    with suppress(NavigationError):
+        yield (path := replace(context.plan(place), final=False))
         while context.still_serves(path):
             yield None

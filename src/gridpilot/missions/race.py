@@ -14,7 +14,7 @@ import numpy as np
 from gridpilot.geometry import Goal, Points, Pose
 from gridpilot.grid.grid import UNKNOWN
 from gridpilot.missions._turns import cheapest
-from gridpilot.missions.explorer import Explorer, Place
+from gridpilot.missions.explorer import Explorer, Place, RaceStage
 from gridpilot.missions.lattice import Lattice
 from gridpilot.missions.mission import Mission
 from gridpilot.missions.start_cell import StartCell
@@ -69,14 +69,14 @@ def race(explorer: Explorer, start: Place, finish: Place, pitch: float) -> Missi
     """
     radius = explorer.robot.radius
     start = start._replace(anchor=StartCell(start.anchor, explorer)) if pitch else start
-    if explorer.race_stage == 0:
+    if explorer.race_stage is RaceStage.FINDING:
         yield from explorer.go(finish, lambda: explorer.pose.distance(finish.goal) < radius / 2)
-        explorer.race_stage = 1
-    if explorer.race_stage == 2:
+        explorer.race_stage = RaceStage.SURVEYING
+    if explorer.race_stage is RaceStage.RUNNING:
         return
     yield from see_proposals(explorer, start, finish, pitch)
     yield from explorer.go(start, until=lambda: False)
-    explorer.race_stage = 2
+    explorer.race_stage = RaceStage.RUNNING
     goal = finish.goal
     yield quickest_first(explorer, start.anchor.pose, goal, pitch)[0]
     while not explorer.path_wanted and finish.anchor.pose.distance(goal) < radius / 4:

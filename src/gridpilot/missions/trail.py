@@ -1,4 +1,8 @@
-"""Where the robot has driven. A wall that now stands there is someone or something that may go."""
+"""Where the robot has driven.
+
+A *cut* is a place on the trail where the map now has a wall. The robot has been there, so that is
+a person or a door, and worth waiting for.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +46,7 @@ class Trail:
         return self._planner.nearest(pose, points[beside])
 
     def forget_cut_near(self, pose: Pose) -> None:
-        """Unless it is the only one, so that the robot goes on to look at the next."""
+        """Forget the cut that the robot is watching, if there is another to go and look at."""
         cuts, points = self._cuts(), self._points
         near = np.hypot(*(points - pose[:2]).T) < 3 * STANDOFF * self._robot.radius
         if (cuts & ~near).any():

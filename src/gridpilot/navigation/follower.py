@@ -23,6 +23,8 @@ from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.planning.polyline import lengths, subdivide
 from gridpilot.planning.way_out import beyond_zone, ways_out
 
+STANDOFF = 1.5, 0.2  # robot radii, and m at most, that it stops short of an obstacle
+
 
 class PathFollower:
     """`walls` are those that the path is checked against.
@@ -74,7 +76,7 @@ class PathFollower:
             self._blame_zone()
         # Keep well back from a thing that may be moving; a wall on the map is only a wall.
         has_obstacles = self._perception.has_obstacles
-        standoff = min(1.5 * self.base.robot.radius, 0.2) if has_obstacles else 0.0
+        standoff = min(STANDOFF[0] * self.base.robot.radius, STANDOFF[1]) if has_obstacles else 0.0
         for_people, for_zones = self.give_way.speed_cap(self.base.last, now), self._cap_for_zones()
         self.is_slowed_by_people = for_people < for_zones
         demand = self.controller.step(pose, standoff, now, min(for_people, for_zones))
@@ -85,9 +87,9 @@ class PathFollower:
         return self.step(pose, now)
 
     def move_with_map(self, step: Pose) -> bool:
-        """Carry the trajectory along with the robot, and say so.
+        """After a loop closure, shift the trajectory as the robot was shifted. Says if it did.
 
-        On the way, a small step is only a correction of the pose. At the end it is not.
+        In mid-drive a small shift is left to the tracker, like any correction of the pose.
         """
         smoother = self.base.smoother
         if smoother.can_blend(step) and self.controller.phase not in AT_THE_END:
@@ -114,6 +116,8 @@ class PathFollower:
             self._way_out, self._onward = way, reference._replace(line=onward)
             reference = Reference(way, None, smooth=len(way) > 2, keep_shape=False)
         self.walls = self._walls_of(costmap)
+        if self.controller.phase is Phase.IDLE:  # no piece of an older trajectory needs a check
+            self._walls_version = costmap, costmap.version
         self.controller.follow(reference, self.walls, pose)
         self._blame_zone()
 
@@ -130,7 +134,7 @@ class PathFollower:
         return Clearance(costmap.near(Pose(*self._way_out[0]), reach, zones=False))
 
     def _blame_zone(self) -> None:
-        """The controller takes zones for walls, and its reason would mislead."""
+        """If a keep-out zone blocks the path, say so. The controller takes it for a wall."""
         controller, costmap, robot = self.controller, self._costmap(), self.base.robot
         if not (controller.obstruction and costmap.keepout and self._way_out is None):
             return

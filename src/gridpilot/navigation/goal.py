@@ -39,7 +39,7 @@ class ActiveGoal:
     recoveries: int = 0  # how many it has had
     manoeuvre: Manoeuvre | None = None
     given_path: CellPath | None = None  # another planner's, as it came
-    unanswered: PlanRequest | None = None  # with which the navigator told the planner of it
+    unanswered: PlanRequest | None = None  # that told the planner of it; resent until answered
     is_suspended: bool = False  # by a pause or a joystick
     path: CellPath | None = None  # the one being driven
     next_path: CellPath | None = None  # one that the next step takes up
@@ -69,7 +69,7 @@ class ActiveGoal:
         return Snapshot(State.DRIVING, note, remaining, None, self.id, path_id)
 
     def wants_new_path(self, cause: NavigationError | None, now: float) -> bool:
-        """Once for each hold-up, and not so often that a refused path sets both sides spinning."""
+        """Whether to ask the planner now: once for each hold-up, and REPLAN_PERIOD apart."""
         if not cause or cause.code is Failure.GIVING_WAY:
             self.has_asked = False
         elif self.id and self.path and not self.has_asked and now - self.asked_at >= REPLAN_PERIOD:
@@ -98,7 +98,7 @@ class ActiveGoal:
         return is_due
 
     def on_path_moved(self) -> bool:
-        """The trajectory went with the ground under the robot, so its far end is off the goal.
+        """A loop closure has shifted the trajectory, which now ends beside the goal.
 
         Says whether to ask for a new path. Another planner's is taken up again.
         """

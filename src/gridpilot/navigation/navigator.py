@@ -253,9 +253,7 @@ class Navigator(GoalOwner):
             return self._monitor.stop(now)
         return self._off_path.drive_politely(velocity, now)
 
-    def _do_manoeuvre(
-        self, goal: ActiveGoal, manoeuvre: Manoeuvre, now: float
-    ) -> Velocity | None:
+    def _do_manoeuvre(self, goal: ActiveGoal, manoeuvre: Manoeuvre, now: float) -> Velocity | None:
         """One step of a manoeuvre. Raises NavigationError."""
         goal.is_under_way, off_path = True, self._off_path
         wish = manoeuvre.step(self.base, self.localization.odometry, off_path.pose(now), now)

@@ -98,7 +98,7 @@ class OffPathDriver:
         # A lidar keeps the robot off real walls, wherever the map has them.
         need = robot.tight if self._perception.view.has_scan else robot.comfortable
         here, walls = start.compose(pose), costmap.clearance
-        if costmap.overlaps_zone(here):  # it must be able to leave; the monitor sees to the rest
+        if costmap.overlaps_zone(here):  # leave zones out, so that it can drive out of this one
             walls = Clearance(costmap.near(here, reach + need, zones=False))
         blocked = walls.first_blocked(as_xy(here.place(arc)), need)
         return reach if blocked is None else blocked * step

@@ -17,7 +17,7 @@ FIRST_LOOK = 5.0  # s of waiting before obstacles that are out of sight are doub
 BACK_OFF = 0.25  # m, or one and a half radii if that is less
 SEARCH_TIME = 1.0  # s of standing, in which a lost robot often finds itself
 SETTLING_TIME = 0.2  # s, in which a planner on another host hears of the new pose and obstacles
-SURE, SURE_AGAIN = 0.06, 0.045  # m; the deviation of a pose that is good enough to arrive on
+SURE, SURE_AGAIN = 0.06, 0.045  # m of deviation in the pose: to arrive, and to end a look round
 FRESH_START = 60.0  # s without trouble that give an explorer all its tries again
 PEOPLE_ABOUT, LET_PASS = 30.0, 3.0  # s since anything moved; s of waiting for it to move again
 # How often each trouble is answered within one goal.
@@ -98,7 +98,7 @@ class Recovery:
         return velocity
 
     def look_again(self, waited: float, now: float) -> None:
-        """For a robot that has stood blocked for so long: another way may have opened unseen."""
+        """After a long wait, forget obstacles that are out of sight: a door may have opened."""
         if waited > self._next_look:
             self._next_look = 2 * waited
             self._perception.forget_unseen(now)

@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import math
 
-FIRST_WAIT, SPREAD = 6.0, 12.0  # s of standing before it makes way: the least, and the most more
+FIRST_WAIT, SPREAD = (
+    6.0,
+    12.0,
+)  # s of standing before it makes way: the first, plus up to the second
 RECENT = 15.0  # s before it stopped, in which what blocks it must have been seen to move
 APPROACH = 1.6  # s for which it must have moved; a thing that is put down seems to move for less
 QUIET, LONGEST_WAIT = 3.0, 30.0  # s in the lay-by: after anything has moved, and in all
-TRIES = 3
+TRIES = 3  # times that it makes way for one goal
 DETOUR = 2.0  # m by which the way grows when the robot turns back
 
 
 def hesitation(heading: float) -> float:
-    """Seconds. Robots cannot talk, but two that face each other differ by half of SPREAD."""
+    """Extra seconds to wait. Two robots that face each other get times SPREAD / 2 apart."""
     return SPREAD * (heading / math.tau % 1)
 
 
@@ -46,7 +49,7 @@ class Standoff:
         return is_due
 
     def should_make_way(self, stood: float, heading: float) -> bool:
-        """For a robot that has `stood` for so long, with no way round an obstacle."""
+        """Whether to back out, after it has `stood` for so long with no way round an obstacle."""
         is_due = stood > FIRST_WAIT + hesitation(heading)
         may_be_robot = QUIET < self._now - self._traffic_at < stood + RECENT  # it has stopped too
         if not (is_due and may_be_robot and self._tries) or self._is_making_way:
@@ -55,7 +58,7 @@ class Standoff:
         return True
 
     def is_letting_pass(self) -> bool:
-        """For a robot that stands at the end of a path that stops short of the goal."""
+        """Whether a robot that stands in a lay-by should stay, since things still move."""
         self._aside_since = min(self._aside_since, self._now)
         is_quiet = self._now - max(self._moved_at, self._aside_since) > QUIET
         self._is_making_way &= not is_quiet and self._now - self._aside_since < LONGEST_WAIT

@@ -1,5 +1,5 @@
 # mypy: disable-error-code="valid-type, index"
-"""Relaxes a line as if it were a thin rod that walls push on."""
+"""An elastic band: relaxes a line as if it were a thin rod that walls push on."""
 
 import cython
 import numpy as np
@@ -145,7 +145,10 @@ class Band:
     def add_walls(
         self, h: cython.double, radius: cython.double, room: cython.double, push: cython.double
     ) -> cython.void:
-        """The push of the nearest wall on each side, and how far each point may move."""
+        """The push of the nearest wall on each side, and how far each point may move.
+
+        The push grows as 1 / gap - 1 / room. A point may move by 0.7 of its gap in one round.
+        """
         sides = cython.declare(Near[2])
         last: cython.Py_ssize_t = self.count - self.tail
         limit: cython.double = radius + 1.5 * room
@@ -204,7 +207,10 @@ class Band:
     @cython.nogil
     @cython.exceptval(check=False)
     def move(self, h: cython.double) -> cython.double:
-        """Take as much of the step as is safe, fading smoothly; return the largest step."""
+        """Take the share of each step that is safe, and return the largest step.
+
+        Neighbours' shares differ by a tenth at most, so that no kink is made.
+        """
         last: cython.Py_ssize_t = self.count - self.tail
         share: cython.p_double = cython.address(self.diagonal[0])
         largest: cython.double = 0

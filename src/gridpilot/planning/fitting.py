@@ -14,6 +14,8 @@ from gridpilot.planning.trajectory import Trajectory
 
 WORTH_AN_ARC = (0.05, 1.7)  # rad; between these, an arc may beat a turn on the spot
 ON_THE_LINE = 0.01  # m
+STRAIGHT_ON = 0.02  # rad; a smaller corner needs no stop
+KEPT_SPEED = 0.95  # share of the robot's speed that a new trajectory must allow where it now is
 
 
 class Motion(NamedTuple):
@@ -52,64 +54,54 @@ def fit(
 ) -> Trajectory | None:
     """The quickest trajectory found, or None if the robot cannot safely get onto the line."""
 
-    def timed(points: Points) -> Trajectory:
+    def timed(points: Points | None) -> Trajectory | None:
+        if points is None:
+            return None
         return Trajectory(points, reference.yaw, smoother.robot, smoother.clearance, latency)
 
-    def quickest(options: list[Trajectory]) -> Trajectory:
-        return min(options, key=lambda each: each.duration(motion.pose.yaw, motion.speed))
+    def quicker(one: Trajectory, other: Trajectory | None) -> Trajectory:
+        start = motion.pose.yaw, motion.speed
+        return other if other and other.duration(*start) < one.duration(*start) else one
 
-    def with_best_ending(best: Trajectory) -> Trajectory:
-        if reference.yaw is None or not _arc_may_pay(
-            reference, smoother, reference.yaw - best.heading[-1]
-        ):
-            return best
+    lead, keep_shape = motion.lead, reference.keep_shape
+    may_blend = lead is None or reference.smooth
+    best = timed(_shaped(reference, motion.pose[:2], smoother)) if may_blend else None
+    if (
+        best
+        and reference.yaw is not None
+        and _arc_may_pay(reference, smoother, reference.yaw - best.heading[-1])
+    ):
         # Arriving on an arc is setting off on one, played backwards.
         backwards = Pose(*best.points[-1])._replace(yaw=reference.yaw + math.pi)
-        points = smoother.blend(_stub(backwards, smoother), best.points[::-1], reference.keep_shape)
-        return best if points is None else quickest([best, timed(points[::-1])])
+        points = smoother.blend(_stub(backwards, smoother), best.points[::-1], keep_shape)
+        best = best if points is None else quicker(best, timed(points[::-1]))
 
-    if motion.lead is not None and not reference.smooth:
-        return _after_lead(reference, motion, smoother, latency)
-    curve = _shaped(reference, (motion.pose.x, motion.pose.y), smoother)
-    if motion.lead is None:
-        if curve is None:
-            return None
-        options = [with_best_ending(timed(curve))]
-        if _arc_may_pay(reference, smoother, options[0].heading[0] - motion.pose.yaw):
-            points = smoother.blend(
-                _stub(motion.pose, smoother), options[0].points, reference.keep_shape
-            )
-            options += [] if points is None else [timed(points)]
-        return quickest(options)
+    if lead is None:  # from rest: turn on the spot, or set off on an arc
+        if best and _arc_may_pay(reference, smoother, best.heading[0] - motion.pose.yaw):
+            arc = smoother.blend(_stub(motion.pose, smoother), best.points, keep_shape)
+            return quicker(best, timed(arc))
+        return best
 
-    if curve is not None:
-        curve = with_best_ending(timed(curve)).points
-        # Leave the old line as early as the robot's speed allows.
-        for count in sorted(
-            {min(3, len(motion.lead)), len(motion.lead) // 2 + 2, len(motion.lead)}
-        ):
-            points = smoother.blend(motion.lead[:count], curve, reference.keep_shape)
-            if points is not None:
-                option = timed(points)
-                if np.interp(motion.ahead, option.s, option.limit) >= 0.95 * motion.speed:
-                    return option
-    return _after_lead(reference, motion, smoother, latency)
+    if best:  # in motion: leave the old line as early as the robot's speed allows
+        for count in sorted({min(3, len(lead)), len(lead) // 2 + 2, len(lead)}):
+            option = timed(smoother.blend(lead[:count], best.points, keep_shape))
+            if (
+                option
+                and np.interp(motion.ahead, option.s, option.limit) >= KEPT_SPEED * motion.speed
+            ):
+                return option
+    return timed(_after_lead(reference, lead, smoother))
 
 
-def _after_lead(
-    reference: Reference, motion: Motion, smoother: Smoother, latency: float
-) -> Trajectory | None:
+def _after_lead(reference: Reference, lead: Points, smoother: Smoother) -> Points | None:
     """Finish the lead, and stop there unless the new line goes straight on."""
-    assert motion.lead is not None
-    lead = motion.lead
     back = reference._replace(line=np.vstack((lead[:0:-1], reference.line)))
     rest = _shaped(reference, tuple(lead[-1]), smoother)
     if rest is None and (rest := _shaped(back, tuple(lead[-1]), smoother)) is None:
         return None
     before, after = lead[-1] - lead[-2], rest[1] - rest[0]
-    straight_on = abs(wrap(math.atan2(*after) - math.atan2(*before))) < 0.02
-    points = np.vstack((lead, rest[1:] if straight_on else rest))
-    return Trajectory(points, reference.yaw, smoother.robot, smoother.clearance, latency)
+    straight_on = abs(wrap(math.atan2(*after) - math.atan2(*before))) < STRAIGHT_ON
+    return np.vstack((lead, rest[1:] if straight_on else rest))
 
 
 def _shaped(reference: Reference, start: tuple[float, float], smoother: Smoother) -> Points | None:
@@ -130,6 +122,7 @@ def _joined(reference: Reference, start: tuple[float, float], smoother: Smoother
     """A clear line from `start` onto the reference's, without going back for what is passed."""
     line, robot = reference.line, smoother.robot
     if len(line) > 1:
+        # Only the line's start is searched, or a loop that comes by again would be cut short.
         early = 2 * robot.braking_distance(robot.max_speed) + 2 * robot.radius
         count = max(int(np.searchsorted(distances_along(line), early)), 1)
         feet, off = project(line[: count + 1], start)
@@ -137,6 +130,7 @@ def _joined(reference: Reference, start: tuple[float, float], smoother: Smoother
         onwards = line[segment + 1 :]
         if off[segment] > ON_THE_LINE and (reference.keep_shape or not reference.smooth):
             onwards = np.vstack((feet[segment], onwards))
+        # Straight to the next corner; else by the nearest point; else from the very start.
         options = [onwards, np.vstack((feet[segment], line[segment + 1 :])), line]
         line = next((each for each in options if smoother.is_clear(np.vstack((start, each)))), line)
     line = np.vstack((start, line))

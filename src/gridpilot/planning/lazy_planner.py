@@ -16,7 +16,7 @@ class LazyPlanner:
         self._changed: Box | None = None
 
     def update(self, grid: Grid, box: Box) -> None:
-        """Note a change. Once the robot has moved on, the older ones are entered after all."""
+        """Add a change to the box that is put off. If that grows too large, enter the old part."""
         self._grid, old = grid, self._changed
         both = _union(old, box) if old else box
         if old and _cells(both) > max(MOST_CELLS, _cells(old), _cells(box)):

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import math
 
-from gridpilot.geometry import Points
+import numpy as np
+
+from gridpilot.geometry import ComplexPoints, Floats, Points, as_xy
 from gridpilot.grid.clearance import as_points
 from gridpilot.planning import _polyline
 
 
-def lengths(line: Points) -> NDArray[np.float64]:
-    steps = line[1:] - line[:-1]
-    return np.hypot(steps[:, 0], steps[:, 1])
+def lengths(line: Points) -> Floats:
+    return np.abs(_steps(line))
 
 
-def distances_along(line: Points) -> NDArray[np.float64]:
-    return np.concatenate(([0.0], np.cumsum(lengths(line))))
+def distances_along(line: Points) -> Floats:
+    along = np.zeros(len(line))
+    lengths(line).cumsum(out=along[1:])
+    return along
 
 
-def turns(line: Points) -> NDArray[np.float64]:
+def turns(line: Points) -> Floats:
     """The angle turned at each inner point, positive to the left."""
-    steps = np.diff(line[:, 0] + 1j * line[:, 1])
-    return np.angle(steps[1:] * steps[:-1].conj())
+    steps = _steps(line)
+    turned = steps[1:] * steps[:-1].conj()
+    return np.arctan2(turned.imag, turned.real)
 
 
 def corners_of(line: Points) -> Points:
@@ -30,25 +33,19 @@ def corners_of(line: Points) -> Points:
     return _polyline.corners_of(as_points(line))
 
 
-def points_at(line: Points, along: NDArray[np.float64], wanted: NDArray[np.float64]) -> Points:
-    return np.column_stack(
-        (np.interp(wanted, along, line[:, 0]), np.interp(wanted, along, line[:, 1]))
-    )
-
-
 def first_part(line: Points, length: float) -> Points:
     """The line as far as `length` along it; the same object if it is no longer."""
     along = distances_along(line)
     if along[-1] <= length:
         return line
-    return np.vstack((line[along < length], points_at(line, along, np.array([length]))))
+    return np.vstack((line[along < length], _points_at(line, along, np.array([length]))))
 
 
 def resample(line: Points, spacing: float) -> Points:
     """At least five evenly spaced points from end to end. Corners may be cut."""
     along = distances_along(line)
-    count = max(5, int(np.ceil(along[-1] / spacing)) + 1)
-    return points_at(line, along, np.linspace(0, along[-1], count))
+    count = max(5, math.ceil(along[-1] / spacing) + 1)
+    return _points_at(line, along, np.arange(count) / (count - 1) * along[-1])
 
 
 def subdivide(line: Points, spacing: float, stops: bool = False) -> Points:
@@ -56,9 +53,22 @@ def subdivide(line: Points, spacing: float, stops: bool = False) -> Points:
     return _polyline.subdivide(as_points(line), spacing, stops)
 
 
-def project(line: Points, point: tuple[float, float]) -> tuple[Points, NDArray[np.float64]]:
+def project(line: Points, point: tuple[float, float]) -> tuple[Points, Floats]:
     """For each segment, its point nearest to `point`, and how far off that is."""
-    steps, offsets = line[1:] - line[:-1], point - line[:-1]
-    share = (steps * offsets).sum(axis=1) / ((steps * steps).sum(axis=1) + 1e-18)
-    feet = line[:-1] + share.clip(0, 1)[:, None] * steps
-    return feet, np.hypot(*(feet - point).T)
+    steps, offsets = _steps(line), complex(*point) - _places(line)[:-1]
+    share = (offsets * steps.conj()).real / ((steps * steps.conj()).real + 1e-18)
+    to_feet = np.minimum(np.maximum(share, 0), 1) * steps
+    return line[:-1] + as_xy(to_feet), np.abs(to_feet - offsets)
+
+
+def _places(line: Points) -> ComplexPoints:
+    return np.ascontiguousarray(line, np.float64).view(np.complex128)[:, 0]
+
+
+def _steps(line: Points) -> ComplexPoints:
+    places = _places(line)
+    return places[1:] - places[:-1]
+
+
+def _points_at(line: Points, along: Floats, wanted: Floats) -> Points:
+    return as_xy(np.interp(wanted, along, _places(line)))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from itertools import pairwise
+
 import numpy as np
 
 from gridpilot.geometry import Points
@@ -51,7 +54,7 @@ class Smoother:
         """Straighten a clear line unless it must keep its shape, and round its corners."""
         corners = corners_of(line) if keep_shape else self._straighten(line)
         cusps = [0, *(np.flatnonzero(np.abs(turns(corners)) > CUSP) + 1), len(corners) - 1]
-        pieces = [corners[a : b + 1] for a, b in zip(cusps[-2::-1], cusps[:0:-1], strict=True)]
+        pieces = [corners[first : last + 1] for first, last in pairwise(cusps)][::-1]  # a stack
         legs = []
         while pieces:
             piece = pieces.pop()
@@ -71,11 +74,12 @@ class Smoother:
 
         Returns None if there is no such bend that is safe.
         """
-        stops = np.flatnonzero(lengths(curve) == 0)
+        stops = (lengths(curve) == 0).nonzero()[0]
+        # These count points of `curve`: its first leg, what the lead overlaps, and a bend's length.
         leg = int(stops[0]) + 1 if stops.size else len(curve)
-        behind = int(np.hypot(*(lead[-1] - curve[0])) / self.spacing)
+        behind = int(math.dist(lead[-1], curve[0]) / self.spacing)
         reach = behind + int((1 if keep_shape else 3) * self.bend / self.spacing) + 1
-        for join in np.linspace(min(reach, leg - 1), 0, 6).astype(int):
+        for join in (min(reach, leg - 1) * fifths // 5 for fifths in range(5, -1, -1)):
             if self.is_clear(np.array([lead[-1], curve[join]])):
                 break
         else:
@@ -98,16 +102,18 @@ class Smoother:
     def _straighten(self, line: Points) -> Points:
         """Shortcuts from each end in turn, until they stop paying."""
         robot, line = self.robot, corners_of(line)
+        length = lengths(line).sum()
         while True:
-            before = lengths(line).sum()
             for _ in range(2):
                 dense = subdivide(line, self.spacing)
                 kept = _polyline.straighten(self.clearance.walls, dense, robot.tight, robot.roomy)
                 line = corners_of(dense[kept])[::-1]
-            if len(line) < 3 or lengths(line).sum() > 0.99 * before:
+            before, length = length, lengths(line).sum()
+            if len(line) < 3 or length > 0.99 * before:
                 return line
 
     def _relax(self, points: Points, head: int, tail: int, keep_shape: bool) -> Points:
+        """Round a line's bends and push it from walls. The first `head` and last `tail` stay."""
         band = _band.Band(self.clearance.walls, points, head, tail)
         bend = 0.6 * self.robot.radius if keep_shape else self.bend
         rounds = RACING_ROUNDS if isinstance(self.robot, FlatOut) else ROUNDS

@@ -17,12 +17,10 @@ STOP_COST = 0.1  # s lost to settling at a stop
 
 def _without_empty_legs(points: Points) -> Points:
     """Drop repeated points, except for one pair at each stop between two legs."""
-    moves = np.flatnonzero(lengths(points) > 1e-9)
-    if not moves.size:
-        return points[[0, 0]]
-    keep = np.zeros(len(points), bool)
-    keep[moves] = keep[moves + 1] = True
-    return points[keep]
+    moves, keep = lengths(points) > 1e-9, np.zeros(len(points), bool)
+    keep[1:] = moves
+    keep[:-1] |= moves
+    return points.compress(keep, axis=0) if keep.any() else points[[0, 0]]
 
 
 class Trajectory:
@@ -45,7 +43,7 @@ class Trajectory:
         self.points, self.yaw = _without_empty_legs(points), yaw
         self._shape = _profile.measure(self.points)
         self.s, self.heading, self.curvature = self._shape
-        self.ends = np.append(np.flatnonzero(self.s[1:] == self.s[:-1]), len(self.s) - 1)
+        self.ends = np.array([*(self.s[1:] == self.s[:-1]).nonzero()[0], len(self.s) - 1])
         self.retime(robot, clearance, latency)
 
     def retime(self, robot: Robot, clearance: Clearance, latency: float) -> None:
@@ -71,12 +69,12 @@ class Trajectory:
         seconds += STOP_COST * len(stops)
         if self.robot.holonomic:
             return seconds
-        angles = list(self.heading[stops + 1] - self.heading[stops])
+        angles = [self.heading[stop + 1] - self.heading[stop] for stop in stops]
         if not speed:
             angles.append(self.heading[0] - yaw)
         if self.yaw is not None:
             angles.append(self.yaw - self.heading[-1])
-        return seconds + spin_time(self.robot, np.array([wrap(angle) for angle in angles]))
+        return seconds + sum(spin_time(self.robot, abs(wrap(angle))) for angle in angles)
 
     def poses(self, yaw: float) -> NDArray[np.float64]:
         """(n, 3) poses that show the motion, few on a straight; `yaw` is the robot's now."""

@@ -50,12 +50,13 @@ def beyond_zone(costmap: Costmap, robot: Robot, line: Points) -> Points:
 
 
 def _straight_ways(costmap: Costmap, robot: Robot, pose: Pose, reach: float) -> list[Points]:
+    """Along each ray, to the first place where the robot fits. Of like rays, the shortest."""
     here, step = complex(pose.x, pose.y), robot.radius / STEPS
     samples = here + np.outer(RAYS, np.arange(0, CHOICE * reach, step))
     solid = Clearance(costmap.near(pose, CHOICE * reach + robot.roomy, zones=False))
     to_solid = solid.along(as_xy(samples), robot.tight).reshape(samples.shape)
     room = costmap.clearance.along(as_xy(samples), robot.roomy).reshape(samples.shape)
-    is_cut = to_solid < np.maximum.accumulate(to_solid, axis=1) - 1e-9
+    is_cut = to_solid < np.maximum.accumulate(to_solid, axis=1) - 1e-9  # nearing a real wall
     inside = _are_inside(costmap, robot, as_xy(samples)).reshape(samples.shape)
     is_cut |= inside & np.logical_or.accumulate(~inside, axis=1)  # into a zone again
     room[np.logical_or.accumulate(is_cut, axis=1)] = 0
@@ -86,7 +87,7 @@ def _bent_way(costmap: Costmap, robot: Robot, pose: Pose, reach: float) -> Point
 
 
 def _are_inside(costmap: Costmap, robot: Robot, points: Points) -> NDArray[np.bool_]:
-    """By the mask itself, and so broadly that no thin line fits between two samples of a ray."""
+    """Which points are in a zone, or so near that a thin one may lie between two samples."""
     assert costmap.keepout
     step = robot.radius / STEPS
     return costmap.keepout.distances(points, step) <= step / 2

@@ -43,6 +43,9 @@ FLAT_OUT = Shares(along=0.98, across=0.98, turn_rate=0.9, turn_accel=0.75, turn_
 SPIN = 0.8  # share of the turning acceleration used on the spot
 CRAWL = 0.04  # m/s, allowed however near a wall is
 FLAT_OUT_ASKEW = 0.04  # rad by which an exact base may be off its heading
+GAPS = 4  # times the gap to a wall that the robot may drive before it has corrected an error
+LEAD_IN = 0.25  # m by which that distance grows with each metre before a narrow place
+STEERING_TIME = 0.08  # s that a correction takes, on top of the latency
 LAG_ERROR = 0.15  # share of the radius by which lagging motors may take the robot off its line
 
 
@@ -90,12 +93,13 @@ def speed_near_walls(
     heading moves it sideways in proportion, and a slipping wheel by the square; both must stay
     within the gap. Errors take a while to die away, so the robot slows well before a narrow place.
     """
-    spare = spare.clip(min=0)
+    spare = np.maximum(spare, 0)
     if isinstance(robot, FlatOut):
         return CRAWL + spare / (FLAT_OUT_ASKEW * latency)
-    reaction = np.minimum(4 * spare, np.sqrt(6 * spare * (robot.track or 1.4 * robot.radius)))
-    reaction = np.minimum.accumulate((reaction + 0.25 * s)[::-1])[::-1] - 0.25 * s
-    return CRAWL + reaction / (latency + 0.08)
+    blind = np.minimum(GAPS * spare, np.sqrt(6 * spare * robot.wheel_spacing))  # that distance
+    ramp = LEAD_IN * s
+    blind = np.minimum.accumulate((blind + ramp)[::-1])[::-1] - ramp
+    return CRAWL + blind / (latency + STEERING_TIME)
 
 
 def wheel_speed(robot: Robot, velocity: Velocity) -> float:
@@ -109,8 +113,8 @@ def spin_rate(robot: Robot) -> float:
     return min(robot.max_turn_rate, wheels)
 
 
-def spin_time(robot: Robot, angles: NDArray[np.float64]) -> float:
-    """Seconds to make these turns on the spot."""
+def spin_time(robot: Robot, angle: float) -> float:
+    """Seconds to turn on the spot by this angle, from rest to rest."""
     accel = SPIN * robot.max_turn_accel
-    peaks = np.minimum(spin_rate(robot), np.sqrt(accel * np.abs(angles))) + 1e-9
-    return float((np.abs(angles) / peaks + peaks / accel).sum())
+    peak = min(spin_rate(robot), math.sqrt(accel * angle)) + 1e-9
+    return angle / peak + peak / accel

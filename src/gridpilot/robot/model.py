@@ -62,6 +62,11 @@ class Robot(Settings):
         return (self.radius + self.tight) / 2
 
     @property
+    def wheel_spacing(self) -> float:
+        """`track`, or a usual one if that is not given."""
+        return self.track or 1.4 * self.radius
+
+    @property
     def is_racer(self) -> bool:
         """Whether it is as fast for its size as a micromouse."""
         return self.max_speed >= RACER * self.radius and not self.holonomic

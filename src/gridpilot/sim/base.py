@@ -76,7 +76,7 @@ class Base:
         fresh = math.sqrt(1 - keep * keep)
         self._grip = [keep * grip + fresh * self._rng.gauss(0, 1) for grip in self._grip]
         left, right = (min(1 - self._settings.slip * (1 + grip / 3), 1) for grip in self._grip)
-        half = (self._robot.track or 1.4 * self._robot.radius) / 2
+        half = self._robot.wheel_spacing / 2
         mean, skew = (left + right) / 2, (right - left) / 2
         forward, sideways, turn = self.wheels
         return Velocity(

@@ -31,10 +31,10 @@ def known_drive(mapless: Loop, goal: Goal) -> Run | None:
 
 
 def known_race(mapless: Loop, goal: Goal, start: Pose, raced: CellPath, race: Run) -> Run | None:
-    """The quickest run found with the map, from the race's `start` and by the same practised robot.
+    """The quickest run found with the map, from the race's `start`, with what the base has learnt.
 
-    A route's time can only be estimated, and a built map shapes it a little differently. So while
-    the `race` is unbeaten, the path that was `raced` and the other routes are driven too.
+    The route that is estimated to be quickest is driven first. If that is slower than the `race`,
+    the path that was `raced` and the other routes follow, until one is not.
     """
     scenario, best = mapless.scenario._replace(start=start, told=True), None
     for path in _routes(mapless, goal, raced):

@@ -153,7 +153,7 @@ class Simulator:
         if (self.crowd or self.neighbours) and (gap := self._gap_to_bodies(pose)) < 0:
             had = self._gap_to_bodies(self.pose)
             return had / (had - gap) if had > 0 else 0.0
-        self._gap_at_least -= length
+        self._gap_at_least -= length  # walls are measured only when one may be the nearest yet
         if self._gap_at_least < max(self.min_clearance, RELEASE):
             to_wall = self._gap(pose, max(self.min_clearance, RELEASE) + self.robot.radius)
             if to_wall < 0 and to_wall < (had := self._gap(self.pose, length)):
