@@ -35,6 +35,14 @@ def assert_true_to_the_drive(frames, mount=AHEAD):
         assert np.degrees(angles) == pytest.approx((-90, 1), abs=1e-3)
 
 
+def test_reading_stops_at_a_very_long_stretch_with_no_scan(read):
+    with pytest.raises(BadInput, match="before its first scan"):
+        read("\n" * 300_000 + carmen())
+    frames, notes = read(carmen() + "\n" * 300_000 + carmen())
+    assert len(frames) == SCANS
+    assert "cut off" in notes
+
+
 @pytest.mark.parametrize("kind", ["FLASER", "ROBOTLASER1"])
 @pytest.mark.parametrize("no_echo", [8.19, 50, 81.83])
 def test_the_largest_value_means_no_echo(read, kind, no_echo):

@@ -14,7 +14,6 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.files import naming
 from gridpilot.grid.grid import OCCUPIED
 from gridpilot.grid.resample import USUAL_SIZE
-from gridpilot.recordings.mapping import Mapping
 from gridpilot.recordings.usable import check_usable
 from gridpilot.slam.occupancy import draw_map
 from gridpilot.view.run_picture import save_track_picture
@@ -40,6 +39,8 @@ def command(
     robot, times = replaying.robot, []
     with replaying.opened() as recording:
         check_usable(recording, robot.radius, replaying.path)
+        from gridpilot.recordings.mapping import Mapping  # SciPy would delay a refusal
+
         mapping = Mapping(robot, recording.period)
         for frame in with_progress(recording):
             mapping.add(frame)

@@ -143,6 +143,9 @@ def _reader(file: Path) -> Any:
 def _indexed_topics(file: Path) -> dict[str, str]:
     if salvage.has_journal(file):
         raise EOFError  # rosbags would not see the messages in it
+    with file.open("rb") as stream:
+        if _is_ros1(file) and stream.read(len(salvage.ROS1_MAGIC)) != salvage.ROS1_MAGIC:
+            raise EOFError  # rosbags would read the first line whole, however long it is
     with _reader(file) as reader:
         return {each.topic: each.msgtype for each in reader.connections if each.msgcount}
 

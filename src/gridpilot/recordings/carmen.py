@@ -30,6 +30,7 @@ OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 MAX_LINE = 1_000_000  # characters
+MAX_GAP_LINES, MAX_GAP_CHARS = 200_000, 16_000_000  # with no scan, after which the log has ended
 MOST_KEPT = 32_000_000  # bytes; the lines of a longer log are read again when they are wanted
 LINE_BYTES = 700  # that a kept line takes, besides its ranges
 SHORTEST_RANGE = 0.02  # m
@@ -179,12 +180,19 @@ class CarmenLog:
             head = raw.read(8)
         opener = next((each for magic, each in OPENERS.items() if head.startswith(magic)), open)
         with opener(self._path, "rt", encoding="utf-8-sig", errors="replace") as text:
+            gap_lines = gap_chars = 0
             try:
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
                     if len(line) == MAX_LINE and line.strip("\0"):  # a crash leaves zeros
                         raise BadLine(number, f"over the limit of {MAX_LINE:,} characters")
                     if words := line.split():
                         yield number, words, line.endswith("\n")
+                    if len(words) > 9 and words[0] in READERS:  # even one beam takes ten words
+                        gap_lines = gap_chars = 0
+                    gap_lines, gap_chars = gap_lines + 1, gap_chars + len(line)
+                    if gap_lines > MAX_GAP_LINES or gap_chars > MAX_GAP_CHARS:
+                        self._is_cut_off = True
+                        return
             except (EOFError, OSError, zlib.error, lzma.LZMAError):
                 if opener is open:
                     raise
