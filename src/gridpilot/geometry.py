@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Points = NDArray[np.float64]  # (n, 2) positions
 ComplexPoints = NDArray[np.complex128]  # positions as x + iy, which a product turns
 FARTHEST = 1e8  # m; more than any map's coordinates
+_make = tuple.__new__  # makes a named tuple in half the time that its class takes
 
 
 def wrap(angle: float) -> float:
@@ -49,11 +50,9 @@ class Pose(NamedTuple):
         """Where `local`, given in this pose's frame, lies in the outer frame."""
         x, y, yaw = self
         cos, sin = math.cos(yaw), math.sin(yaw)
-        return Pose(
-            x + cos * local.x - sin * local.y,
-            y + sin * local.x + cos * local.y,
-            wrap(yaw + local.yaw),
-        )
+        ahead, left, turn = local
+        x, y = x + cos * ahead - sin * left, y + sin * ahead + cos * left
+        return _make(Pose, (x, y, math.remainder(yaw + turn, math.tau)))
 
     def place(self, local: ComplexPoints) -> ComplexPoints:
         """Where places that are given in this pose's frame lie in the outer frame."""
@@ -72,9 +71,16 @@ class Pose(NamedTuple):
         forward, left, turn = velocity
         return self.compose(Pose(forward * seconds, left * seconds, turn * seconds))
 
+    def towards(self, other: Pose, share: float) -> Pose:
+        """The pose that lies this share of the way to another."""
+        x, y, yaw = self
+        turn = share * wrap(other.yaw - yaw)
+        return Pose(x + share * (other.x - x), y + share * (other.y - y), wrap(yaw + turn))
+
     def inverse(self) -> Pose:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return Pose(-cos * self.x - sin * self.y, sin * self.x - cos * self.y, -self.yaw)
+        x, y, yaw = self
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return _make(Pose, (-cos * x - sin * y, sin * x - cos * y, -yaw))
 
     def distance(self, other: Pose | Goal) -> float:
         return math.hypot(other.x - self.x, other.y - self.y)

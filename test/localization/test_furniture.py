@@ -96,6 +96,15 @@ def test_the_update_is_the_textbooks():
     assert covariance == pytest.approx(expected)
 
 
+def test_the_small_matrix_algebra_equals_numpys():
+    rng = np.random.default_rng(0)
+    root, vector = rng.normal(size=(2, 9, 9))
+    covariance, sparse = root @ root.T, rng.normal(size=(9, 5)).T * (rng.random((5, 9)) < 0.4)
+    assert _kalman.inverse(covariance[:4, :4]) == pytest.approx(np.linalg.inv(covariance[:4, :4]))
+    assert _kalman.applied(sparse, vector[0]) == pytest.approx(sparse @ vector[0])
+    assert _kalman.propagated(sparse, covariance) == pytest.approx(sparse @ covariance @ sparse.T)
+
+
 def test_the_mixture_equals_bayes_rule_on_each_choice():
     rng = np.random.default_rng(1)
     wide, narrow, odds, noise = np.full(3, 0.3), np.full(3, 0.01), 0.4, 0.02 * np.eye(9)

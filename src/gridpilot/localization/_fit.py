@@ -8,7 +8,7 @@ import cython
 from cython.cimports.gridpilot.localization._faces import Faces
 from cython.cimports.gridpilot.localization._pieces import Pieces
 from cython.cimports.libc.math import NAN, atan2, cos, fabs, hypot, sin, sqrt
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memset
 
 MAX_POINTS = cython.declare(cython.int, 400)
 ROUNDS = cython.declare(cython.int, 6)
@@ -56,7 +56,8 @@ class Fitter:
     the face to 1 in the middle.
     """
 
-    points: Point[400]
+    rows: cython.double[:, ::1]
+    points: cython.pointer(Point)  # the same memory
     count = cython.declare(cython.int, visibility="readonly")
     patch: cython.double
     farthest: cython.double
@@ -68,9 +69,8 @@ class Fitter:
         noise has shortened come back, and would put the wall too near.
         """
         self.count = min(len(points), MAX_POINTS) if points.shape[1] == 6 else 0
-        self.patch, self.farthest = patch, farthest
-        if self.count:
-            memcpy(self.points, cython.address(points[0, 0]), self.count * cython.sizeof(Point))
+        self.rows, self.patch, self.farthest = points, patch, farthest
+        self.points = cython.cast(cython.pointer(Point), cython.address(points[0, 0]))
 
     @cython.cfunc
     @cython.nogil

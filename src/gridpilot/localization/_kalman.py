@@ -1,9 +1,80 @@
 # mypy: disable-error-code="index, operator, valid-type"
-"""A Kalman filter's update by the result of a least-squares fit."""
+"""A Kalman filter's update by the result of a least-squares fit, and its small matrix algebra.
+
+At these sizes NumPy's own takes several times as long, and pages in a megabyte of LAPACK.
+"""
+
+from typing import Any
 
 import cython
+import numpy as np
 
 MOST_STATES = cython.declare(cython.int, 64)
+
+
+def inverse(matrix: cython.double[:, :]) -> np.ndarray:
+    """Of a positive definite matrix, by Gauss-Jordan elimination in place."""
+    size: cython.Py_ssize_t = matrix.shape[0]
+    if matrix.shape[1] != size:
+        raise ValueError("the matrix must be square")
+    result = np.empty((size, size))
+    out: cython.double[:, ::1] = result
+    out[:, :] = matrix
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for i in range(size):
+        pivot, out[i, i] = out[i, i], 1
+        for k in range(size):
+            out[i, k] /= pivot
+        for j in range(size):
+            if j != i:
+                factor, out[j, i] = out[j, i], 0
+                for k in range(size):
+                    out[j, k] -= factor * out[i, k]
+    return result
+
+
+def applied(matrix: cython.double[:, :], vector: Any) -> np.ndarray:
+    """matrix @ vector"""
+    if matrix.shape[1] != len(vector):
+        raise ValueError("the shapes do not match")
+    result = np.zeros(matrix.shape[0])
+    out: cython.double[::1] = result
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    for j in range(matrix.shape[1]):
+        value: cython.double = vector[j]
+        for i in range(matrix.shape[0]):
+            out[i] += matrix[i, j] * value
+    return result
+
+
+def propagated(jacobian: cython.double[:, :], covariance: cython.double[:, ::1]) -> np.ndarray:
+    """jacobian @ covariance @ jacobian.T, which is quick if the Jacobian is mostly zeros."""
+    size: cython.Py_ssize_t = jacobian.shape[1]
+    if size > MOST_STATES or not size == covariance.shape[0] == covariance.shape[1]:
+        raise ValueError("the shapes do not match")
+    result = np.zeros((jacobian.shape[0], jacobian.shape[0]))
+    out: cython.double[:, ::1] = result
+    row = cython.declare(cython.double[64])  # of jacobian @ covariance
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for i in range(jacobian.shape[0]):
+        for j in range(size):
+            row[j] = 0
+        for k in range(size):
+            if jacobian[i, k]:
+                for j in range(size):
+                    row[j] += jacobian[i, k] * covariance[k, j]
+        for j in range(i + 1):
+            total: cython.double = 0
+            for k in range(size):
+                if jacobian[j, k]:
+                    total += row[k] * jacobian[j, k]
+            out[i, j] = out[j, i] = total
+    return result
 
 
 def update(

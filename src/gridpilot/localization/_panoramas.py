@@ -11,7 +11,9 @@ from cython.cimports.gridpilot.localization._faces import Faces
 from cython.cimports.libc.math import M_PI, cos, log, sin
 from cython.cimports.libc.string import memcpy, memset
 
-BEARINGS = 128  # written out below, since C needs it for arrays and to vectorise the loops
+from gridpilot.localization.view import BEARINGS
+
+# BEARINGS is written out below as 128, since C needs it for arrays and to vectorise the loops.
 SECTORS = 4  # the best heading is kept in each, so that a symmetric place gives all its poses
 SILENT = cython.declare(cython.uchar, 255)  # the scan says nothing in this direction
 # A difference counts up to these limits. Something new in the way is likelier than a wall gone.
@@ -59,7 +61,7 @@ def compare(
 
     `ranges` are in spacings, one for each bearing, with NaN where the scan says nothing.
     """
-    if panoramas.shape[1] != BEARINGS or ranges.shape[0] != BEARINGS:
+    if not panoramas.shape[1] == ranges.shape[0] == BEARINGS == 128:
         raise ValueError(f"a panorama has {BEARINGS} bearings")
     costs = np.empty((len(panoramas), SECTORS), np.float32)
     turns = np.empty((len(panoramas), SECTORS), np.uint8)

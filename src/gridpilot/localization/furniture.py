@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import copy
-from collections import Counter
 
 import numpy as np
 
 from gridpilot.geometry import Pose, wrap
+from gridpilot.localization._kalman import inverse
 from gridpilot.localization._pieces import Pieces
 from gridpilot.localization.pose_filter import SLOTS, PoseFilter, variances
 from gridpilot.localization.view import FEW_POINTS, Matrix, Owners, Prior, View
@@ -32,7 +32,7 @@ class Furniture:
     def forget(self) -> None:
         self._slots: dict[int, int] = {}  # by piece; the one that was last in view comes last
         self._queue: list[int] = []  # the pieces in view, in the order of their turns
-        self._misses: Counter[int] = Counter()  # turns in a row at which each did not fit
+        self._misses: dict[int, int] = {}  # turns in a row at which each did not fit
         self.state.forget_pieces()
 
     def copy(self) -> Furniture:
@@ -51,7 +51,7 @@ class Furniture:
     def follow(self, view: View, owners: Owners, guess: Pose, roughness: float) -> None:
         """Correct the filter by some of the pieces in view. A new one is sought from `guess`."""
         counts = np.bincount(owners[owners > 0])
-        in_view = np.flatnonzero(counts >= FEWEST_ECHOES).tolist()
+        in_view = (counts >= FEWEST_ECHOES).nonzero()[0].tolist()
         in_view = sorted(in_view, key=lambda piece: -counts[piece])[:SLOTS]
         for piece in in_view:
             if piece in self._slots:
@@ -61,25 +61,25 @@ class Furniture:
         due, waiting = queue[: self._turns], queue[self._turns :]
         self._queue, self._turns = waiting + due, PIECES_A_SCAN
         for piece in due:
-            self._correct(piece, view, view.points[owners == piece], guess, roughness)
+            self._correct(piece, view, view.points.compress(owners == piece, 0), guess, roughness)
 
     def _correct(
         self, piece: int, view: View, echoes: Matrix, guess: Pose, roughness: float
     ) -> None:
         """Fit a piece where it was last seen, or afresh if it is new or is no longer there."""
         state = self.state
-        is_known = piece in self._slots and self._misses[piece] < MISSES
+        is_known = piece in self._slots and self._misses.get(piece, 0) < MISSES
         prior = (
             state.prior_for_piece(self._slots[piece], self._damping)
             if is_known
             else Prior(guess, state.depth, self._damping)
         )
-        spread = np.linalg.inv(prior.precision)
+        spread = inverse(prior.precision)
         fit = view.fit(self.pieces.faces, prior.pose, spread, prior, roughness, FEW_POINTS, echoes)
         if fit.matched < LEAST_MATCHED or abs(wrap(fit.pose.yaw - guess.yaw)) > MOST_TURNED:
-            self._misses[piece] += 1
+            self._misses[piece] = self._misses.get(piece, 0) + 1
             return
-        del self._misses[piece]
+        self._misses.pop(piece, None)
         if not is_known:
             state.add_piece(self._slot_for(piece), complex(*self.pieces.centres[piece - 1]))
         state.correct_by_piece(self._slots[piece], fit, prior, echoes)

@@ -76,6 +76,27 @@ class SlamLocalizer(Localizer, Protocol):
     def place(self, map_to_odom: Pose) -> None: ...
 
 
+class BridgingLocalizer:
+    """What our own localizers share: they keep the robot in its place when odometry jumps."""
+
+    def __init__(self, map_to_odom: Pose) -> None:
+        self.map_to_odom = map_to_odom
+        self._steady = Pose()  # from odometry's frame to one in which it has never jumped
+
+    def steadied(self, odometry: Pose) -> Pose:
+        """An odometry pose with its jumps taken out, as a View needs it."""
+        return self._steady.compose(odometry)
+
+    def bridge(self, jump: Jump) -> bool:
+        """Move odometry's frame so that the robot stays where it was on the map.
+
+        Says whether the pose is still good, or can be found again.
+        """
+        step = jump.before.compose(jump.after.inverse())
+        self.map_to_odom, self._steady = self.map_to_odom.compose(step), self._steady.compose(step)
+        return True
+
+
 class MapFrameOdometry:
     """Odometry that is already in the map's frame, as from a simulator or motion capture."""
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import BLOCKED_FROM, Grid
 from gridpilot.localization._faces import Faces
-from gridpilot.localization._panoramas import BEARINGS, SECTORS, compare, render
-from gridpilot.localization.view import View
+from gridpilot.localization._panoramas import SECTORS, compare, render
+from gridpilot.localization.view import BEARINGS, View
 
 MOST_PLACES = 150_000  # of 128 bytes each; on a larger floor they stand further apart
 MOST_A_SIDE = 2000
-MOST_CANDIDATES, SORTED = 300, 8000
+MOST_CANDIDATES, SORTED = 300, 8000  # so many poses are picked from so many of the best
+NEIGHBOURS = 3, 8  # places each way, and bearings, that give only one candidate
 
 
 class Candidates(NamedTuple):
@@ -44,16 +45,17 @@ class Places:
             return Candidates([], 0.0)
         best = np.argpartition(costs, min(SORTED, len(costs) - 1))[:SORTED]
         best = best[np.argsort(costs[best], kind="stable")]
-        points, turn = self._points[best // SECTORS], turns[best]
-        column, row = (points // (3 * self.spacing)).astype(np.int64).T
-        neighbourhood = (column * MOST_A_SIDE + row) * BEARINGS + (turn + 4) % BEARINGS // 8
-        kept = np.sort(np.unique(neighbourhood, return_index=True)[1])[:MOST_CANDIDATES]
-        to_base = view.lidar.inverse()
-        poses = [
-            self.grid.origin.compose(Pose(x, y, heading * math.tau / BEARINGS)).compose(to_base)
-            for (x, y), heading in zip(points[kept].tolist(), turn[kept].tolist(), strict=True)
-        ]
-        return Candidates(poses, float(costs[best[kept[-1]]] - costs[best[0]]))
+        to_base, side = view.lidar.inverse(), NEIGHBOURS[0] * self.spacing
+        poses: dict[tuple[float, float, int], Pose] = {}
+        for index in best:
+            (x, y), turn = self._points[index // SECTORS].tolist(), int(turns[index])
+            sector = (turn + NEIGHBOURS[1] // 2) % BEARINGS // NEIGHBOURS[1]
+            if (key := (x // side, y // side, sector)) not in poses:
+                lidar = self.grid.origin.compose(Pose(x, y, turn * math.tau / BEARINGS))
+                poses[key], lead = lidar.compose(to_base), float(costs[index] - costs[best[0]])
+                if len(poses) == MOST_CANDIDATES:
+                    break
+        return Candidates(list(poses.values()), lead)
 
 
 def _lattice(grid: Grid, spacing: float) -> NDArray[np.float64]:

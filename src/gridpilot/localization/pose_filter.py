@@ -15,7 +15,7 @@ import math
 import numpy as np
 
 from gridpilot.geometry import Pose, wrap
-from gridpilot.localization import _kalman
+from gridpilot.localization._kalman import applied, inverse, propagated, update
 from gridpilot.localization._mixture import mix
 from gridpilot.localization.view import Fit, Matrix, Prior
 
@@ -57,9 +57,8 @@ class PoseFilter:
         self._covariance = np.diag([0.0, 0, 0, *UNLEARNT, *[0] * 3 * SLOTS])
         self._mean[:3], self._covariance[:3, :3] = pose, covariance
         self._in_place = np.array([variances(each, tolerance) for each in IN_PLACE])
-        self._anywhere, self._wander, self._warp = (
-            variances(each, tolerance) for each in (ANYWHERE, WANDER, WARP)
-        )
+        self._anywhere, self._wander = variances(ANYWHERE, tolerance), variances(WANDER, tolerance)
+        self._warp = np.diag(variances(WARP, tolerance))
         self._centres: dict[int, complex] = {}  # on the map, of the piece in each slot
         self._unseen, self._unseen_for = 0.0, 0
 
@@ -95,13 +94,12 @@ class PoseFilter:
 
     def prior(self) -> Prior:
         """For a fit to the walls."""
-        return Prior(self.pose, self.depth, np.linalg.inv(self._covariance[:4, :4]))
+        return Prior(self.pose, self.depth, inverse(self._covariance[:4, :4]))
 
     def prior_for_piece(self, slot: int, damping: Matrix) -> Prior:
         """For a fit to the piece as the map has it. `damping` is added to the precision."""
         pose, jacobian = self._relative_to(slot)
-        covariance = jacobian @ self._covariance @ jacobian.T
-        return Prior(pose, self.depth, np.linalg.inv(covariance) + damping)
+        return Prior(pose, self.depth, inverse(propagated(jacobian, self._covariance)) + damping)
 
     def seen_by(self, slot: int, pose: Pose) -> Pose:
         """Where a robot would stand to see the mapped piece as it sees the real one from `pose`."""
@@ -118,15 +116,16 @@ class PoseFilter:
         distance = math.hypot(dx, dy)
         change = UNCHANGED.copy()
         change[:3, 2:OFFSETS] = (-dy, 0, dx, 0, 0), (dx, 0, dy, 0, 0), (1, 0, 0, turn, distance)
-        self._mean[:3] = new + change[:3, SCALE:OFFSETS] @ self._mean[SCALE:OFFSETS]
+        stretch, overturn, veer = self._mean[SCALE:OFFSETS].tolist()
+        turn_error = overturn * turn + veer * distance
+        self._mean[:3] = new.x + stretch * dx, new.y + stretch * dy, new.yaw + turn_error
         # The warp moves the robot and every piece together, as it turns them about the robot.
-        warp = np.zeros((STATES, 3))
-        warp[:3] = OF_POSE[:3, :3]
+        warp = UNCHANGED[:, :3].copy()
         for slot, centre in self._centres.items():
             first, arm = OFFSETS + 3 * slot, centre - complex(new.x, new.y)
             warp[first : first + 3] = (1, 0, -arm.imag), (0, 1, arm.real), (0, 0, 1)
-        self._covariance = change @ self._covariance @ change.T
-        self._covariance += warp * (distance * self._warp) @ warp.T
+        self._covariance = propagated(change, self._covariance)
+        self._covariance += propagated(warp, distance * self._warp)
         slip, spin = (jitter * min(20 * (distance + abs(turn)), 1)).tolist()
         slip += 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
         spin += 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
@@ -156,7 +155,7 @@ class PoseFilter:
             self._unseen, self._unseen_for = fit.unseen, SCANS_TO_CONFIRM
         before = self.copy() if self._unseen_for > 0 else None
         gradient = fit.gradient(prior, self.pose)
-        _kalman.update(self._mean, self._covariance, OF_POSE, fit.information.copy(), gradient, 0)
+        update(self._mean, self._covariance, OF_POSE, fit.information.copy(), gradient, 0)
         if before:
             self._undo_along(self._unseen, before)
         self._limit()
@@ -167,13 +166,13 @@ class PoseFilter:
         # Measure how far the echoes move, so that a turn can be weighed against a shift.
         middle, radius = _extent(echoes)
         arm = middle * cmath.rect(1 / radius, pose.yaw)
-        to_pose = np.diag([1, 1, 1 / radius, 0])
-        to_pose[:2, 2] = arm.imag, -arm.real
+        to_pose = UNCHANGED[:4, :4].copy()
+        to_pose[:, 2], to_pose[DEPTH, DEPTH] = (arm.imag, -arm.real, 1 / radius, 0), 0
         jacobian[2] *= radius
         jacobian[:2] -= to_pose[:2, 2:3] * jacobian[2]
-        information = to_pose.T @ fit.information @ to_pose
-        gradient = fit.gradient(prior, pose) @ to_pose
-        _kalman.update(self._mean, self._covariance, jacobian, information, gradient, WEAKEST)
+        information = propagated(to_pose.T, fit.information)
+        gradient = applied(to_pose.T, fit.gradient(prior, pose))
+        update(self._mean, self._covariance, jacobian, information, gradient, WEAKEST)
         self._limit()
 
     def _relative_to(self, slot: int) -> tuple[Pose, Matrix]:
@@ -189,14 +188,12 @@ class PoseFilter:
         """In a corridor the distance along it cannot be observed, but noise would seem to measure
         it. So that distance, and the scale error of the wheels, stay as they were."""
         along = math.cos(heading), math.sin(heading)
-        frozen = np.zeros((SLOTS + 2, STATES))  # a row for each direction that is not updated
-        frozen[-1, :2], frozen[-2, SCALE] = along, 1
-        for slot in self._centres:
-            frozen[slot, OFFSETS + 3 * slot : OFFSETS + 3 * slot + 2] = along
-        frozen = frozen.T @ frozen
-        self._mean += frozen @ (before._mean - self._mean)
-        lost = frozen @ (before._covariance - self._covariance) @ frozen
-        self._covariance += (lost + lost.T) / 2
+        frozen = np.zeros((STATES, STATES))  # projects onto the directions that are not updated
+        frozen[SCALE, SCALE], onto = 1, np.outer(along, along)
+        for first in (0, *(OFFSETS + 3 * slot for slot in self._centres)):
+            frozen[first : first + 2, first : first + 2] = onto
+        self._mean += applied(frozen, before._mean - self._mean)
+        self._covariance += propagated(frozen, before._covariance - self._covariance)
 
     def _limit(self) -> None:
         learnt = self._mean[DEPTH:OFFSETS]
@@ -205,7 +202,7 @@ class PoseFilter:
 
 def _extent(echoes: Matrix) -> tuple[complex, float]:
     """The middle of some echoes, and their usual distance from it."""
-    places = echoes[:, 0] + 1j * echoes[:, 1]
+    places = echoes.view(np.complex128)[:, 0]
     middle = complex(places.sum()) / len(places)
-    places -= middle
-    return middle, math.sqrt(np.vdot(places, places).real / len(places)) + 0.02
+    offsets = places - middle
+    return middle, math.sqrt(np.vdot(offsets, offsets).real / len(places)) + 0.02

@@ -12,6 +12,7 @@ from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
 from gridpilot.localization._faces import Faces
 from gridpilot.localization._pieces import Pieces
+from gridpilot.localization.localizers import BridgingLocalizer
 from gridpilot.localization.scan_matcher import ScanMatcher
 from gridpilot.localization.search import Hypothesis, Ranking
 from gridpilot.localization.searcher import Searcher, Submit
@@ -25,11 +26,15 @@ FAIR = 0.15  # a placed pose that fits so well is driven on while the search run
 POOR = 0.3  # a tracked pose that fits so badly is compared with the rest of the map
 HOPELESS, HOPELESS_FOR = 0.65, 1.0  # and one that fits so badly for so many seconds is given up
 
-# The robot was moved if between two scans so much of the scene changed, and the misfit rose so.
+# The robot was moved if, from one scan to the next, any of these pairs is exceeded: the share of
+# the scene that has changed, and the rise of the misfit. So half of the scene is enough by itself.
 CARRIED = (0.5, -1.0), (0.25, 0.04), (0.1, 0.17)
 CHECK_EVERY = 15.0  # tolerances of travel between two searches on account of a poor fit
 CLEARLY_WORSE = 0.1  # misfit by which our own place must lose, for another to be sure at once
 FURTHEST_MOVE = 5.8  # tolerances by which moved furniture may mislead a search
+# Radians by which the heading may be out after a jump of odometry: with scans to correct it, and
+# with none. Then a hundredth of a radian would put the robot 5 cm aside after 5 m.
+BRIDGED, BRIDGED_BLIND = 0.1, 0.005
 SMALL_MAP = 1_000_000  # cells; it takes a few milliseconds to prepare one for faster rays
 
 SEARCHING = "the robot is still working out where it is"
@@ -50,7 +55,7 @@ class Trust(NamedTuple):
 PLACED, TRACKED, REFUTED = Trust(0.05, 0.45), Trust(0.18, HOPELESS), Trust(0.0, 0.3)
 
 
-class ScanLocalizer:
+class ScanLocalizer(BridgingLocalizer):
     """Dead reckoning from a known start, corrected by each scan if there are any.
 
     With no start, or after losing its way, it searches the map, and tracks its best guess
@@ -61,12 +66,12 @@ class ScanLocalizer:
     """
 
     def __init__(self, map_to_odom: Pose | None) -> None:
-        self.map_to_odom, self.has_guess = map_to_odom or Pose(), map_to_odom is not None
+        super().__init__(map_to_odom or Pose())
+        self.has_guess = map_to_odom is not None
         self._doubt = None if self.has_guess else NavigationError(Failure.NOT_LOCALIZED, SEARCHING)
         self._matcher: ScanMatcher | None = None
         self._map: tuple[Grid, Pieces] | None = None
         self._searcher, self._trail, self._trust = Searcher(), Trail(), PLACED
-        self._steady = Pose()  # from odometry's frame to one in which it has never jumped
         self._tolerable_at = math.inf  # the time of the last scan that was not hopeless
 
     @property
@@ -80,10 +85,6 @@ class ScanLocalizer:
             return np.zeros((3, 3))
         rival = *self._trail.rival, 0.0
         return self._matcher.covariance + np.outer(rival, rival) / 4
-
-    def steadied(self, odometry: Pose) -> Pose:
-        """An odometry pose with its jumps taken out, as a View needs it."""
-        return self._steady.compose(odometry)
 
     def on_view(self, view: View, grid: Grid, submit: Submit) -> None:
         if self._map is None or self._map[0] is not grid:
@@ -105,16 +106,10 @@ class ScanLocalizer:
             self.map_to_odom = self._matcher.map_to_odom.compose(self._steady)
 
     def bridge(self, jump: Jump) -> bool:
-        """Move odometry's frame so that the robot stays where it was on the map.
-
-        Says whether the pose is still good, or can be found again. With no scans to correct it, a
-        heading that is a hundredth of a radian out puts the robot 5 cm aside after 5 m.
-        """
-        step = jump.before.compose(jump.after.inverse())
-        self.map_to_odom, self._steady = self.map_to_odom.compose(step), self._steady.compose(step)
+        super().bridge(jump)
         if self._map is None:
-            return jump.heading_error < 0.005
-        if jump.heading_error >= 0.1:
+            return jump.heading_error < BRIDGED_BLIND
+        if jump.heading_error >= BRIDGED:
             self._lose("the robot's odometry jumped")
         return True
 

@@ -22,6 +22,7 @@ from gridpilot.localization.view import WALLS, Fit, Matrix, Prior, View
 PLACED = np.diag([0.15**2, 0.15**2, 0.2**2])
 FOUND = np.diag([0.35**2, 0.35**2, 0.15**2])
 BETWEEN_STARTS = np.diag([0.06**2, 0.06**2, 0.05**2])
+OF_POSITION = np.diag([1.0, 1.0, 0.0])
 OFFSETS = [
     Pose(x, y, yaw)
     for yaw in (0.0, -0.17, 0.17)
@@ -85,7 +86,7 @@ class ScanMatcher:
     @property
     def covariance(self) -> Matrix:
         """Of x, y and yaw. No number of scans makes a pose better than the walls it rests on."""
-        return self._covariance + np.diag([1, 1, 0]) * (0.7 * self._roughness) ** 2
+        return self._covariance + OF_POSITION * (0.7 * self._roughness) ** 2
 
     @property
     def _filter(self) -> PoseFilter:
@@ -183,7 +184,7 @@ class ScanMatcher:
             self._correct_by_walls(fit, prior)
         else:
             owners = furniture.sort(view, start)
-            walls = view.points[owners == WALLS]
+            walls = view.points.compress(owners == WALLS, 0)
             fit = view.fit(faces, start, spread, prior, roughness, points=walls)
             if _is_of_walls(fit, len(walls), view, start):
                 self._correct_by_walls(fit, prior)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gridpilot.geometry import Pose
 from gridpilot.localization._faces import Faces
-from gridpilot.localization.places import Places
 from gridpilot.localization.view import Matrix, View
+
+if TYPE_CHECKING:
+    from gridpilot.localization.places import Places
 
 SAME_PLACE = 4.5, 0.35  # tolerances and rad within which two poses are not rivals
 CONTENDING = 0.2  # misfit, above the best, up to which a pose is checked against older scans

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gridpilot.geometry import Pose
 from gridpilot.grid.grid import Grid
-from gridpilot.localization.places import Places
 from gridpilot.localization.search import Hypothesis, Ranking, search
 from gridpilot.localization.view import View
+
+if TYPE_CHECKING:
+    from gridpilot.localization.places import Places
 
 Submit = Callable[[Callable[[], None]], None]
 Result = TypeVar("Result")
@@ -69,6 +71,8 @@ class Searcher:
         self._pause = min(2 * self._pause, LONGEST_PAUSE) if self.last else SHORTEST_PAUSE
 
         def work() -> Ranking:
+            from gridpilot.localization.places import Places  # most drives need no search
+
             places = self._places
             if places is None or places.grid is not grid or places.reach != view.reach:
                 places = self._places = Places(grid, view)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,9 @@ from gridpilot.geometry import Pose, wrap
 from gridpilot.localization import _evidence
 from gridpilot.localization._faces import Faces
 from gridpilot.localization._fit import Fitter
-from gridpilot.localization._panoramas import BEARINGS
+from gridpilot.localization._kalman import applied
 from gridpilot.localization._pieces import Pieces
-from gridpilot.localization._surface import surface_points
+from gridpilot.localization._surface import beams_of, panoramas, surface_points
 from gridpilot.sensors.scan import Scan
 
 Matrix = NDArray[np.floating]
@@ -26,7 +25,7 @@ WALLS = 0  # the owner of an echo from the building itself
 MOST_BEAMS, CHECKED_BEAMS = 400, 180  # a denser scan is thinned to these, to fit and to check it
 MIN_ECHOES, FEW_POINTS = 8, 60
 APART = 3.0, 0.7  # tolerances and rad between two views that each count as evidence
-FULL_WEIGHT, SILENT_WEIGHT = 3.0, 1.0  # m; an echo weighs its range up to the first
+BEARINGS = 128  # of a panorama; _panoramas.py is written for this number
 SURE_RANGE, FARTHEST = 0.85, 20.0  # a share of its range and m, within which a lidar sees a wall
 CLEARLY_MORE = 0.1  # share of the view
 PATCH = 0.8  # tolerances of wall on each side of an echo that give its normal
@@ -62,7 +61,7 @@ class Fit(NamedTuple):
             (self.pose.x - x, self.pose.y - y, wrap(self.pose.yaw - yaw), self.depth - prior.depth)
             for x, y, yaw in (prior.pose, pose)
         )
-        return prior.precision @ pull + self.information @ rest
+        return applied(prior.precision, pull) + applied(self.information, rest)
 
 
 class View:
@@ -78,6 +77,7 @@ class View:
             (away from the lidar; zero for a lone echo), the variance along it, and the point's
             share of the wall in view.
         breadth: how much surface is in view, measured across the beams, m.
+        panorama: the range in each of BEARINGS directions round the lidar, or NaN.
     """
 
     def __init__(self, scan: Scan, odometry: Pose, tolerance: float) -> None:
@@ -86,28 +86,22 @@ class View:
         self.reach = min(SURE_RANGE * scan.range_max, FARTHEST)
         self.sees_all_round = abs(scan.angle_step) * len(scan.ranges) > 1.5 * math.pi
         stride = len(scan.ranges) // (MOST_BEAMS + 1) + 1
-        beams = _beams(scan, self.reach)[::stride]
-        beams = beams[np.isfinite(beams.sum(axis=1))]
+        beams = beams_of(scan, stride, self.reach)
         self.beams = beams[:: len(beams) // (CHECKED_BEAMS + 1) + 1].copy()
         self.beams[:, 7] /= self.beams[:, 7].sum() or 1.0
         self._smear = scan.turn_rate * scan.timing_error
         step = abs(scan.angle_step) * stride
-        self.points = surface_points(beams[beams[:, 6] > 0], step, self._smear, PATCH * tolerance)
+        echoes = beams.compress(beams[:, 6] > 0, axis=0)
+        self.points = surface_points(echoes, step, self._smear, PATCH * tolerance)
         noise = scan.noise.absolute + scan.noise.proportional * min(scan.range_max, FARTHEST)
         self._farthest = scan.range_max - 1.5 * noise
         self._fitter = self._fitter_of(self.points)
-        self.breadth = float(beams[:, 6] @ beams[:, 4]) * step
-        self._all_beams = beams
+        self.breadth = float(echoes[:, 4].sum()) * step
+        self.panorama, self._nearest = panoramas(beams, BEARINGS, self.reach)
 
     @property
     def has_echoes(self) -> bool:
         return self._fitter.count >= MIN_ECHOES
-
-    @property
-    def panorama(self) -> Matrix:
-        """The range of the beam nearest to each of BEARINGS directions round the lidar, or NaN."""
-        bearings, ranges = self._polar()
-        return _binned(bearings, ranges, np.abs(bearings - np.rint(bearings)))
 
     def is_apart_from(self, other: View) -> bool:
         """Whether the two show the world from different places."""
@@ -197,20 +191,6 @@ class View:
         """The share of the scene that has changed, if the robot has made `step` since `earlier`."""
         return self._seen_through(earlier, step) + earlier._seen_through(self, step.inverse())
 
-    def _polar(self) -> tuple[Matrix, Matrix]:
-        """Each beam's direction, in steps of a panorama, and its range."""
-        beams = self._all_beams
-        bearings = np.arctan2(beams[:, 3], beams[:, 2]) * (BEARINGS / math.tau)
-        return bearings, np.minimum(beams[:, 4], self.reach)
-
-    @cached_property
-    def _nearest(self) -> Matrix:
-        """For each direction of a panorama, the least range at or next to it."""
-        bearings, ranges = self._polar()
-        least = _binned(bearings, ranges, ranges)
-        ring = np.concatenate((least[-1:], least, least[:1]))
-        return np.minimum(least, np.fmin(ring[:-2], ring[2:]))
-
     def _fitter_of(self, points: Matrix) -> Fitter:
         return Fitter(points, PATCH * self.tolerance, self._farthest)
 
@@ -218,25 +198,3 @@ class View:
         pose = other.lidar.inverse().compose(step)
         tolerance = self.tolerance + 2 * (self._smear + other._smear)
         return _evidence.seen_through(self.beams, pose, other._nearest, tolerance)
-
-
-def _beams(scan: Scan, reach: float) -> Matrix:
-    """A row for each beam; one that says nothing has a NaN in it."""
-    origins, directions = scan.beams(Pose())
-    ranges, beams = scan.ranges, np.empty((len(scan.ranges), 8))
-    echo = (ranges > max(1e-3, scan.range_min)) & (ranges < scan.no_echo_from)
-    beams[:, 0], beams[:, 1] = origins.real, origins.imag
-    beams[:, 2], beams[:, 3] = directions.real, directions.imag
-    beams[:, 4] = np.where(echo, ranges, np.where(ranges == math.inf, reach, math.nan))
-    beams[:, 5], beams[:, 6] = scan.noise(np.where(echo, ranges, 0.0)), echo
-    # An echo counts by the length of wall that it stands for, so that a sofa close by, which
-    # fills half the scan, does not outweigh the room.
-    beams[:, 7] = np.where(echo, np.minimum(ranges, FULL_WEIGHT), min(reach, SILENT_WEIGHT))
-    return beams
-
-
-def _binned(bearings: Matrix, ranges: Matrix, rank: Matrix) -> Matrix:
-    """For each whole bearing, the range of its beam with the lowest rank, or NaN."""
-    result, order = np.full(BEARINGS, math.nan), np.argsort(-rank)
-    result[np.rint(bearings[order]).astype(int) % BEARINGS] = ranges[order]  # the last one stays
-    return result

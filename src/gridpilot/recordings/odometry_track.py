@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 
-from gridpilot.geometry import FARTHEST, Pose, wrap
+from gridpilot.geometry import FARTHEST, Pose
 
 CLOCK_RESET = 1.0  # s; a stamp that goes back by less is only out of order
 
@@ -49,18 +49,10 @@ class OdometryTrack:
         if index in (run.start, run.stop):
             return self._pose(_nearest(run, index))
         share = (stamp - self.stamps[index - 1]) / (self.stamps[index] - self.stamps[index - 1])
-        return between(self._pose(index - 1), self._pose(index), share)
+        return self._pose(index - 1).towards(self._pose(index), share)
 
     def _pose(self, index: int) -> Pose:
         return Pose(*self._poses[3 * index : 3 * index + 3])
-
-
-def between(start: Pose, end: Pose, share: float) -> Pose:
-    return Pose(
-        start.x + share * (end.x - start.x),
-        start.y + share * (end.y - start.y),
-        wrap(start.yaw + share * wrap(end.yaw - start.yaw)),
-    )
 
 
 def _nearest(run: range, index: int) -> int:

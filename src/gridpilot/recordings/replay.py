@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gridpilot.geometry import STILL, Pose, Velocity
-from gridpilot.recordings.odometry_track import CLOCK_RESET, between
+from gridpilot.recordings.odometry_track import CLOCK_RESET
 from gridpilot.recordings.recording import Frame
 from gridpilot.robot.model import Robot
 from gridpilot.sensors.scan import Scan
@@ -55,7 +55,7 @@ class Replay:
         start = self.odometry if self.now else pose
         stamp = self._stamp = self.now + self._period
         self._send(
-            stamp, LONGEST_STEP, lambda time: between(pose, start, (stamp - time) / self._period)
+            stamp, LONGEST_STEP, lambda time: pose.towards(start, (stamp - time) / self._period)
         )
 
     def _play_timed(self, time: float, odometry_after: Callable[[float], Pose]) -> None:

@@ -1,15 +1,70 @@
 # mypy: disable-error-code="valid-type, index"
-"""How far each sector of a scan has turned in a later one, and which timing explains a move."""
+"""A lidar that moves while it sweeps: where its beams were, and which timing explains its scans."""
+
+from collections.abc import Sequence
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, floor, log
+from cython.cimports.libc.math import cos, exp, floor, log, sin
 
 SECTORS = cython.declare(cython.int, 8)
 FEWEST = cython.declare(cython.int, 6)  # echoes that make a sector worth matching
 MISFIT = cython.declare(cython.double, 6.0)  # the most that one beam costs, in variances
 POOR_FIT = cython.declare(cython.double, 3.0)  # a sector whose beams cost this much has no match
 TAIL = cython.declare(cython.double, 4.0)  # degrees of freedom of the errors' t distribution
+
+
+def motion_since(
+    samples: cython.double[:, ::1], since: cython.double, times: np.ndarray
+) -> np.ndarray:
+    """The x, y and yaw at each time, as seen from the pose at `since`.
+
+    `samples` has rows of rising times, x, y and unwrapped yaw.
+    """
+    if samples.shape[0] != 4 or not samples.shape[1]:
+        raise ValueError("a track has times, x, y and yaw")
+    when: cython.double[:] = times
+    result = np.empty((len(when), 3))
+    out: cython.double[:, ::1] = result
+    start = index_of(samples, since)
+    x, y, yaw = at(samples, 1, start), at(samples, 2, start), at(samples, 3, start)
+    c, s = cos(yaw), sin(yaw)
+    i: cython.Py_ssize_t
+    for i in range(when.shape[0]):
+        index = index_of(samples, when[i])
+        dx, dy = at(samples, 1, index) - x, at(samples, 2, index) - y
+        out[i, 0], out[i, 1] = c * dx + s * dy, c * dy - s * dx
+        out[i, 2] = at(samples, 3, index) - yaw
+    return result
+
+
+def place_beams(
+    first: cython.double,
+    step: cython.double,
+    motion: cython.double[:, :],
+    mount: Sequence[float],
+    base: Sequence[float],
+) -> np.ndarray:
+    """Rows of each beam's origin and direction, as x + iy. See Scan.beams.
+
+    The beams point at `first`, `first + step` and so on, on a base that has made their `motion`.
+    """
+    if motion.shape[1] != 3:
+        raise ValueError("a motion has x, y and yaw")
+    result = np.empty((2, len(motion)), np.complex128)
+    out: cython.double[:, ::1] = result.view(np.float64)
+    pose = cython.declare(cython.double[3], [base[0], base[1], base[2]])
+    ahead, left = cython.cast(cython.double, mount[0]), cython.cast(cython.double, mount[1])
+    c, s = cos(pose[2]), sin(pose[2])
+    i: cython.Py_ssize_t
+    for i in range(motion.shape[0]):
+        x, y, yaw = motion[i, 0], motion[i, 1], motion[i, 2]
+        if ahead or left:
+            x, y = x + cos(yaw) * ahead - sin(yaw) * left, y + sin(yaw) * ahead + cos(yaw) * left
+        heading = first + step * i + yaw + pose[2]
+        out[0, 2 * i], out[0, 2 * i + 1] = pose[0] + c * x - s * y, pose[1] + s * x + c * y
+        out[1, 2 * i], out[1, 2 * i + 1] = cos(heading), sin(heading)
+    return result
 
 
 def match_sectors(
@@ -131,3 +186,20 @@ def at(table: cython.double[:, ::1], row: cython.Py_ssize_t, index: cython.doubl
         return table[row, table.shape[1] - 1]
     i: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, index)
     return table[row, i] + (index - i) * (table[row, i + 1] - table[row, i])
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def index_of(table: cython.double[:, ::1], time: cython.double) -> cython.double:
+    """The fractional index of a time in the table's first row, by bisection."""
+    low: cython.Py_ssize_t = 0
+    high: cython.Py_ssize_t = table.shape[1] - 1
+    if not table[0, low] < time < table[0, high]:
+        return low if time <= table[0, low] else high
+    while high - low > 1:
+        middle: cython.Py_ssize_t = (low + high) // 2
+        if table[0, middle] <= time:
+            low = middle
+        else:
+            high = middle
+    return low + (time - table[0, low]) / (table[0, high] - table[0, low])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import statistics
 from collections import deque
 from typing import NamedTuple
 
@@ -131,12 +130,7 @@ class Odometry:
             return Reading(later, after, self.velocity).predict(time)
         for earlier, before in reversed(self._history):
             if earlier <= time:
-                share = (time - earlier) / (later - earlier)
-                return Pose(
-                    before.x + share * (after.x - before.x),
-                    before.y + share * (after.y - before.y),
-                    before.yaw + share * wrap(after.yaw - before.yaw),
-                )
+                return before.towards(after, (time - earlier) / (later - earlier))
             later, after = earlier, before
         return after
 
@@ -199,7 +193,7 @@ class Odometry:
         span = dt + JITTER + max(self._interval - self.period, 0)
         speed = min(velocity.speed + robot.max_accel * dt / 2, 1.5 * robot.max_speed)
         turn = min(abs(velocity.turn) + robot.max_turn_accel * dt / 2, 1.5 * robot.max_turn_rate)
-        noise = [5 * statistics.median(column) for column in zip(*self._errors, strict=True)]
+        noise = [5 * sorted(column)[len(column) // 2] for column in zip(*self._errors, strict=True)]
         return (
             SLACK[0] + max(speed * span, 1.5 * self._unseen_distance, noise[0]),
             SLACK[1] + max(turn * span, 1.5 * self._unseen_turn, noise[1]),

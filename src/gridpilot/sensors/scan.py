@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridpilot.geometry import Pose
+from gridpilot.sensors._sweep import place_beams
 from gridpilot.sensors.range_noise import RangeNoise
 
 EXACT = RangeNoise()
@@ -54,10 +55,10 @@ class Scan:
 
     def beams(self, base: Pose) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
         """Each beam's origin and unit direction as x + iy, if the base was at `base` at `stamp`."""
-        x, y, yaw = np.zeros((3, len(self.ranges))) if self.motion is None else self.motion.T
-        origins = x + 1j * y + complex(self.mount.x, self.mount.y) * np.exp(1j * yaw)
-        origins = origins * np.exp(1j * base.yaw) + complex(base.x, base.y)
-        return origins, np.exp(1j * (self.angles + yaw + base.yaw))
+        motion = np.zeros((len(self.ranges), 3)) if self.motion is None else self.motion
+        first = self.angle_min + self.mount.yaw
+        beams = place_beams(first, self.angle_step, motion, self.mount, base)
+        return beams[0], beams[1]
 
     @property
     def is_well_formed(self) -> bool:

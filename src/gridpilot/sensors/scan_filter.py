@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridpilot.geometry import Floats, wrap
 from gridpilot.robot.model import Robot
-from gridpilot.sensors.no_echo import Mask, NoEcho
+from gridpilot.sensors._no_echo import NoEcho
 from gridpilot.sensors.odometry import Odometry
 from gridpilot.sensors.own_body import OwnBody
 from gridpilot.sensors.range_noise import LONGEST, NoiseEstimator
@@ -28,7 +29,7 @@ SAME_SWEEP = 0.3  # rad, at its start and in its width
 class Echoes(NamedTuple):
     """Which beams have an echo; and the ranges of those from outside the robot, else NaN."""
 
-    heard: Mask
+    heard: NDArray[np.bool_]
     outside: Floats
 
 

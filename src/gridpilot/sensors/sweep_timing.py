@@ -9,7 +9,6 @@ A histogram filter over the possible timings collects this evidence.
 from __future__ import annotations
 
 import math
-import statistics
 from collections import deque
 
 import numpy as np
@@ -86,7 +85,7 @@ class SweepTiming:
         """Note when a scan was stamped and when it came. That alone rules some timings out."""
         if 1e-3 < stamp - self._last_stamp < 1:
             self._intervals.append(stamp - self._last_stamp)
-            self.period = statistics.median_low(self._intervals)
+            self.period = sorted(self._intervals)[(len(self._intervals) - 1) // 2]
         self._last_stamp = stamp
         self._ages.append(now - stamp)
         age = min(self._ages)

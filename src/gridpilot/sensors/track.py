@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from gridpilot.geometry import Floats, Pose, wrap
+from gridpilot.sensors._sweep import motion_since
 from gridpilot.sensors.odometry import Odometry
 
 LENGTH = 3.0  # s
@@ -41,7 +42,7 @@ class Track:
             yaw += wrap(heading - yaw)
             samples.append((time, x, y, yaw))
         kept = kept[:, kept[0].searchsorted(newest - LENGTH) :]
-        self._samples = np.concatenate((kept, np.array(samples).T), axis=1)
+        self._samples = np.ascontiguousarray(np.concatenate((kept, np.array(samples).T), axis=1))
         self._measured = kept.shape[1] + count
 
     def yaws(self, times: Floats) -> Floats:
@@ -49,20 +50,16 @@ class Track:
 
     def motion(self, since: float, times: Floats) -> Floats:
         """The (x, y, yaw) at each time, as seen from the pose at `since`."""
-        known, *rows = self._samples
-        times = np.append(times, since)
-        x, y, yaw = (np.interp(times, known, row) for row in rows)
-        moved = (x[:-1] - x[-1] + 1j * (y[:-1] - y[-1])) * np.exp(-1j * yaw[-1])
-        return np.array((moved.real, moved.imag, yaw[:-1] - yaw[-1])).T
+        return motion_since(self._samples, since, times)
 
     def step(self, since: float, until: float, shift: float) -> tuple[Pose, float, float]:
         """The move between two times. Also how much its length and its turn would differ if both
         times were `shift` later, in place of that much earlier.
         """
         times = until, until + shift, since + shift, until - shift, since - shift
-        poses = self.motion(since, np.array(times))
-        x, y, turn = (poses[1] - poses[2] - poses[3] + poses[4]).tolist()
-        return Pose(*poses[0].tolist()), math.hypot(x, y), abs(turn)
+        move, *ends = self.motion(since, np.array(times)).tolist()
+        x, y, turn = (a - b - (c - d) for a, b, c, d in zip(*ends, strict=True))
+        return Pose(*move), math.hypot(x, y), abs(turn)
 
     def fastest_turn(self, time: float, within: float) -> float:
         """The highest turn rate near a time, rad/s."""

@@ -18,9 +18,7 @@ class Atlas:
     def __init__(self, tolerance: float) -> None:
         self.tolerance, self.graph = tolerance, PoseGraph()
         self.submaps: list[Submap] = []
-        self._centres = np.empty(
-            0, complex
-        )  # each in its own frame; NaN if there is nothing to see
+        self._centres = np.empty(0, complex)  # each in its own frame; NaN if it saw nothing
 
     def append(self, submap: Submap) -> None:
         self.submaps.append(submap)

@@ -10,9 +10,9 @@ import numpy as np
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, wrap
+from gridpilot.localization.localizers import BridgingLocalizer
 from gridpilot.localization.searcher import Submit, submitted
 from gridpilot.localization.view import Matrix, View
-from gridpilot.sensors.odometry import Jump
 from gridpilot.sensors.scan import Scan
 from gridpilot.slam._covariance import turned
 from gridpilot.slam.back_end import BackEnd, Solution
@@ -37,7 +37,7 @@ class Anchor(NamedTuple):
         return self.submap_poses[self.submap].compose(self.local)
 
 
-class Slam:
+class Slam(BridgingLocalizer):
     """Unless the robot is placed before the first scan, the map's frame is odometry's then.
 
     Attributes:
@@ -48,7 +48,8 @@ class Slam:
 
     def __init__(self, tolerance: float) -> None:
         """`tolerance` is the unit of length, as in View."""
-        self.map_to_odom, self.revision, self.loops = Pose(), 0, 0
+        super().__init__(Pose())
+        self.revision = self.loops = 0
         self.complaint: str | None = None
         self._tolerance, self._reach = tolerance, 0.0
         self._front: FrontEnd | None = None
@@ -62,7 +63,6 @@ class Slam:
         self._is_placed = self._must_settle = False
         self._began_at: float | None = None
         self._running: Future[Solution] | None = None
-        self._steady = Pose()  # from odometry's frame to one in which it has never jumped
 
     @property
     def is_searching(self) -> bool:
@@ -95,12 +95,6 @@ class Slam:
         if self.is_searching:
             raise NavigationError(Failure.LOST, LOST)
 
-    def bridge(self, jump: Jump) -> bool:
-        """Keep the robot where it was on the map. The next scan mends what is left of the jump."""
-        step = jump.before.compose(jump.after.inverse())
-        self.map_to_odom, self._steady = self.map_to_odom.compose(step), self._steady.compose(step)
-        return True
-
     def place(self, map_to_odom: Pose) -> None:
         """The user says where on the map the robot is, having carried it there or found it lost."""
         self.map_to_odom, self._is_placed = map_to_odom, True
@@ -111,7 +105,7 @@ class Slam:
 
     def on_scan(self, scan: Scan, odometry: Pose, submit: Submit) -> None:
         """`odometry` is the pose at the scan's stamp. Slow work is given to `submit`."""
-        view = View(scan, self._steady.compose(odometry), self._tolerance)
+        view = View(scan, self.steadied(odometry), self._tolerance)
         front, self._reach = self._front, view.reach
         if front is None or self._is_placed:
             front = self._begin_at(self.map_to_odom.compose(odometry), view.odometry)
