@@ -22,7 +22,7 @@ def search(
     try:
         return planner.plan(problem.start, problem.goals, trace)
     except SearchFailed as failure:
-        return failure
+        return failure.with_traceback(None)  # which would keep the planner's buffers alive
 
 
 def json_lists(problem: SearchProblem, outcome: Route | SearchFailed) -> dict[str, Any]:

@@ -200,8 +200,9 @@ def _table_of_characters(lines: list[Line], size: Size | None, notes: list[str])
 
 
 def _upper(text: str) -> str:
+    """In upper case, unless that changes its length, as for ß. An equal text is not kept twice."""
     upper = text.upper()
-    return upper if len(upper) == len(text) else text
+    return upper if len(upper) == len(text) and upper != text else text
 
 
 def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[Line]:
