@@ -1,15 +1,20 @@
 """Times and weighs the nodes as separate processes over real DDS, on this computer only (Linux).
 
 Usage: python benchmarks/nodes.py DATA [PART ...]
+
+GRIDPILOT_OTHER may hold the command of another gridpilot, such as an older release in a virtual
+environment of its own. The part `weight` then drives that one too.
 """
 
 import importlib.util
 import math
 import os
+import shlex
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
@@ -18,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test" / "ros"))
 import nano_astar
 import numpy as np
 from closed_loop import HOMES, ROOMS
-from geometry_msgs.msg import Point, PointStamped, Twist
+from geometry_msgs.msg import Point, PointStamped, PoseStamped, Twist
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rclpy.action import ActionClient
@@ -47,6 +52,11 @@ HOUSE = "ros/aws_small_house/map.yaml"
 WILLOW = "ros/willow_garage/willow-2010-02-18-0.10.yaml"
 CLUTTER = "ros/nav2_100by100_20/100by100_20.yaml"
 WORLDS = "lived_in", "furniture_moved", "walls_off", "sofa_gone", "as_mapped"
+DOMAIN = 69
+OTHER = os.environ.get("GRIDPILOT_OTHER", "")
+NAV2_MEGABYTES = 167  # Nav2 1.3.13 in one container, on the same drive
+# Drift, deadband, delay and a swept, noisy lidar. Release 0.1 cannot drive with the other flaws.
+ORDINARY = {"realistic": True, "odom_rate": 30, "scan_delay": 0, "dropout": 0, "posts": False}
 BARE_NODE = """
 import numpy, rclpy
 from geometry_msgs.msg import Twist
@@ -95,39 +105,44 @@ def first(heard, condition):
     return until(lambda: next((t for t, message in heard if condition(message)), None))
 
 
-def start_run(rig, *words):
-    program = rig.start("run", *words)
-    rig.ready()
+def start_run(rig, *words, run="run"):
+    program = rig.start(run, *words)
+    rig.status("idle")
+    until(lambda: rig.node.count_subscribers(f"{rig.namespace}/goal_pose"))
     until(lambda: rig.node.count_publishers(f"{rig.namespace}/cmd_vel"))
     time.sleep(1)
     return program
 
 
-def goal_to_command(data):
+def first_goal(data):
+    """Each goal is the first of a new process. nano-astar is given the walls already grown."""
     grid, rng = gridpilot.load_map(data / CLUTTER), np.random.default_rng(0)
     blocked = inflate(grid.blocked(), load_robot().comfortable / grid.resolution).view(np.uint8)
-    free, ours, peers = np.argwhere(blocked == 0), [], []
-    with Rig() as rig:
-        base, commands = Base(rig), arrivals(rig, Twist, "cmd_vel")
-        base.frozen = True
-        start_run(rig, "--map", data / CLUTTER)
-        while len(ours) < 20:
-            start, goal = map(tuple, rng.choice(free, 2).tolist())
-            began = time.perf_counter()
-            if not nano_astar.astar(blocked, start, goal, "octile", True):
-                continue
-            peers.append(time.perf_counter() - began)
-            base.pose = (*grid.cell_to_world(*start), 0.0)
-            time.sleep(0.3)
-            commands.clear()
-            began = time.monotonic()
-            rig.goal(*grid.cell_to_world(*goal))
-            ours.append(first(commands, moves) - began)
-            rig.call(Trigger, "cancel")
-            until(lambda: base.velocity == STILL)
-    mine, theirs = (1e3 * statistics.geometric_mean(each) for each in (ours, peers))
-    measured = f"{mine:.1f} ms; nano-astar's search alone {theirs:.1f} ms: {theirs / mine:.1f}x"
-    row("`goal_pose` to first `cmd_vel`, 2000 x 2000", measured, "2x")
+    message = map_of(grid.occupancy[::-1], grid.resolution, grid.origin[:2])
+    free, peers, from_file, from_topic = np.argwhere(blocked == 0), [], [], []
+    while len(peers) < 12:
+        start, goal = map(tuple, rng.choice(free, 2).tolist())
+        began = time.perf_counter()
+        if not nano_astar.astar(blocked, start, goal, "octile", True):
+            continue
+        peers.append(time.perf_counter() - began)
+        for seconds, words in ((from_file, ("--map", data / CLUTTER)), (from_topic, ())):
+            with Rig() as rig:
+                Base(rig, pose=(*grid.cell_to_world(*start), 0.0)).frozen = True
+                commands = arrivals(rig, Twist, "cmd_vel")
+                maps = rig.node.create_publisher(OccupancyGrid, "map", LATCHED)
+                goals = rig.node.create_publisher(PoseStamped, "goal_pose", 1)
+                start_run(rig, *words)
+                began = time.monotonic()
+                if not words:
+                    maps.publish(message)
+                goals.publish(pose_at(*grid.cell_to_world(*goal)))
+                seconds.append(first(commands, moves) - began)
+    theirs = 1e3 * statistics.geometric_mean(peers)
+    for case, seconds in (("loaded at the start", from_file), ("sent with the goal", from_topic)):
+        mine = 1e3 * statistics.geometric_mean(seconds)
+        measured = f"{mine:.1f} ms; nano-astar's search alone {theirs:.1f} ms: {theirs / mine:.1f}x"
+        row(f"A first goal to `cmd_vel`, on a 2000 x 2000 map {case}", measured, "2x")
 
 
 def wait_for_actions(rig):
@@ -166,39 +181,64 @@ def goal_to_command_in_a_house(data):
 
 
 def weight(data):
-    for lidar in (False, True):
-        with Rig() as rig:
-            rig.record(Twist, "bare_cmd_vel")
-            rig.start("simulator_node", map=data / HOUSE, odom_rate=30, lidar=lidar)
-            bare = rig.start([sys.executable, "-c", BARE_NODE])
-            ours = start_run(rig, "--map", data / HOUSE)
-            wait_for_actions(rig)
+    """An ordinary Burger with a lidar. Each stack has a simulator, and all drive at once."""
+    commands = [[*shlex.split(OTHER), "run"], command_for("run")] if OTHER else ["run"]
+    with ExitStack() as stack:
+        rigs, programs = [], []
+        for domain, command in enumerate(commands, DOMAIN + 1 - len(commands)):
+            os.environ["ROS_DOMAIN_ID"] = str(domain)  # so that neither learns the other's topics
+            rigs.insert(0, rig := stack.enter_context(Rig()))
+            rig.start("simulator_node", map=data / HOUSE, start="-2,0", **ORDINARY)
+            programs.insert(0, start_run(rig, "--map", data / HOUSE, run=command))
+            rig.place(-2, 0)
+        rigs[0].record(Twist, "bare_cmd_vel")
+        programs.append(bare := rigs[0].start([sys.executable, "-c", BARE_NODE]))
+        stack.callback(bare.process.kill)  # rclpy's own signal handling can leave it hanging
+        wait_for_actions(rigs[0])
+        time.sleep(3)
+        before, began = [cpu_seconds(each) for each in programs], time.monotonic()
+        for rig in rigs:
             rig.goal(8.5, -3.5)
-            rig.status("driving")
-            before = [cpu_seconds(each) for each in (ours, bare)]
-            time.sleep(10)
-            mine, floor = (10 * (cpu_seconds(p) - t) for p, t in zip((ours, bare), before))  # noqa: B905
-            assert rig.statuses[-1].message == "driving"
-            case = f"driving in a house, {'with' if lidar else 'no'} lidar"
-            measured = f"{megabytes(ours):.0f} MB; a bare node {megabytes(bare):.0f} MB"
-            row(f"Peak memory, {case}", measured, "95 MB")
-            measured = f"{mine:.1f} % of a core; a bare node {floor:.1f} %: {mine / floor:.2f}x"
-            row(f"CPU, {case}", measured, "2x")
-            bare.process.kill()  # rclpy's own signal handling can leave it hanging
+        time.sleep(30)
+        assert all(rig.statuses[-1].message == "driving" for rig in rigs)
+        spent = np.subtract([cpu_seconds(each) for each in programs], before)
+        loads, sizes = spent / (time.monotonic() - began), [megabytes(each) for each in programs]
+    case = "driving in a house with a lidar"
+    measured = f"{sizes[0]:.1f} MB: {sizes[0] / NAV2_MEGABYTES:.2f} of Nav2's"
+    row(f"Peak memory, {case}", f"{measured}; a bare node {sizes[-1]:.1f} MB", "83 MB")
+    measured = f"{loads[0]:.1%} of a core; a bare node {loads[-1]:.1%}"
+    row(f"CPU, {case}", f"{measured}: {loads[0] / loads[-1]:.2f}x")
+    if OTHER:
+        measured = f"{sizes[1]:.1f} MB, {loads[1]:.1%} of a core"
+        row(
+            "The other gridpilot",
+            f"{measured}; ours takes {loads[0] / loads[1]:.2f}x its CPU",
+            "1x",
+        )
 
 
 def start_up(data):
-    seconds = []
-    for _ in range(5):
+    """The peer has Fast DDS's defaults, and is at any point between two of its announcements."""
+    seconds, answers = [], {"pose": [], "pause": []}
+    for wait in np.linspace(1, 4, 8):
         with Rig() as rig:
             Base(rig)
-            commands, began = arrivals(rig, Twist, "cmd_vel"), time.monotonic()
+            commands = arrivals(rig, Twist, "cmd_vel")
+            goals = rig.node.create_publisher(PoseStamped, "goal_pose", 1)
+            time.sleep(wait)
+            began = time.monotonic()
             rig.start("run", "--map", data / HOUSE)
             while not commands:
-                rig.goal(1, 0)
-                time.sleep(0.1)
+                goals.publish(pose_at(1, 0))
+                time.sleep(0.05)
             seconds.append(commands[0][0] - began)
+            for command, each in answers.items():
+                began = time.monotonic()
+                assert rig.start_as_typed(command).process.wait() == 0
+                each.append(time.monotonic() - began)
     row("Starting `run` to its first `cmd_vel`", spread(seconds), "1500 ms")
+    for command, each in answers.items():
+        row(f"`gridpilot {command}`, from start to end", spread(each))
 
 
 def toggling(data):
@@ -372,7 +412,7 @@ def floor_area(rig):
 
 
 PARTS = (
-    goal_to_command,
+    first_goal,
     goal_to_command_in_a_house,
     weight,
     start_up,
@@ -386,11 +426,7 @@ PARTS = (
 )
 
 if __name__ == "__main__":
-    os.environ.update(loopback_environment(), ROS_DOMAIN_ID="69")
-    # This process, and no other, announces itself often, so that DDS's 3 s are not timed.
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(sys.path[0], "quick_discovery.xml"))
-    with Rig():
-        del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
+    os.environ.update(loopback_environment(), ROS_DOMAIN_ID=str(DOMAIN))
     print("| What | Measured | Target |\n|---|---|---|")
     for part in PARTS:
         if part.__name__ in (sys.argv[2:] or [part.__name__]):

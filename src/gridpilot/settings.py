@@ -6,7 +6,6 @@ ROS parameters, command-line options and the reference page are all made from `d
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import functools
 import math
 from collections.abc import Mapping, Sequence
@@ -63,7 +62,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in self.describe():
-            object.__setattr__(self, each.name, each.check(getattr(self, each.name)))
+            if (value := getattr(self, each.name)) is not each.default:
+                object.__setattr__(self, each.name, each.check(value))
 
     @classmethod
     @functools.cache
@@ -94,6 +94,8 @@ class Settings:
 def check_name(name: str, known: Sequence[str]) -> None:
     """Raise BadInput, with the likeliest spelling, unless `name` is a known setting."""
     if name not in known:
+        import difflib
+
         close = difflib.get_close_matches(str(name), known, n=1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
         raise BadInput(f"there is no setting called {name}; {hint}")

@@ -14,7 +14,7 @@ from rig import Base, Program, Rig, command_for, own_file, problems_found, room,
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.utilities import get_rmw_implementation_identifier
 
-from gridpilot.ros.tools.isolation import PROFILES
+from gridpilot.ros.dds import PROFILE_VARIABLES
 
 PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
 <participant profile_name="client" is_default_profile="true"><rtps><builtin><discovery_config>
@@ -49,7 +49,8 @@ def port(monkeypatch):
 def by_profile(port, folder):
     """The environment of a user who names the server in an XML profile."""
     file = own_file(folder, "client.xml", PROFILE.format(port=port))
-    return os.environ | dict.fromkeys(PROFILES, str(file)) | {"ROS_DISCOVERY_SERVER": ""}
+    profiles = dict.fromkeys(PROFILE_VARIABLES.values(), str(file))
+    return os.environ | profiles | {"ROS_DISCOVERY_SERVER": ""}
 
 
 @pytest.mark.parametrize(("kind", "has_profile"), [(Twist, False), (TwistStamped, True)])

@@ -34,3 +34,11 @@ def test_a_signal_ends_a_node_whose_lock_is_never_free(rig):
     start = time.monotonic()
     assert node.stop() == 0
     assert time.monotonic() - start < 10
+
+
+def test_a_huge_parameter_file_is_refused_unread(rig, tmp_path):
+    with (file := tmp_path / "huge.yaml").open("wb") as huge:
+        huge.truncate(2**30)
+    node = rig.start("driver_node", ros=("--params-file", file))
+    assert node.wait() == 2
+    assert "huge.yaml" in node.output and "limit" in node.output

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import Executor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.subscription import Subscription
@@ -16,9 +17,11 @@ from rosgraph_msgs.msg import Clock
 
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.failures import Failure, NavigationError
+from gridpilot.ros.adapters.context import quick_discovery
 from gridpilot.ros.adapters.parameters import Parameters
 from gridpilot.ros.adapters.process import Process
 from gridpilot.ros.adapters.qos import SENSOR
+from gridpilot.ros.adapters.sensor_executor import SensorExecutor
 from gridpilot.ros.settings import NODES
 
 
@@ -32,12 +35,13 @@ class HostedNode(Node):
     def __init__(self, process: Process, name: str, role: str = "") -> None:
         overrides = [Parameter(key, value=value) for key, value in process.parameters.items()]
         try:
-            super().__init__(
-                name,
-                namespace=process.namespace,
-                parameter_overrides=overrides,
-                automatically_declare_parameters_from_overrides=True,
-            )
+            with quick_discovery():
+                super().__init__(
+                    name,
+                    namespace=process.namespace,
+                    parameter_overrides=overrides,
+                    automatically_declare_parameters_from_overrides=True,
+                )
         except InvalidNamespaceException as error:
             raise BadInput(str(error)) from None
         self.process, self.lock = process, threading.RLock()
@@ -67,12 +71,13 @@ class HostedNode(Node):
     def sensor_node(self) -> Node:
         """A hidden companion for odometry, scans and the clock, with a thread of its own.
 
-        At every message, an rclpy executor spends time on everything that its node listens to.
-        With only these, the control loop is cheap, and no other callback can hold it up.
+        With only these and a lean executor, the control loop is cheap, and nothing holds it up.
         """
-        return self.companion("sensors")
+        return self.companion("sensors", executor=SensorExecutor())
 
-    def companion(self, job: str, attempt: Callable | None = None) -> Node:
+    def companion(
+        self, job: str, attempt: Callable | None = None, executor: Executor | None = None
+    ) -> Node:
         """A new hidden node with a thread of its own. Remappings do not apply to it."""
         node = Node(
             f"_{self.get_name()}_{job}",
@@ -82,7 +87,7 @@ class HostedNode(Node):
             start_parameter_services=False,
             parameter_overrides=[Parameter("start_type_description_service", value=False)],
         )
-        self.process.spin(node, attempt or self.attempt)
+        self.process.spin(node, attempt or self.attempt, executor)
         return node
 
     def subscribe(self, kind: type, topic: str, callback: Callable, qos: Any) -> Subscription:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 
 from gridpilot.errors import BadInput, GridpilotError
-from gridpilot.ros.adapters.context import start_ros
+from gridpilot.ros.adapters.context import end_ros, start_ros
 from gridpilot.ros.adapters.signals import on_ending_signal
 
 TICK_PERIOD = 0.1  # s
@@ -48,7 +48,7 @@ class Process:
         self.running = True
         self.hosted: list[Hosted] = []
         self.loops: list[Callable[[], object]] = [self._work]
-        self._executors: list[SingleThreadedExecutor] = []
+        self._executors: list[Executor] = []
         self._stops: queue.SimpleQueue[GridpilotError | None] = queue.SimpleQueue()
         self._jobs: dict[object, Callable[[], object]] = {}
         self._has_jobs, self._is_idle = threading.Condition(), threading.Event()
@@ -58,9 +58,11 @@ class Process:
         except RuntimeError as error:
             raise BadInput(f"bad ROS arguments: {error}") from None
 
-    def spin(self, node: Node, attempt: Callable[[Callable], Any]) -> None:
+    def spin(
+        self, node: Node, attempt: Callable[[Callable], Any], executor: Executor | None = None
+    ) -> None:
         """Serve a node once `run` is called. `attempt` calls a function and handles its errors."""
-        executor = SingleThreadedExecutor()
+        executor = executor or SingleThreadedExecutor()
         executor.add_node(node)
         self._executors.append(executor)
         self.loops.append(lambda: attempt(executor.spin_once))
@@ -133,11 +135,10 @@ class Process:
                 for executor in self._executors:
                     executor.create_task(lambda: None)
                 thread.join(TICK_PERIOD)
+        nodes = [node for executor in self._executors for node in executor.get_nodes()]
         for executor in self._executors:
-            (spun,) = executor.get_nodes()
             executor.shutdown()
-            spun.destroy_node()
-        rclpy.try_shutdown()
+        end_ros(nodes, rclpy.get_default_context())
         faulthandler.cancel_dump_traceback_later()
 
 

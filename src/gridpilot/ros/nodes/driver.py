@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -36,6 +36,7 @@ from gridpilot.ros.adapters.planner_link import DriverEnd
 from gridpilot.ros.adapters.pose_report import serve_pose
 from gridpilot.ros.adapters.process import Process, run_alone
 from gridpilot.ros.adapters.qos import SENSOR_QUEUE
+from gridpilot.ros.adapters.sensor_executor import SensorExecutor
 from gridpilot.ros.adapters.state_report import StateReport
 from gridpilot.ros.adapters.status import StatusPublisher
 from gridpilot.ros.adapters.zones_server import ZonesServer
@@ -70,12 +71,8 @@ class DriverNode(HostedNode):
         inputs.clock.on_reset.append(navigator.perception.lidar.clock.forget)
         self.subscribe_sensor(LaserScan, "scan", self._on_scan)
         self.subscribe(Bool, "bumper", self._event(self._on_bumper), SENSOR_QUEUE)
-        # On the wall's clock, so that it runs even if a simulated one does not.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._gap_timer = self.sensor_node.create_timer(
-            LONGEST_GAP, self.locked(self._step), clock=steady
-        )
-        self._gap_timer.cancel()
+        self._sensors: SensorExecutor = self.sensor_node.executor
+        self._sensors.on_alarm = self.locked(self._on_gap)
         self.serve(Trigger, "cancel", self._event(self._on_cancel))
         self.serve(Trigger, "pause", self._event(partial(self._on_pause, True)))
         self.serve(Trigger, "resume", self._event(partial(self._on_pause, False)))
@@ -129,18 +126,18 @@ class DriverNode(HostedNode):
         """A search of the whole map must hold up neither the wheels nor the worker."""
         threading.Thread(target=self.attempt, args=(job,), daemon=True).start()
 
+    def _on_gap(self) -> None:
+        self._sensors.set_alarm(LONGEST_GAP)  # also if the step raises
+        self._step()
+
     def _step(self) -> None:
         self.link.update()
         now = self.inputs.clock.now()
         command = self.navigator.step(now, time.monotonic())
-        was_commanding, self._is_commanding = self._is_commanding, command is not None
+        self._is_commanding = command is not None
         if command is not None:
             self._send(command)
-            self._gap_timer.reset()
-            if not was_commanding:
-                self.sensor_node.executor.wake()  # so that it sees the timer running
-        elif was_commanding:
-            self._gap_timer.cancel()
+        self._sensors.set_alarm(LONGEST_GAP if self._is_commanding else math.inf)
         self._report()
         self._failures.recorder.update(now)
         self._outputs.update(now)

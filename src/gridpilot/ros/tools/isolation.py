@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from gridpilot.share import share_dir
+from gridpilot.ros.dds import NO_PROFILE, PROFILE_VARIABLES, SERVER_VARIABLES
 
 # A simulation runs in a namespace. These move the absolute topics into it too, and give the
 # wheel commands a name that no real base listens to, whatever the namespace.
@@ -22,16 +22,12 @@ def remap_arguments(remappings: Iterable[tuple[str, str]]) -> list[str]:
     return [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
 
 
-# Each of these can name a server or a peer on another computer, whatever the discovery range is.
-PEERS = "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "FASTDDS_ENVIRONMENT_FILE"
-PROFILES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
-
-
 def loopback_environment() -> dict[str, str]:
     """The variables under which DDS talks to this computer only."""
     quiet = {
-        **dict.fromkeys(PEERS, ""),
-        **dict.fromkeys(PROFILES, str(share_dir() / "config" / "no_dds_profiles.xml")),
+        # Each of these can name another computer, whatever the discovery range is.
+        **dict.fromkeys(("ROS_STATIC_PEERS", *SERVER_VARIABLES), ""),
+        **dict.fromkeys(PROFILE_VARIABLES.values(), NO_PROFILE),
         "SKIP_DEFAULT_XML_FILE": "1",  # a profile that lies in the working directory
     }
     if os.environ.get("ROS_DISTRO") == "humble":

@@ -21,7 +21,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from gridpilot.errors import BadInput
 from gridpilot.missions.settings import with_unknown_implied
-from gridpilot.ros.settings import MapSettings, WebSettings, known_settings
+from gridpilot.ros.settings import MapSettings, WebSettings, known_settings, read_parameter_file
 from gridpilot.ros.tools.console_process import ConsoleProcess
 from gridpilot.ros.tools.isolation import remap_arguments
 from gridpilot.ros.tools.rviz_config import MASK_TOPICS, framing_of, write_config
@@ -203,7 +203,7 @@ def _file_argument(context: LaunchContext, name: str) -> Path:
 
 def _from_file(context: LaunchContext, node: str) -> dict[str, Any]:
     """What the parameter file says to the node of this full name; with no name, to all nodes."""
-    sections = yaml.safe_load(_file_argument(context, "params_file").read_bytes()) or {}
+    sections = yaml.safe_load(read_parameter_file(_file_argument(context, "params_file"))) or {}
     values: dict[str, Any] = {}
     for name, section in sections.items():
         if fnmatchcase(node, f"/{str(name).lstrip('/')}".replace("/**", "*")):

@@ -14,7 +14,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput, NoAnswer
-from gridpilot.ros.adapters.context import start_ros
+from gridpilot.ros.adapters.context import end_ros, quick_discovery, start_ros
 
 T = TypeVar("T", bound="Session")
 
@@ -29,12 +29,13 @@ class Session:
         self._context = context = rclpy.Context()
         try:
             start_ros([name, *ros_args], context)
-            self.node = Node(
-                f"{name}_{os.getpid()}",
-                context=context,
-                namespace=namespace.rstrip("/"),
-                start_parameter_services=False,
-            )
+            with quick_discovery():
+                self.node = Node(
+                    f"{name}_{os.getpid()}",
+                    context=context,
+                    namespace=namespace.rstrip("/"),
+                    start_parameter_services=False,
+                )
         except (RuntimeError, InvalidNamespaceException) as error:
             context.try_shutdown()
             raise BadInput(f"bad ROS arguments: {error}") from None
@@ -91,8 +92,7 @@ class Session:
 
     def close(self) -> None:
         self._executor.shutdown()
-        self.node.destroy_node()
-        self._context.try_shutdown()
+        end_ros([self.node], self._context)
 
     def __enter__(self: T) -> T:
         return self
