@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from closed_loop import assert_arrived, assert_within_limits
+from closed_loop import assert_arrived, assert_within_limits, go, stops
 from fastest_time import fastest_time
 
 import gridpilot
@@ -196,3 +196,18 @@ def test_a_race_that_starts_again_on_its_way_back_does_not_look_for_the_finish_a
     assert heads_for(0.3) == pytest.approx(0.72)
     assert heads_for(0.72) == pytest.approx(0)
     assert heads_for(0.3) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("when", [0.4, 0.8])
+def test_a_racer_does_not_stop_when_its_map_draws_the_walls_a_little_thicker(when):
+    robot = load_robot("micromouse")
+    maze = at_scale(contest_maze(4, seed=1), robot.radius, 0.18)
+    walls = maze.blocked().repeat(2, axis=0).repeat(2, axis=1)
+    thicker = walls | np.roll(walls, 1, axis=0) | np.roll(walls, 1, axis=1)
+    before, after = (Grid.from_array(w, maze.resolution / 2, maze.origin) for w in (walls, thicker))
+    loop = Loop(scenario_on(maze, robot, ScenarioSettings())._replace(grid=before))
+    go(loop, *loop.scenario.goal, seconds=when)
+    loop.navigator.perception.set_map(after)
+    loop.run(20)
+    assert_arrived(loop, *loop.scenario.goal)
+    assert stops(loop) == 1

@@ -112,7 +112,8 @@ class Controller:
         if self._blocked_at < math.inf:
             self.obstruction = NavigationError(Failure.OBSTACLE, "something is in the way")
         elif self._reference.smooth and has_room_changed(tracker, self._spare_as_fitted):
-            self._fit(self._reference._replace(line=tracker.rest()), pose)
+            # The present line is still clear, so a racer does not stop for a better one.
+            self._fit(self._reference._replace(line=tracker.rest()), pose, not tracker.is_flat_out)
 
     def set_seen(self, seen: Clearance | None) -> None:
         """Without a map: keep the robot able to stop within the space that `seen` has as free."""
@@ -216,7 +217,7 @@ class Controller:
     def _refuse(self, reason: str) -> None:
         self.phase, self.obstruction = Phase.REFUSING, NavigationError(Failure.PATH_BLOCKED, reason)
 
-    def _fit(self, reference: Reference, pose: Pose) -> bool:
+    def _fit(self, reference: Reference, pose: Pose, may_stop: bool = True) -> bool:
         """Make a trajectory from the robot's present motion onto `reference`, if there is one."""
         base, seen = self._base, self._seen
         motion = self.tracker.motion(pose, base.velocity.speed) if self.tracker else Motion(pose)
@@ -224,7 +225,7 @@ class Controller:
             reference.may_race and (not seen or is_seen(reference.line, seen, base.robot.radius))
         )
         trajectory = fit(reference, motion, Smoother(limits, self._walls), latency)
-        if trajectory is None:
+        if trajectory is None or (len(trajectory.ends) > 1 and not may_stop):
             return False
         self.tracker = tracker = Tracker(trajectory, base, moving=motion.lead is not None)
         self._reference, self._spare_as_fitted = reference, trajectory.spare
