@@ -83,3 +83,10 @@ def test_with_no_map_and_no_goal_the_robot_explores_and_saves_a_map(drive, tmp_p
     built = gridpilot.load_map(tmp_path / facts["map"])
     assert built.occupancy[built.world_to_cell(1.8, 0.3)] == 0
     assert Image.open(tmp_path / "a.gif").n_frames > 5
+
+
+@pytest.mark.parametrize(("drift", "arrived"), [(0.05, False), (0.005, True)])
+def test_a_robot_with_no_lidar_has_not_arrived_if_its_odometry_is_far_out(drift, arrived):
+    result = gridpilot.drive(room(8, 3), start=(1, 1), goal=(7, 1), drift=drift)
+    assert result.arrived is arrived
+    assert ("odometry" in result.reason) is not arrived

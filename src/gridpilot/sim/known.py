@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from gridpilot.failures import NavigationError
@@ -23,14 +25,29 @@ class Run(NamedTuple):
     metres: float
 
 
-def known_drive(mapless: Loop, goal: Goal) -> Run | None:
-    """Solving first and then driving; None if that does not arrive."""
-    loop = _with_map(mapless, mapless.scenario)
-    loop.go(goal)
-    return _finish(loop)
+def with_map_known(
+    mapless: Loop, goal: Goal, raced: CellPath | None, race_from: int | None
+) -> dict[str, float]:
+    """A report's keys for the same drive with the map; none if that does not arrive.
+
+    After a race, it is the timed run that is compared: `raced`, from that row of the log on.
+    """
+    facts = {}
+    if raced:
+        rows = mapless.log[race_from:]
+        metres = sum(math.dist(a[1:3], b[1:3]) for a, b in pairwise(rows))
+        race = Run(round(rows[-1][0] - rows[0][0], 3), round(metres, 4))
+        run = _known_race(mapless, goal, Pose(*rows[0][1:4]), raced, race)
+        if run and run.seconds > race.seconds:  # the race, too, was run on a known route
+            facts["separate_known_time_s"], run = run.seconds, race
+    else:
+        loop = _with_map(mapless, mapless.scenario)
+        loop.go(goal)
+        run = _finish(loop)
+    return {**facts, "known_time_s": run.seconds, "known_distance_m": run.metres} if run else {}
 
 
-def known_race(mapless: Loop, goal: Goal, start: Pose, raced: CellPath, race: Run) -> Run | None:
+def _known_race(mapless: Loop, goal: Goal, start: Pose, raced: CellPath, race: Run) -> Run | None:
     """The quickest run found with the map, from the race's `start`, with what the base has learnt.
 
     The route that is estimated to be quickest is driven first. If that is slower than the `race`,

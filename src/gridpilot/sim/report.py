@@ -11,9 +11,24 @@ import numpy as np
 
 from gridpilot.formats.files import whole_file
 from gridpilot.geometry import Goal, Pose, wrap
+from gridpilot.navigation.navigator import Navigator
+from gridpilot.navigation.recovery import SURE
+from gridpilot.navigation.snapshot import State
 from gridpilot.sim.pace import in_words
 
 LOG_COLUMNS = ("t", "x", "y", "yaw", "speed", "cmd_forward", "cmd_left", "cmd_turn")
+
+
+def verdict(navigator: Navigator, truth: Pose) -> tuple[bool, str]:
+    """Whether the robot has arrived, and the reason. With no scans it cannot know that itself."""
+    status, localization = navigator.snapshot, navigator.localization
+    if status.state is not State.ARRIVED:
+        return False, status.reason
+    belief = localization.estimate(localization.odometry.time)
+    off = belief.pose.distance(truth) if belief and localization.is_dead_reckoning else 0.0
+    if off > min(2 * SURE, navigator.robot.radius):
+        return False, f"odometry has it at the goal but is {off:.2f} m out, and no scan corrects it"
+    return True, status.reason
 
 
 @dataclass(frozen=True)
