@@ -138,3 +138,8 @@ def test_no_output_of_a_drive_replaces_the_file():
     with pytest.raises(gridpilot.BadInput, match=r"theirs\.py"):
         run("drive demo --algorithm theirs.py:bfs --log theirs.py")
     assert "def bfs" in Path("theirs.py").read_text(encoding="utf-8")
+
+
+def test_a_huge_file_is_refused_unread():
+    with pytest.raises(gridpilot.BadInput, match="over the limit"):
+        plan("#" * 5_000_000)

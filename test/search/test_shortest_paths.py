@@ -37,3 +37,29 @@ def test_jumps_longer_than_the_table_holds_lose_nothing(density):
             except NoPath:
                 continue
             assert jps.plan(start, goals).length == pytest.approx(expected)
+
+
+def test_jumps_find_what_astar_does_after_each_change_of_a_few_cells():
+    rng = np.random.default_rng(3)
+    for shape in [(1, 70), (6, 6), (7, 62), (63, 15), (30, 131)]:  # round the ends of bytes
+        grid = Grid.from_array(rng.random(shape) < 0.1)
+        jps = Planner(grid, "jps")
+        for _ in range(60):
+            box = tuple(slice(first, first + rng.integers(1, 4)) for first in rng.integers(shape))
+            grid.occupancy[box] = rng.choice([0, 0, 100])
+            jps.update(grid, box)
+            astar = Planner(grid, "astar", 8)
+            for start, *goals in rng.choice(np.argwhere(grid.occupancy == 0), (6, 3)):
+                try:
+                    expected = astar.plan(start, goals).length
+                except NoPath:
+                    continue
+                assert jps.plan(start, goals).length == pytest.approx(expected)
+
+
+def test_a_jump_goes_on_where_it_sees_nothing_as_far_as_it_looks():
+    blocked = np.zeros((3, 9000), bool)
+    blocked[1, :8000] = True
+    for turn in (np.asarray, np.transpose):
+        planner = Planner(Grid.from_array(turn(blocked)), "jps")
+        assert planner.plan((0, 0), (2, 0) if turn is np.asarray else (0, 2)).moves == 16_002

@@ -11,7 +11,8 @@ from gridpilot.grid.grid import Box, Grid, box_to_update
 
 def as_points(points: ArrayLike) -> NDArray[np.float64]:
     """Positions as the (n, 2) contiguous array that kernels take."""
-    return np.require(points, np.float64, ("C", "W")).reshape(-1, 2)
+    array = np.ascontiguousarray(points, np.float64).reshape(-1, 2)
+    return array if array.flags.writeable else array.copy()
 
 
 class Clearance:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +20,7 @@ Layout = tuple[tuple[int, int], float, Pose]  # a map's shape, resolution and or
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 BLOCKED_FROM = 50  # occupancy at which a cell counts as a wall
 MAX_SIDE = 16_384
+FAR = 1e15  # cells; a position further off is taken to be here, so that its cell fits in an int64
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -108,6 +110,13 @@ def _numbers(array: ArrayLike) -> np.ndarray:
     return cells
 
 
+def _occupancy(is_wall: NDArray[np.bool_]) -> NDArray[np.int8]:
+    """Turn a mask into occupancy, in its own memory."""
+    occupancy = is_wall.view(np.int8)
+    occupancy *= OCCUPIED
+    return occupancy
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A map. A cell is (row, col), with row 0 at the top; its position is its centre.
@@ -157,8 +166,7 @@ class Grid:
         origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
     ) -> Grid:
         """A grid from a 2-D array in which non-zero is blocked."""
-        occupancy = np.not_equal(_numbers(blocked), 0, order="C").view(np.int8)
-        occupancy *= OCCUPIED
+        occupancy = _occupancy(np.not_equal(_numbers(blocked), 0, order="C"))
         return cls(occupancy, resolution, Pose(*origin))
 
     @classmethod
@@ -168,12 +176,11 @@ class Grid:
         if not (cells.min() >= 0 and cells.max() < math.inf):  # NaN fails both
             row, col = np.argwhere(~np.isfinite(cells) | (cells < 0))[0]
             raise BadInput(f"cell ({row}, {col}) costs {cells[row, col]:g}; a cost is 0 or more")
-        return replace(cls.from_array(cells == 0), costs=cells, scaled=False)
+        return cls(_occupancy(cells == 0), costs=cells, scaled=False)
 
     @property
     def shape(self) -> tuple[int, int]:
-        rows, cols = self.occupancy.shape
-        return rows, cols
+        return self.occupancy.shape  # type: ignore[return-value]
 
     @property
     def layout(self) -> Layout:
@@ -191,34 +198,44 @@ class Grid:
 
     def cell_to_world(self, row: float, col: float) -> tuple[float, float]:
         """The centre of a cell, in metres."""
-        x, y = self.cells_to_world([(row, col)])[0]
-        return float(x), float(y)
+        return self._centre(float(row), float(col))
 
     def cells_to_world(self, cells: ArrayLike) -> NDArray[np.float64]:
         """The centres of (n, 2) cells, as (n, 2) positions."""
-        rows, cols = np.asarray(cells, dtype=np.float64).reshape(-1, 2).T
-        right = (cols + 0.5) * self.resolution
-        up = (self.shape[0] - rows - 0.5) * self.resolution
-        x, y, yaw = self.origin
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        return np.column_stack((x + cos * right - sin * up, y + sin * right + cos * up))
+        points = np.array(cells, np.float64, order="C").reshape(-1, 2)
+        points[:, 0], points[:, 1] = self._centre(points[:, 0], points[:, 1])
+        return points
 
     def world_to_cell(self, x: float, y: float) -> Cell:
         """The cell that holds a position. It may lie off the map: see `contains`."""
         if not (math.isfinite(x) and math.isfinite(y)):
             raise BadInput(f"({x}, {y}) is not a position")
-        row, col = self.world_to_cells([(x, y)])[0]
-        return int(row), int(col)
+        up, right = self._cells_from_origin(float(x), float(y))
+        up, right = (math.floor(min(FAR, max(-FAR, each))) for each in (up, right))
+        return self.shape[0] - 1 - up, right
 
     def world_to_cells(self, points: ArrayLike) -> NDArray[np.int64]:
         """The cells that hold (n, 2) finite positions."""
-        dx, dy = (np.asarray(points, dtype=np.float64).reshape(-1, 2) - self.origin[:2]).T
-        cos, sin = math.cos(self.origin.yaw), math.sin(self.origin.yaw)
-        local = np.column_stack((cos * dy - sin * dx, cos * dx + sin * dy)) / self.resolution
-        # The nudge keeps a point on a cell's edge, such as 0.15 / 0.05, in the upper cell.
-        cells = np.floor(local.clip(-1e15, 1e15) + 1e-9).astype(np.int64)
+        local = np.array(points, np.float64, order="C").reshape(-1, 2)
+        local[:, 0], local[:, 1] = self._cells_from_origin(local[:, 0], local[:, 1])
+        cells = np.floor(np.minimum(np.maximum(local, -FAR), FAR)).astype(np.int64)
         cells[:, 0] = self.shape[0] - 1 - cells[:, 0]
         return cells
+
+    def _centre(self, row: Any, col: Any) -> tuple[Any, Any]:
+        """x and y, from two numbers or two arrays."""
+        right, up = (col + 0.5) * self.resolution, (self.shape[0] - row - 0.5) * self.resolution
+        x, y, yaw = self.origin
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return x + cos * right - sin * up, y + sin * right + cos * up
+
+    def _cells_from_origin(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """How many cells up and to the right a position is, from two numbers or two arrays."""
+        dx, dy = x - self.origin.x, y - self.origin.y
+        cos, sin = math.cos(self.origin.yaw), math.sin(self.origin.yaw)
+        up, right = (cos * dy - sin * dx) / self.resolution, (cos * dx + sin * dy) / self.resolution
+        # The nudge keeps a point on a cell's edge, such as 0.15 / 0.05, in the upper cell.
+        return up + 1e-9, right + 1e-9
 
     def same_layout(self, other: Grid) -> bool:
         """Whether the two maps' cells lie in the same places."""

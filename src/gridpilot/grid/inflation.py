@@ -23,18 +23,28 @@ def inflate(
     radius = min(radius_cells, rows + cols) - ROUNDING
     half_widths = _disc_half_widths(radius, to_edge)
     # Stamp that disc on every wall at once, a row of the disc at a time, narrowest first.
-    inflated = np.array(blocked, bool, order="C")
-    widened, width = inflated.copy(), 0
+    # The work is done on bits, 64 cells to a word.
+    packed = np.zeros((rows, -(-cols // 64) * 8), np.uint8)
+    packed[:, : -(-cols // 8)] = np.packbits(blocked, axis=1, bitorder="little")
+    widened, width = packed.view("<u8"), 0
+    stamped = widened.copy()
     for k in reversed(range(min(len(half_widths), rows))):
         while width < min(half_widths[k], cols):
-            width += 1
-            widened[:, width:] |= blocked[:, :-width]
-            widened[:, :-width] |= blocked[:, width:]
-        inflated[k:] |= widened[: rows - k]
-        inflated[: rows - k] |= widened[k:]
+            widened, width = _one_cell_wider(widened), width + 1
+        stamped[k:] |= widened[: rows - k]
+        stamped[: rows - k] |= widened[k:]
+    inflated = np.unpackbits(stamped.view(np.uint8), 1, cols, "little").view(bool)
     if to_edge and (rim := len(half_widths) - 1) > 0:
         inflated[:rim] = inflated[-rim:] = inflated[:, :rim] = inflated[:, -rim:] = True
     return inflated
+
+
+def _one_cell_wider(words: np.ndarray) -> np.ndarray:
+    """Set the bits to the left and right of each set bit, from one word into the next too."""
+    wider = words | words << 1 | words >> 1
+    wider[:, 1:] |= words[:, :-1] >> 63
+    wider[:, :-1] |= words[:, 1:] << 63
+    return wider
 
 
 @lru_cache(maxsize=16)

@@ -16,22 +16,20 @@ With g the cost so far and h the heuristic, the textbook's version is:
                 parent[neighbour] = cell
                 add neighbour to frontier
 
-`search` is the outer loop, and `expand` the inner one. Three things differ, for speed:
+`search` is the outer loop, and `expand` the inner one. Two things differ, for speed:
 
 - The frontier is a bucket queue, in which nearly equal values of f come out in any order. So on
   reaching a goal the search first empties that bucket, in case it holds a shorter way.
 - Costs are whole numbers, so equal paths tie exactly. The low bits of each g are a tag that leads
   to the parent; see constants.pxd.
-- g is never reset to infinity. Each query stores its costs above a `baseline` that is higher than
-  all that earlier queries stored, and takes a value below the baseline for infinity.
 """
 
 from collections.abc import Sequence
 
 import cython
+import numpy as np
 from cython.cimports.gridpilot.search._kernel import SearchKernel
 from cython.cimports.gridpilot.search.bucket_queue import (
-    BUCKETS,
     Entry,
     bucket_is_empty,
     clear,
@@ -43,18 +41,15 @@ from cython.cimports.gridpilot.search.constants import (
     EXPLORED,
     FRONTIER,
     GOAL,
+    IN_FRONTIER,
     LENGTH_SHIFT,
     MOVE_MASK,
-    OPEN,
     STRAIGHT_COST,
     TAG_MASK,
+    VISITED,
+    WALL,
 )
-from cython.cimports.gridpilot.search.neighbours import Move, hits_wall
-from cython.cimports.libc.string import memset
-
-# So far below zero that two other things in `costs` count as infinity too: the 0 of a cell that
-# was never reached, and the indexes that `flood_fill` leaves in the same memory.
-FIRST_BASELINE = cython.declare(cython.longlong, -(2**62))
+from cython.cimports.gridpilot.search.neighbours import passes_wall
 
 
 class AStar(SearchKernel):
@@ -63,9 +58,12 @@ class AStar(SearchKernel):
     def __init__(self, shape: Sequence[int], moves: Sequence) -> None:
         SearchKernel.__init__(self, shape, moves, 2)
         self.costs = cython.cast(cython.p_longlong, self.scratch)
-        self.baseline = FIRST_BASELINE
-        # A bucket is 1.2 cells wide with 4 moves, where f goes up in twos, and otherwise 0.07.
-        self.frontier.shift = 25 if self.move_count == 4 else 21
+        self.reached_room = self.size // 32
+        self.reached_array = np.empty(self.reached_room + 1, np.intc)
+        reached: cython.int[::1] = self.reached_array
+        self.reached = cython.address(reached[0])
+        # A bucket is 0.6 cells wide with 4 moves, where f is a whole number, and otherwise 0.07.
+        self.frontier.shift = 24 if self.move_count == 4 else 21
         for move, (rows, cols) in enumerate(moves):
             self.move_cost[move] = DIAGONAL_COST if abs(rows) == abs(cols) else STRAIGHT_COST
         # A move gains at most `border` cells on an axis. A knight's h uses the long axis alone.
@@ -93,17 +91,15 @@ class AStar(SearchKernel):
             self.largest_frontier = max(self.largest_frontier, self.frontier_size)
             entry: Entry = pop(frontier)
             cell: cython.int = entry.cell
-            if entry.tagged_cost != self.costs[cell] - self.baseline:
-                continue  # outdated: a cheaper way to this cell has been found since
+            if not self.flags[cell] & IN_FRONTIER:
+                continue  # outdated: a cheaper way to this cell was found later, and taken first
             cost: cython.longlong = entry.tagged_cost & ~TAG_MASK
-            row: cython.int = cython.cast(cython.int, (cell + 0.5) * self.inverse_width)
-            col: cython.int = cell - row * self.width
-            if goal and cost + self.heuristic(row, col) >= goal_cost:
+            if goal and cost + self.heuristic(entry.row, entry.col) >= goal_cost:
                 continue
-            if self.explored >= self.max_tries:
-                self.out_of_tries = True
-                return 0
-            self.costs[cell] -= OPEN
+            if not self.may_go_on(self.explored):
+                goal = 0
+                break
+            self.flags[cell] ^= IN_FRONTIER | VISITED
             self.frontier_size -= 1
             self.explored += 1
             if self.tracing:
@@ -112,7 +108,8 @@ class AStar(SearchKernel):
                 goal, goal_cost = cell, cost
             else:
                 arrival: cython.int = -1 if cell == start else entry.tagged_cost & MOVE_MASK
-                self.expand(cell, row, col, cost, arrival)
+                self.expand(cell, entry.row, entry.col, cost, arrival)
+        self.clear_flags(self.reached, self.reached_count)
         return self.build_path(start, goal) if goal else 0
 
     def expand(
@@ -127,32 +124,44 @@ class AStar(SearchKernel):
 
         `arrival` is the move that led here, or -1 at the start. Only jump point search needs it.
         """
-        flags: cython.p_uchar = self.flags
+        # Given a constant, the C compiler makes a much faster copy of the loop for simple moves.
+        if self.simple_moves:
+            return self.add_neighbours(cell, row, col, cost, True)
+        return self.add_neighbours(cell, row, col, cost, False)
+
+    def add_neighbours(
+        self,
+        cell: cython.int,
+        row: cython.int,
+        col: cython.int,
+        cost: cython.longlong,
+        simple_moves: cython.bint,
+    ) -> cython.int:
         i: cython.int
-        for i in range(self.move_count):
-            move: Move = self.moves[i]
+        for i in range(4 if simple_moves else self.move_count):
+            move = cython.address(self.moves[i])
             neighbour: cython.Py_ssize_t = cell + move.offset
-            new_cost: cython.longlong = cost + self.move_cost[i]
-            # `|` in place of `or` leaves the processor one branch to predict, not two.
-            if hits_wall(flags, cell, move) | (not self.is_cheaper(neighbour, new_cost)):
+            # With simple moves a bucket holds one value of f, so an explored cell's g is final.
+            if self.flags[neighbour] & (WALL | VISITED if simple_moves else WALL):
                 continue
-            self.add_to_frontier(neighbour, row + move.rows, col + move.cols, new_cost, i, 1)
-            if self.tracing:
-                self.record(FRONTIER, neighbour, cell)
+            new_cost: cython.longlong = cost + (
+                STRAIGHT_COST if simple_moves else self.move_cost[i]
+            )
+            if self.is_cheaper(neighbour, new_cost) and (
+                simple_moves or not passes_wall(self.flags, cell, move[0])
+            ):
+                self.add_to_frontier(neighbour, row + move.rows, col + move.cols, new_cost, i, 1)
+                if self.tracing:
+                    self.record(FRONTIER, neighbour, cell)
         return 0
 
     def begin(self, start: cython.int) -> cython.int:
-        """Make every g infinite, aim the heuristic, and leave only the start in the frontier."""
-        self.baseline += (self.frontier.current + BUCKETS) << self.frontier.shift
-        if self.baseline > FIRST_BASELINE // 2:  # after some hundred million queries
-            memset(self.costs, 0, self.size * cython.sizeof(cython.longlong))
-            self.baseline = FIRST_BASELINE
-
+        """Aim the heuristic, and leave only the start in the frontier."""
         self.find_goal_box()
         row: cython.int = start // self.width
         col: cython.int = start % self.width
         clear(cython.address(self.frontier), self.heuristic(row, col))
-        self.frontier_size = 0
+        self.frontier_size = self.reached_count = 0
         return self.add_to_frontier(start, row, col, 0, 0, 0)
 
     def parent(self, cell: cython.int) -> cython.int:

@@ -68,7 +68,7 @@ class BestFirstSearch(SearchKernel):
     def __init__(
         self, shape: Sequence[int], moves: Sequence, rule: Priority, nodes: int = 1
     ) -> None:
-        SearchKernel.__init__(self, shape, moves, 3 * nodes, np.empty)
+        SearchKernel.__init__(self, shape, moves, 3 * nodes)
         self.g = cython.cast(cython.p_double, self.scratch)
         self.reached = self.scratch + 2 * cython.cast(cython.Py_ssize_t, nodes) * self.size
         for move, (rows, cols) in enumerate(moves):
@@ -114,7 +114,7 @@ class BestFirstSearch(SearchKernel):
         clear(frontier)
         self.reached[0] = start
         item: Item = Item(0, 0, 0, start, start // self.width, start % self.width, 0)
-        while explored < self.max_tries:
+        while self.may_go_on(explored):
             cell: cython.Py_ssize_t = item.node
             flags[cell] |= VISITED
             explored += 1
@@ -163,8 +163,6 @@ class BestFirstSearch(SearchKernel):
                 item = pop(frontier)
                 if not flags[item.node] & VISITED:  # else it is an older entry
                     break
-        else:
-            self.out_of_tries = True
 
         self.explored, self.largest_frontier = explored, largest_frontier
         self.clear_flags(self.reached, reached)

@@ -50,7 +50,6 @@ class BreadthFirstSearch(SearchKernel):
         flags: cython.p_uchar = self.flags
         moves: Move[8] = self.moves
         move: cython.int
-        max_tries: cython.longlong = self.max_tries
         largest_frontier: cython.Py_ssize_t = 1
 
         frontier: cython.p_int = self.scratch
@@ -58,7 +57,7 @@ class BreadthFirstSearch(SearchKernel):
         tail: cython.Py_ssize_t = 1
         frontier[0] = start
         flags[start] |= VISITED
-        while head < tail and head < max_tries:
+        while head < tail and self.may_go_on(head):
             cell: cython.Py_ssize_t = frontier[head]
             head += 1
             if flags[cell] & GOAL:
@@ -75,7 +74,6 @@ class BreadthFirstSearch(SearchKernel):
             largest_frontier = max(largest_frontier, tail - head)
 
         self.explored, self.largest_frontier = head, largest_frontier
-        self.out_of_tries = head < tail and not self.path.count
         if self.tracing:
             self.record_trace(head, tail)
         self.clear_flags(frontier, tail)

@@ -73,8 +73,7 @@ class BidirectionalSearch(BestFirstSearch):
                 continue  # an older entry
             if 2 * self.g[node] >= self.best:
                 break
-            if self.explored == self.max_tries:
-                self.out_of_tries = True
+            if not self.may_go_on(self.explored):
                 return 0
             self.explore(node)
             self.expand(node)

@@ -49,7 +49,6 @@ class DepthFirstSearch(SearchKernel):
         flags: cython.p_uchar = self.flags
         moves: Move[8] = self.moves
         move: cython.int
-        max_tries: cython.longlong = self.max_tries
         deepest: cython.Py_ssize_t = 1
         # The stack grows from the front of `scratch`, and the list of dead ends from its back.
         dead_ends: cython.p_int = self.scratch + self.size
@@ -82,8 +81,7 @@ class DepthFirstSearch(SearchKernel):
                     self.record(BACKTRACKED, cell, parent)
                 cell = parent
                 continue
-            if depth + dead_end_count == max_tries:
-                self.out_of_tries = True
+            if not self.may_go_on(depth + dead_end_count):
                 break
             flags[neighbour] |= VISITED
             frontier[depth] = neighbour

@@ -58,8 +58,7 @@ class IterativeDeepening(SearchKernel):
         limit: cython.int = 0
         reached_before: cython.int = -1
         while self.reached_count > reached_before and not (self.path.count or self.out_of_tries):
-            if self.explored == self.max_tries:
-                self.out_of_tries = True
+            if not self.may_go_on(self.explored):
                 break
             if self.events.count > 3 * MOST_EVENTS:
                 self.events.count, self.first_limit = 0, limit
@@ -88,8 +87,7 @@ class IterativeDeepening(SearchKernel):
                 self.dead_ends.append(cell)
                 if self.tracing:
                     self.record(BACKTRACKED, cell, self.stack[max(depth, 0)])
-            elif self.explored == self.max_tries:
-                self.out_of_tries = True
+            elif not self.may_go_on(self.explored):
                 break
             else:
                 depth += 1

@@ -17,52 +17,91 @@ leaves a straight line only at a jump point: a cell just past the corner of a wa
             the cell is a goal, or has a forced neighbour: return it
             direction is diagonal, and a straight jump from the cell finds something: return it
 
-Three things differ, for speed. Straight jumps are looked up in a table. A diagonal jump pushes
-what its straight jumps find, and goes on. And every jump has a greatest length, so that a query
-never looks far beyond where A* would.
+Three things differ, for speed. A straight jump scans 64 cells at a time; see _jump_table.py. A
+diagonal jump pushes what its straight jumps find, and goes on. And every jump has a greatest
+length, so that a query never looks far beyond where A* would.
 """
 
 from collections.abc import Sequence
 
 import cython
 import numpy as np
+from cython.cimports.gridpilot.grid.bits import lowest_bit
 from cython.cimports.gridpilot.search._astar import AStar
+from cython.cimports.gridpilot.search._jump_table import JumpTable
 from cython.cimports.gridpilot.search.constants import (
     DIAGONAL_COST,
     DIAGONAL_SLACK,
-    ENDS_AT_WALL,
     EXPLORED,
     FRONTIER,
     GOAL,
     LENGTH_SHIFT,
-    LONGEST_JUMP,
+    LONGEST_DIAGONAL,
     STRAIGHT_COST,
+    VISITED,
     WALL,
 )
-from cython.cimports.gridpilot.search.neighbours import hits_wall
-from cython.cimports.gridpilot.search.prefetch import prefetch
-
-from gridpilot.search._jump_table import update_jump_table
+from cython.cimports.gridpilot.search.neighbours import Move
 
 # Moves 0 to 3 are N, E, S and W. Move 4 + m is the diagonal between m and the next one clockwise.
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
-PREFAULT_BELOW = 2**21  # cells
+
+NO_ARRIVAL = cython.declare(cython.int, 8)  # in place of the move that led to the start
+
+
+def unpruned_moves(arrival: int, walls: int) -> int:
+    """The moves worth making from a cell, given the move that led to it and its walled neighbours.
+
+    In `walls` and in the result, bit m stands for move m. So `16 << m` is the diagonal after m.
+    """
+    ahead, right, back, left = [(arrival + turn) % 4 for turn in range(4)]
+    if arrival == NO_ARRIVAL:
+        moves = 0xFF
+    elif arrival >= 4:  # after NE, for example: N, E and NE
+        moves = 1 << ahead | 1 << right | 1 << arrival
+    else:  # ahead, and to the forced neighbours: those beside the cell, where a wall has ended
+        moves = 1 << ahead
+        if walls & 16 << right:  # behind, on the right
+            moves |= 1 << right | 16 << ahead
+        if walls & 16 << back:  # behind, on the left
+            moves |= 1 << left | 16 << left
+    straight = walls & 15
+    cut_corners = (straight | straight >> 1 | straight << 3) << 4
+    return moves & ~(walls | cut_corners)
+
+
+# That rule as a table, at [256 * arrival + walls]
+UNPRUNED = cython.declare(cython.uchar[9 * 256])
+UNPRUNED[:] = [unpruned_moves(*divmod(index, 256)) for index in range(9 * 256)]
 
 
 class JumpPointSearch(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.frontier.shift = 24  # 0.6 cells a bucket: the ring spans a longest jump and back
-        if self.size < PREFAULT_BELOW:  # take the page faults now, not in the first queries
-            self.scratch_array.fill(0)
-        self.jump_array = np.zeros((self.size, 4), np.uint8)
-        table: cython.uchar[:, ::1] = self.jump_array
-        self.jump_table = cython.address(table[0, 0])
+        self.frontier.shift = 25  # 1.2 cells a bucket: the ring spans a longest jump and back
+        self.table = JumpTable(self.flag_array)
 
     def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
         AStar.set_walls(self, top, left, walls)
-        corner = top + self.border, left + self.border
-        update_jump_table(self.flag_array, self.jump_array, *corner, *walls.shape)
+        # The table counts the border too, so this is the rectangle and the cells around it.
+        first_row: cython.int = top
+        first_col: cython.int = left
+        last_row: cython.int = top + walls.shape[0] + 1
+        last_col: cython.int = left + walls.shape[1] + 1
+        with cython.nogil:
+            self.table.update(first_row, first_col, last_row, last_col)
+
+    def search(self, start: cython.int) -> cython.int:
+        """Run A*, with the goals added to the table for as long as it takes."""
+        i: cython.Py_ssize_t
+        for i in range(self.goals.count):
+            self.table.add_stop(self.goals.items[i] // self.width, self.goals.items[i] % self.width)
+        AStar.search(self, start)
+        for i in range(self.goals.count):
+            row: cython.int = self.goals.items[i] // self.width
+            col: cython.int = self.goals.items[i] % self.width
+            self.table.find_stops(row, col, row, col)
+        return 0
 
     def expand(
         self,
@@ -73,54 +112,35 @@ class JumpPointSearch(AStar):
         arrival: cython.int,
     ) -> cython.int:
         """Add to the frontier the jump points that can be reached from a cell."""
-        directions = cython.declare(cython.int[8])
-        i: cython.int
-        for i in range(self.prune(cell, arrival, directions)):
-            move: cython.int = directions[i]
+        moves: cython.int = self.prune(cell, arrival)
+        while moves:
+            move: cython.int = lowest_bit(moves)
+            moves &= moves - 1
             if move < 4:
-                length: cython.int = self.jump_length(cell, row, col, move)
+                length: cython.int = self.table.jump_length(self.table.bit_of(row, col, move))
                 self.jump_straight(cell, row, col, cost, move, length)
             else:
                 self.jump_diagonally(cell, row, col, cost, move)
         return 0
 
-    def prune(self, cell: cython.int, arrival: cython.int, directions: cython.p_int) -> cython.int:
-        """Fill in the directions that are worth following from a cell, and return how many."""
+    def prune(self, cell: cython.int, arrival: cython.int) -> cython.int:
+        """The moves that are worth making from a cell, as bits."""
+        walls: cython.int = 0
         move: cython.int
-        if arrival < 0:  # from the start: all, clockwise
-            for move in range(4):
-                directions[2 * move], directions[2 * move + 1] = move, 4 + move
-            return 8
-        ahead: cython.int = arrival & 3
-        right: cython.int = (ahead + 1) & 3
-        left: cython.int = (ahead + 3) & 3
-        directions[0] = ahead
-        if arrival >= 4:  # after a diagonal, such as NE: N, E and NE
-            directions[1], directions[2] = right, arrival
-            return 3
-        # After a straight move: ahead, and the forced neighbours, where a wall beside has ended.
-        count: cython.int = 1
-        here: cython.p_uchar = self.flags + cell
-        behind: cython.p_uchar = here - self.moves[ahead].offset
-        if behind[self.moves[right].offset] & ~here[self.moves[right].offset] & WALL:
-            directions[count], directions[count + 1] = right, 4 + ahead
-            count += 2
-        if behind[self.moves[left].offset] & ~here[self.moves[left].offset] & WALL:
-            directions[count], directions[count + 1] = left, 4 + left
-            count += 2
-        return count
+        for move in range(8):
+            walls |= (self.flags[cell + self.moves[move].offset] & WALL) << move
+        return UNPRUNED[256 * (NO_ARRIVAL if arrival < 0 else arrival) + walls]
 
-    def jump_length(
-        self, cell: cython.int, row: cython.int, col: cython.int, move: cython.int
-    ) -> cython.int:
-        """How many cells straight ahead the next jump point or goal is; 0 if a wall comes first."""
-        length: cython.int = self.jump_table[4 * cython.cast(cython.Py_ssize_t, cell) + move]
-        if self.goal_top <= row <= self.goal_bottom or self.goal_left <= col <= self.goal_right:
-            distance: cython.int  # the table knows nothing of goals, so look for one
-            for distance in range(1, (length & ~ENDS_AT_WALL) + 1):
-                if self.flags[cell + distance * self.moves[move].offset] & GOAL:
-                    return distance
-        return 0 if length & ENDS_AT_WALL else length
+    def diagonal_limit(self, row: cython.int, col: cython.int, move: cython.int) -> cython.int:
+        """The most moves of a diagonal jump: all that near the goal on both axes, and some more.
+
+        The further off the goal is, the more it pays to go on rather than to come back later.
+        """
+        step: Move = self.moves[move]
+        rows: cython.int = self.goal_top - row if step.rows > 0 else row - self.goal_bottom
+        cols: cython.int = self.goal_left - col if step.cols > 0 else col - self.goal_right
+        more: cython.int = DIAGONAL_SLACK + (max(abs(rows), abs(cols)) >> 3)
+        return min(max(min(rows, cols), 0) + more, LONGEST_DIAGONAL)
 
     def jump_straight(
         self,
@@ -137,11 +157,6 @@ class JumpPointSearch(AStar):
         if length and self.is_cheaper(neighbour, cost):
             row += length * self.moves[move].rows
             col += length * self.moves[move].cols
-            # It will be expanded soon, so start loading what that needs into the cache.
-            prefetch(self.jump_table + 4 * cython.cast(cython.Py_ssize_t, neighbour))
-            prefetch(self.flags + neighbour - self.width)
-            prefetch(self.flags + neighbour)
-            prefetch(self.flags + neighbour + self.width)
             self.add_to_frontier(neighbour, row, col, cost, move, length)
             if self.tracing:
                 self.record(FRONTIER, neighbour, cell)
@@ -157,37 +172,48 @@ class JumpPointSearch(AStar):
     ) -> cython.int:
         """Walk along a diagonal such as NE, jumping N and E from each of its cells.
 
-        The walk stops at a goal, when it is too long, or when it has led too far away from the
-        goal. Its last cell then joins the frontier, from which it can be taken up again.
+        `prune` has found its first move open. The walk ends at a wall, at a goal or at its limit.
+        At the last two its cell joins the frontier, from which the walk can be taken up again.
         """
         first: cython.int = move & 3
         second: cython.int = (move + 1) & 3
+        step: Move = self.moves[move]
+        first_bit: cython.Py_ssize_t = self.table.bit_of(row, col, first)
+        second_bit: cython.Py_ssize_t = self.table.bit_of(row, col, second)
+        first_stride: cython.Py_ssize_t = self.table.stride(step.rows, step.cols, first)
+        second_stride: cython.Py_ssize_t = self.table.stride(step.rows, step.cols, second)
+        moves_left: cython.int = self.diagonal_limit(row, col, move)
         length: cython.int = 0  # moves since the parent: the last cell that was given a cost
-        f_limit: cython.longlong = 0
-        while not hits_wall(self.flags, cell, self.moves[move]):
-            if not f_limit:
-                f_limit = cost + self.heuristic(row, col) + DIAGONAL_SLACK
-            cell += self.moves[move].offset
-            row += self.moves[move].rows
-            col += self.moves[move].cols
-            cost += DIAGONAL_COST
+        while True:
+            cell += step.offset
+            first_bit += first_stride
+            second_bit += second_stride
             length += 1
-            stop: cython.bint = length == LONGEST_JUMP or cost + self.heuristic(row, col) > f_limit
-            stop |= self.flags[cell] & GOAL != 0
-            first_length: cython.int = self.jump_length(cell, row, col, first)
-            second_length: cython.int = self.jump_length(cell, row, col, second)
-            if not (first_length or second_length or stop):
-                continue
-            if not self.is_cheaper(cell, cost):
-                break
-            if self.tracing:
-                parent: cython.int = cell - length * self.moves[move].offset
-                self.record(FRONTIER if stop else EXPLORED, cell, parent)
-            if stop:
-                return self.add_to_frontier(cell, row, col, cost, move, length)
-            self.set_cost(cell, cost + move + (length << LENGTH_SHIFT))
-            self.explored += 1
-            self.jump_straight(cell, row, col, cost, first, first_length)
-            self.jump_straight(cell, row, col, cost, second, second_length)
-            length = 0
-        return 0
+            first_length: cython.int = self.table.jump_length(first_bit)
+            second_length: cython.int = self.table.jump_length(second_bit)
+            stop: cython.bint = length == moves_left or (
+                self.table.is_stop(first_bit) and self.flags[cell] & GOAL
+            )
+            if first_length or second_length or stop:
+                row += length * step.rows
+                col += length * step.cols
+                cost += cython.cast(cython.longlong, length) * DIAGONAL_COST
+                if not self.is_cheaper(cell, cost):
+                    return 0
+                if self.tracing:
+                    self.record(FRONTIER if stop else EXPLORED, cell, cell - length * step.offset)
+                if stop:
+                    return self.add_to_frontier(cell, row, col, cost, move, length)
+                self.set_cost(cell, cost + move + (length << LENGTH_SHIFT), VISITED)
+                self.explored += 1
+                self.jump_straight(cell, row, col, cost, first, first_length)
+                self.jump_straight(cell, row, col, cost, second, second_length)
+                moves_left -= length
+                length = 0
+            # The cell ahead and the two corners. The table is in the cache, and `flags` may not be.
+            if (
+                self.table.is_wall(first_bit + first_stride)
+                or self.table.is_wall(first_bit + 1)
+                or self.table.is_wall(second_bit + 1)
+            ):
+                return 0

@@ -1,73 +1,107 @@
-"""The table of jump point search: for each cell, how far one can jump N, E, S and W.
+# mypy: disable-error-code="attr-defined, has-type, name-defined"
+# ruff: noqa: F821
+"""Where the straight jumps of jump point search stop: a bit for each cell and direction.
 
-An entry is the number of cells to the next jump point, or ENDS_AT_WALL plus the number of free
-cells before a wall. That number never exceeds LONGEST_JUMP, so a change to the map alters the table
-only nearby.
+A jump stops at a wall, or at a jump point: a cell just past the corner of a wall. Heading east:
+
+    the map    . # # . . . .
+               . . . . . # .   <- this row
+    stops      0 0 0 1 0 1 0
+    walls      0 0 0 0 0 1 0
+
+Each direction has its own two bitmaps, turned so that the cell ahead is always the next bit. One
+word then shows the next 64 cells. A cell's bits depend only on the cells around it, so a change to
+the map is quick to take in. The fields, and the methods that read the bits, are in _jump_table.pxd.
 """
 
 import cython
-from cython.cimports.gridpilot.search.constants import ENDS_AT_WALL, LONGEST_JUMP
+import numpy as np
+from cython.cimports.gridpilot.search.tiles import Tile, transposed, upside_down, wall_tile
 
 
-def update_jump_table(
-    walls: cython.uchar[:, ::1],
-    table: cython.uchar[:, ::1],
-    top: cython.int,
-    left: cython.int,
-    rows: cython.int,
-    cols: cython.int,
-) -> None:
-    """Recompute the jumps that a change to a rectangle of `walls`, with its border, affects."""
-    flags: cython.p_uchar = cython.address(walls[0, 0])
-    jumps: cython.p_uchar = cython.address(table[0, 0])
-    width: cython.Py_ssize_t = walls.shape[1]
-    last_row: cython.int = walls.shape[0] - 2
-    bottom: cython.int = min(top + rows, last_row)
-    right: cython.int = min(left + cols, width - 2)
-    top, left = max(top - 1, 1), max(left - 1, 1)
-    far_left: cython.int = max(left - LONGEST_JUMP, 1)
-    far_right: cython.int = min(right + LONGEST_JUMP, width - 2)
-    row: cython.int
-    with cython.nogil:  # N, S, then E and W. Each entry needs that of the cell ahead done first.
-        for row in range(top, min(bottom + LONGEST_JUMP, last_row) + 1):
-            fill(flags, jumps, row * width + left, right - left + 1, 1, -width, 1)
-        for row in range(bottom, max(top - LONGEST_JUMP, 1) - 1, -1):
-            fill(flags, jumps + 2, row * width + left, right - left + 1, 1, width, 1)
-        for row in range(top, bottom + 1):
-            fill(flags, jumps + 1, row * width + right, right - far_left + 1, -1, 1, width)
-            fill(flags, jumps + 3, row * width + left, far_right - left + 1, 1, -1, width)
+class JumpTable:
+    """`flags` is a kernel's `flag_array`. Rows and columns here include its border."""
+
+    def __init__(self, flags: np.ndarray) -> None:
+        self.flags = flags
+        height, width = [(side + 7) // 8 * 8 for side in flags.shape]  # in whole tiles
+        size = height * width
+        self.layouts[0] = Layout(height - 1, -1, height, height // 8)
+        self.layouts[1] = Layout(size, width, 1, width // 8)
+        self.layouts[2] = Layout(2 * size, 1, height, height // 8)
+        self.layouts[3] = Layout(3 * size + width - 1, width, -1, width // 8)
+        self.bit_array = np.empty((2, 4 * size // 8 + 8), np.uint8)  # a load can overhang by a word
+        bits: cython.uchar[:, ::1] = self.bit_array
+        self.stops, self.walls = cython.address(bits[0, 0]), cython.address(bits[1, 0])
+
+    def update(
+        self, top: cython.int, left: cython.int, bottom: cython.int, right: cython.int
+    ) -> cython.void:
+        """Work out the bits of a rectangle, whose last row and column are `bottom` and `right`."""
+        rows = cython.declare(cython.p_uchar[8])
+        down: cython.int
+        across: cython.int
+        i: cython.int
+        for down in range(top // 8, bottom // 8 + 1):
+            for i in range(8):
+                rows[i] = cython.address(self.flags[min(8 * down + i, self.flags.shape[0] - 1), 0])
+            for across in range(left // 8, right // 8 + 1):
+                tile: Tile = wall_tile(rows, 8 * across)
+                self.store(upside_down(tile), 0, 8 * down + 7, 8 * across)
+                self.store(transposed(tile), 1, 8 * down, 8 * across)
+                self.store(tile, 2, 8 * down, 8 * across)
+                self.store(upside_down(transposed(tile)), 3, 8 * down, 8 * across + 7)
+        self.find_stops(top, left, bottom, right)
+
+    def store(self, walls: Tile, move: cython.int, row: cython.int, col: cython.int) -> cython.void:
+        """Copy a tile, turned for `move`, to eight lines. Its first bit is the cell (row, col)."""
+        out: cython.p_uchar = self.walls + (self.bit_of(row, col, move) >> 3)
+        line_bytes: cython.Py_ssize_t = self.layouts[move].line_bytes
+        i: cython.int
+        for i in range(8):
+            out[i * line_bytes] = walls >> 8 * i
+
+    def find_stops(
+        self, top: cython.int, left: cython.int, bottom: cython.int, right: cython.int
+    ) -> cython.void:
+        """Work out `stops` from `walls`, in a rectangle."""
+        move: cython.int
+        line: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        for move in range(4):
+            line_bytes: cython.Py_ssize_t = self.layouts[move].line_bytes
+            # The rectangle's first and last byte in its first line, and how many lines it has.
+            # No jump runs along the border, so those lines are left out.
+            row: cython.int = max(top, 1) if move & 1 else top
+            col: cython.int = left if move & 1 else max(left, 1)
+            lines: cython.int = (
+                min(bottom, self.flags.shape[0] - 2) - row + 1
+                if move & 1
+                else min(right, self.flags.shape[1] - 2) - col + 1
+            )
+            one_end: cython.Py_ssize_t = self.bit_of(row, col, move) >> 3
+            other_end: cython.Py_ssize_t = (
+                self.bit_of(row, right, move) if move & 1 else self.bit_of(bottom, col, move)
+            ) >> 3
+            for line in range(lines):
+                stops: cython.p_uchar = self.stops + line * line_bytes
+                walls: cython.p_uchar = self.walls + line * line_bytes
+                for i in range(min(one_end, other_end), max(one_end, other_end) + 1):
+                    beside: cython.p_uchar = walls + i - line_bytes
+                    stops[i] = walls[i] | wall_ends(beside) | wall_ends(beside + 2 * line_bytes)
+
+    def add_stop(self, row: cython.int, col: cython.int) -> cython.void:
+        """Make every jump stop at a cell, until `find_stops` is next called for that cell."""
+        move: cython.int
+        for move in range(4):
+            bit: cython.Py_ssize_t = self.bit_of(row, col, move)
+            self.stops[bit >> 3] |= 1 << (bit & 7)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def fill(
-    flags: cython.p_uchar,
-    jumps: cython.p_uchar,
-    cell: cython.Py_ssize_t,
-    count: cython.int,
-    along: cython.Py_ssize_t,
-    ahead: cython.Py_ssize_t,
-    side: cython.Py_ssize_t,
-) -> cython.void:
-    """Compute the jumps in one direction, for `count` cells of a row.
-
-    The last three arguments are offsets: to the next cell to compute, in the direction of the
-    jump, and at right angles to it.
-    """
-    length: cython.int = jumps[4 * (cell + ahead)]
-    for _ in range(count):
-        here: cython.p_uchar = flags + cell
-        if side == 1:  # N or S; for E or W, the cell ahead is the one just computed
-            length = jumps[4 * (cell + ahead)]
-        if here[ahead]:
-            length = ENDS_AT_WALL
-        elif here[side] & ~here[ahead + side] | here[-side] & ~here[ahead - side]:  # a corner
-            length = 1
-        elif length & ~ENDS_AT_WALL >= LONGEST_JUMP - 1:
-            length = LONGEST_JUMP
-        else:
-            length += 1
-        jumps[4 * cell] = length
-        cell += along
+def wall_ends(walls: cython.p_uchar) -> cython.uchar:
+    """Of the eight cells in this byte, those that are free and come just after a wall."""
+    return (walls[0] << 1 | (walls - 1)[0] >> 7) & ~walls[0]

@@ -19,6 +19,9 @@ cdef class SearchKernel:
 
     cdef readonly double unit  # the least that it costs to cross a grid cell: a heuristic's scale
 
+    cdef list steps  # the moves as (rows, columns)
+    cdef object regions  # None until a search has failed or run long
+
     # Memory that each search uses in its own way
     cdef object scratch_array
     cdef int* scratch
@@ -26,7 +29,9 @@ cdef class SearchKernel:
     # The query
     cdef IntList goals
     cdef int goal_top, goal_bottom, goal_left, goal_right  # see `find_goal_box`
+    cdef int start
     cdef long long max_tries
+    cdef long long next_check  # see `may_go_on`
     cdef bint tracing
 
     # Its results
@@ -42,4 +47,10 @@ cdef class SearchKernel:
     cdef void find_goal_box(self) noexcept nogil
     cdef int parent(self, int cell) noexcept nogil
     cdef int build_path(self, int start, int cell) except -1 nogil
-    cdef void clear_flags(self, int* touched, int count) noexcept nogil
+    cdef void clear_flags(self, int* touched, long long count) noexcept nogil
+    cdef bint check_progress(self, long long tries) except -1 nogil
+
+    @cython.final
+    cdef inline bint may_go_on(self, long long tries) except -1 nogil:
+        """Whether a search that has taken so many cells should take another."""
+        return tries < self.next_check or self.check_progress(tries)

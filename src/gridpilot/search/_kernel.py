@@ -1,4 +1,4 @@
-# mypy: disable-error-code="attr-defined, has-type"
+# mypy: disable-error-code="attr-defined, has-type, assignment"
 """What every search shares: the map, the moves, and buffers that are kept between queries.
 
 The map is one flat array with a byte of flags for each cell: WALL, VISITED, GOAL and so on. Inside
@@ -6,7 +6,6 @@ a search a cell is its index in that array, and a neighbour is that index plus a
 for west, or `width` for south. A border of walls round the map makes bounds tests needless.
 """
 
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,14 +17,18 @@ from cython.cimports.cpython.buffer import (
     PyBuffer_Release,
     PyObject_GetBuffer,
 )
+from cython.cimports.cpython.number import PyNumber_Index
 from cython.cimports.gridpilot.search._int_list import IntList
-from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, VISITED, WALL
-from cython.cimports.gridpilot.search.neighbours import Move, hits_wall, passes_wall
+from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, WALL
+from cython.cimports.gridpilot.search.neighbours import Move, hits_wall
 
 from gridpilot.errors import BadInput
+from gridpilot.search._regions import Regions
 from gridpilot.search.cells import CellArray
 
 INT = np.dtype(np.intc)
+PADDING = 16  # bytes before and after the flags, since a tile can overhang them; see tiles.pxd
+LARGE_MAP = cython.declare(cython.int, 2**21)  # cells, or about 1450 x 1450; see `check_progress`
 
 
 class SearchKernel:
@@ -37,19 +40,19 @@ class SearchKernel:
         shape: the map's rows and columns. All cells are walls until `set_walls`.
         moves: up to eight (rows, columns) steps, in the order to try them.
         scratch_ints: how many ints of `scratch` memory the search needs for each cell.
-        allocate: np.empty, which is quicker, if that memory need not start as zeros.
     """
 
-    def __init__(
-        self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1, allocate: Any = np.zeros
-    ) -> None:
+    def __init__(self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1) -> None:
         self.map_rows, self.map_cols = shape
+        self.steps = list(moves)
         self.border = max([max(abs(rows), abs(cols)) for rows, cols in moves])
-        self.flag_array = np.empty([side + 2 * self.border for side in shape], np.uint8)
-        self.flag_array.fill(WALL)
-        self.width, self.size = self.flag_array.shape[1], self.flag_array.size
+        self.width = self.map_cols + 2 * self.border
+        self.size = self.width * (self.map_rows + 2 * self.border)
         self.inverse_width = 1.0 / self.width
-        self.scratch_array = allocate((self.size + 1) * scratch_ints, INT)
+        memory = np.empty(self.size + 2 * PADDING, np.uint8)
+        memory.fill(WALL)
+        self.flag_array = memory[PADDING:-PADDING].reshape(-1, self.width)
+        self.scratch_array = np.empty(scratch_ints * int(self.size + 1), INT)
         flags: cython.uchar[:, ::1] = self.flag_array
         scratch: cython.int[::1] = self.scratch_array
         self.flags, self.scratch = cython.address(flags[0, 0]), cython.address(scratch[0])
@@ -70,7 +73,7 @@ class SearchKernel:
         """The index of a (row, col). Raises BadInput, calling it `name`, if it is off the map."""
         try:
             row, col = cell  # type: ignore[misc]
-            row, col = operator.index(row), operator.index(col)
+            row, col = PyNumber_Index(row), PyNumber_Index(col)
         except (TypeError, ValueError):
             raise BadInput(f"the {name} must be (row, col) in whole numbers: {cell!r}") from None
         if not (0 <= row < self.map_rows and 0 <= col < self.map_cols):
@@ -107,6 +110,7 @@ class SearchKernel:
         top, left = top + self.border, left + self.border
         rows, cols = walls.shape
         self.flag_array[top : top + rows, left : left + cols] = walls.view(np.uint8)
+        self.regions = None
 
     def set_costs(self, costs: np.ndarray, box: Any) -> None:
         """Take the map's terrain costs, which have changed only in `box`, or anywhere if None.
@@ -119,10 +123,18 @@ class SearchKernel:
     def run(
         self, start: cython.int, goals: list, max_tries: cython.longlong, trace: cython.bint
     ) -> Any:
-        """Search without the GIL. Returns the (n, 2) cells of a path to a goal, or None."""
-        self.max_tries, self.tracing = max_tries, trace
+        """Search without the GIL. Returns the (n, 2) cells of a path to a goal, or None.
+
+        Unless it is traced, a search that is known to be hopeless is not run.
+        """
+        self.start, self.max_tries, self.tracing = start, max_tries, trace
+        is_watched: cython.bint = self.size > LARGE_MAP and not trace
+        self.next_check = min(self.size // 32, max_tries) if is_watched else max_tries
         self.explored = self.largest_frontier = self.out_of_tries = 0
         self.goals.count = self.path.count = self.dead_ends.count = self.events.count = 0
+        self.packed_dead_ends = b""
+        if self.regions is not None and not trace and self.known_disconnected(start, goals):
+            return None
         goal: cython.int
         for goal in goals:
             self.goals.append(goal)
@@ -176,7 +188,7 @@ class SearchKernel:
         self.path.reverse()
         return 0
 
-    def clear_flags(self, touched: cython.p_int, count: cython.int) -> cython.void:
+    def clear_flags(self, touched: cython.p_int, count: cython.longlong) -> cython.void:
         """Clear all flags but WALL from the `touched` cells, in time proportional to `count`."""
         flags: cython.p_uchar = self.flags
         size: cython.int = self.size
@@ -188,38 +200,30 @@ class SearchKernel:
             for i in range(count):
                 flags[touched[i]] &= WALL
 
-    def flood_fill(
-        self, start: cython.int, labels: cython.uchar[::1], label: cython.uchar, limit: cython.int
-    ) -> bool:
-        """Give `label` to every cell that can be reached from `start`, and return True.
+    def check_progress(self, tries: cython.longlong) -> cython.bint:
+        """Whether to go on: not after `max_tries`, and not if a flood fill finds no way to a goal.
 
-        If there are more than `limit` of them, label none and return False.
+        A search that is not traced asks for that fill once, if it has covered 3 % of a large map.
         """
-        flags: cython.p_uchar = self.flags
-        queue: cython.p_int = self.scratch
-        head: cython.int = 0
-        tail: cython.int = 1
-        move: cython.int
-        with cython.nogil:
-            queue[0] = start
-            flags[start] = VISITED
-            while head < tail <= limit:
-                cell: cython.Py_ssize_t = queue[head]
-                head += 1
-                for move in range(self.move_count):
-                    neighbour: cython.Py_ssize_t = cell + self.moves[move].offset
-                    # Diagonals cut no corner, so they reach nothing that straight moves do not.
-                    if self.moves[move].passes_b or flags[neighbour]:
-                        continue
-                    if not passes_wall(flags, cell, self.moves[move]):
-                        flags[neighbour] = VISITED
-                        queue[tail] = neighbour
-                        tail += 1
-            self.clear_flags(queue, tail)
-            if tail <= limit:
-                for head in range(tail):
-                    labels[queue[head]] = label
-        return tail <= limit
+        self.out_of_tries = tries >= self.max_tries
+        if self.out_of_tries:
+            return False
+        with cython.gil:
+            goals = [self.goals.items[i] for i in range(self.goals.count)]
+            if not self.are_connected(self.start, goals):
+                return False
+        self.next_check = self.max_tries
+        return True
+
+    def are_connected(self, start: int, goals: list) -> bool:
+        """Whether any of the goals can be reached from the start."""
+        if self.regions is None:
+            self.regions = Regions(self.flag_array, self.steps)
+        return self.regions.are_connected(start, goals)
+
+    def known_disconnected(self, start: int, goals: list) -> bool:
+        """Whether earlier calls of `are_connected` have already shown that none can."""
+        return self.regions is not None and self.regions.known_disconnected(start, goals)
 
     def take_events(self) -> tuple:
         """The last search's trace, as arrays of each event's state, cell and parent."""

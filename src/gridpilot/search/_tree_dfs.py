@@ -61,7 +61,7 @@ class TreeDepthFirstSearch(SearchKernel):
 
         self.frontier.count = self.frontier_size = 0
         self.push(start)
-        while self.frontier_size and self.explored < self.max_tries:
+        while self.frontier_size and self.may_go_on(self.explored):
             self.largest_frontier = max(self.largest_frontier, self.frontier_size)
             parent_depth: cython.int = self.frontier.pop()
             cell: cython.int = self.frontier.pop()
@@ -91,7 +91,6 @@ class TreeDepthFirstSearch(SearchKernel):
                 if self.tracing:
                     self.record(FRONTIER, neighbour, cell)
 
-        self.out_of_tries = not found and self.frontier_size > 0
         if not found and not self.out_of_tries:
             self.backtrack_to(0)
         self.clear_flags(self.path.items, self.path.count)

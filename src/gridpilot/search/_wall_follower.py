@@ -44,8 +44,7 @@ class WallFollower(SearchKernel):
         cell: cython.int = start
         self.enter(cell)
         while not self.flags[cell] & GOAL:
-            if self.path.count >= self.max_tries:
-                self.out_of_tries = True
+            if not self.may_go_on(self.path.count):
                 break
             if not hand_on_wall:
                 wall: cython.int = self.first_direction(cell, heading, True)

@@ -16,7 +16,7 @@ cdef enum:
 
 cdef struct Entry:
     long long tagged_cost
-    int cell
+    int cell, row, col
     int next  # the index of the next entry in its list, or 0 at the end
 
 
@@ -38,7 +38,7 @@ cdef inline void clear(BucketQueue* queue, long long lowest_priority) noexcept n
 
 
 cdef inline int push(
-    BucketQueue* queue, long long priority, int cell, long long tagged_cost
+    BucketQueue* queue, long long priority, int cell, int row, int col, long long tagged_cost
 ) except -1 nogil:
     cdef int* bucket = &queue.buckets[(priority >> queue.shift) & (BUCKETS - 1)]
     cdef int index = queue.recycled
@@ -51,6 +51,7 @@ cdef inline int push(
         queue.used += 1
     cdef Entry* entry = queue.entries + index
     entry.tagged_cost, entry.cell, entry.next = tagged_cost, cell, bucket[0]
+    entry.row, entry.col = row, col
     bucket[0] = index
     queue.count += 1
     return 0

@@ -28,7 +28,8 @@ cdef struct CalendarQueue:  # all zeros is a valid one to `clear`
     int recycled  # the list of the pool's items that can be used again
     int in_ring  # how many items
     unsigned long long[WORDS] occupied
-    int[RING] first, last  # of each bucket's list; `last` only for oldest first, and if `first` is not 0
+    int[RING] first  # of each bucket's list
+    int[RING] last  # kept only where the oldest comes out first, and valid if `first` is not 0
 
 
 cdef inline int clear(CalendarQueue* queue) except -1 nogil:

@@ -16,6 +16,8 @@ class CellArray(np.ndarray):
     A plain array would answer True if any cell had that row or that column.
     """
 
+    __slots__ = ()  # which makes one quicker to create
+
     def __contains__(self, cell: Any) -> bool:
         cells = np.asarray(self)
         if cells.shape[1:] == np.shape(cell) == (2,):

@@ -22,11 +22,11 @@ cdef enum:  # what a move costs in A*. Multiples of 2048 leave 11 bits free for 
 
 cdef enum:  # the tag in the low bits of a cell's cost
     MOVE_MASK = 7  # bits 0 to 2: the move from the cell's parent
-    OPEN = 8  # bit 3: the cell is in the frontier, the textbook's "open list"
-    LENGTH_SHIFT = 4  # bits 4 to 10: how many times that move was made; 1 except in a jump
+    LENGTH_SHIFT = 3  # bits 3 to 10: how many times that move was made; 1 except in a jump
     TAG_MASK = 2047
 
 cdef enum:  # jump point search
-    LONGEST_JUMP = 127  # cells; the most that a tag can hold
-    ENDS_AT_WALL = 128  # the top bit of an entry in the jump table
-    DIAGONAL_SLACK = 8 * STRAIGHT_COST  # a diagonal jump stops once f has risen by this much
+    LONGEST_JUMP = 255  # cells; the most that a tag can hold
+    LOOK_AHEAD = 2048  # cells; how far a straight jump looks for a jump point or a wall
+    LONGEST_DIAGONAL = 200  # cells; see `JumpPointSearch.diagonal_limit`
+    DIAGONAL_SLACK = 16  # likewise

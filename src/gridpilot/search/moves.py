@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gridpilot.errors import BadInput
 
@@ -34,21 +35,22 @@ def offsets(names: Sequence[str], thin_walls: bool = False) -> list[tuple[int, i
     return [(2 * OFFSETS[name][0], 2 * OFFSETS[name][1]) for name in names if name in STRAIGHT]
 
 
-def ordered_moves(moves: str, order: str, seed: int = 0) -> list[str]:
+@lru_cache(maxsize=16)
+def ordered_moves(moves: str, order: str, seed: int) -> tuple[str, ...]:
     """The names of a set of moves in the order that `order` asks for. Raises BadInput."""
     names = MOVE_SETS[moves]
     if order.strip().lower() == "random":
         import random  # slow to import, and needed nowhere else
 
-        return random.Random(seed).sample(names, len(names))
+        return tuple(random.Random(seed).sample(names, len(names)))
     words = re.findall(r"[^\s,]+", order.upper().translate(UP_RIGHT_DOWN_LEFT))
     given = list(words[0]) if len(words) == 1 else words
     if sorted(given) == sorted(names):
-        return given
+        return tuple(given)
     if sorted(given) == sorted(STRAIGHT):
         # Sort by letters: ENSW gives E, N, S, W, NE, NW, SE, SW. Straight moves come before
         # diagonal ones, so that of equally short paths the straightest is found.
-        return sorted(names, key=lambda name: (len(name), [given.index(way) for way in name]))
+        return tuple(sorted(names, key=lambda name: (len(name), [*map(given.index, name)])))
     listed = "" if moves == "4" else f", list all of {','.join(names)}"
     raise BadInput(
         f"order must name each of N, E, S and W once, as in NESW{listed}, or be random; "

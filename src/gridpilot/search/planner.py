@@ -19,7 +19,6 @@ from gridpilot.search.ends import margin_message, no_path_message, refuse_wall
 from gridpilot.search.margin import escape_paths
 from gridpilot.search.method import choose_method
 from gridpilot.search.moves import offsets
-from gridpilot.search.regions import Regions
 from gridpilot.search.route import Route
 from gridpilot.search.settings import SearchSettings
 from gridpilot.search.trace import Trace
@@ -74,7 +73,6 @@ class Planner:
         self.grid, self._method, self._kernel, self._about = grid, method, kernel, method[:4]
         self._max_tries = self.settings.max_tries or method.max_tries
         self._flags = kernel.flag_array.ravel().data
-        self._regions = Regions(kernel)
 
     def plan(self, start: ArrayLike, goal: ArrayLike, trace: bool = False) -> Route:
         """A route from the `start` cell to the `goal` cell, or to any one of several.
@@ -114,7 +112,7 @@ class Planner:
     def passable(self, cells: ArrayLike) -> NDArray[np.bool_]:
         """For (n, 2) cells, whether a route may use each. Off the map it may not."""
         cells = np.asarray(cells, np.int64).reshape(-1, 2)
-        rows, cols = (cells.clip(-1, self.grid.shape) + self._kernel.border).T
+        rows, cols = (np.minimum(np.maximum(cells, -1), self.grid.shape) + self._kernel.border).T
         with self._lock:
             return self._kernel.flag_array[rows, cols] == 0
 
@@ -139,9 +137,8 @@ class Planner:
     def _update_walls(self, box: Box) -> None:
         changed, walls = walls_near(self.grid, self.settings.allow_unknown, self._radius_cells, box)
         border = self._kernel.border
-        if (self._kernel.flag_array[border:, border:][changed] > walls).any():  # a wall has gone
-            self._regions.forget()
-        self._kernel.set_walls(changed[0].start, changed[1].start, walls)
+        if (self._kernel.flag_array[border:, border:][changed] != walls).any():
+            self._kernel.set_walls(changed[0].start, changed[1].start, walls)
 
     def _search(self, start: int, goals: list[int], trace: bool) -> Route:
         """Run the search between cells outside the margin. Raises the reason if it fails."""
@@ -150,12 +147,6 @@ class Planner:
             from gridpilot.search.own.on_grid import own_route
 
             return own_route(self.grid, self._method, self.settings, start, goals, trace)
-        if (
-            self._regions.any_labels
-            and not trace
-            and self._regions.known_disconnected(start, goals)
-        ):
-            raise NoPath(self._no_path_message(start, goals))
         cells = kernel.run(start, goals, self._max_tries, trace)
         recorded = self._trace(goals) if trace else None
         dead_ends: Callable[[], NDArray[np.intc]] = no_cells
@@ -171,9 +162,7 @@ class Planner:
         details = explored, largest, recorded, dead_ends
         if kernel.out_of_tries:
             raise OutOfTries.after(self._max_tries, *details)
-        if not self._regions.known_disconnected(start, goals):
-            self._regions.label(start, goals)
-        if self._regions.known_disconnected(start, goals):
+        if not kernel.are_connected(start, goals):
             raise NoPath(self._no_path_message(start, goals), *details)
         message = f"the {self._method.algorithm} rule goes round in a circle and misses the goal"
         raise GoingInCircles(f"{message}, which another search would reach", *details)
@@ -190,7 +179,7 @@ class Planner:
             lambda cell: not self._flags[self._kernel.index(cell, "start")],
         ):
             exit_index = self._kernel.index(escape[-1], "start")
-            if failure and self._regions.known_disconnected(exit_index, goals):
+            if failure and self._kernel.known_disconnected(exit_index, goals):
                 continue
             try:
                 route = self._search(exit_index, goals, trace)

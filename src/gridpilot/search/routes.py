@@ -15,6 +15,7 @@ from gridpilot.search.method import NO_LIMIT
 from gridpilot.search.moves import offsets
 from gridpilot.search.planner import Planner
 from gridpilot.search.route import Route
+from gridpilot.search.walls import blocked_cells
 
 DEFAULT_BUDGET = 300_000_000  # steps: a few seconds
 STEPS_AT_A_TIME = 4_000_000  # between chances to report progress, or to be interrupted
@@ -58,7 +59,7 @@ class RouteSearch:
         self._kernel = kernel = AllRoutes(
             grid.shape, offsets(planner.settings.directions, grid.thin_walls)
         )
-        kernel.set_walls(0, 0, grid.blocked(planner.settings.allow_unknown))
+        kernel.set_walls(0, 0, blocked_cells(grid, planner.settings.allow_unknown))
         self._empty_routes = 0  # 1 once a start that is a goal has been counted as a route
         if self.shortest and self.shortest.moves:
             kernel.begin(kernel.index(start, "start"), kernel.goal_indexes(goals))

@@ -115,7 +115,7 @@ class SearchSettings(Settings):
         object.__setattr__(self, "algorithm", own or algorithm_named(self.algorithm))
         if self.algorithm in HAND_RULES and self.moves == "knight":
             raise BadInput(f"the {self.algorithm} rule cannot follow a wall with knight moves")
-        ordered_moves(self.move_set, self.order)
+        ordered_moves(self.move_set, self.order, self.seed)
 
     @property
     def is_own(self) -> bool:
@@ -132,7 +132,7 @@ class SearchSettings(Settings):
         return self.moves
 
     @property
-    def directions(self) -> list[str]:
+    def directions(self) -> tuple[str, ...]:
         """The names of the moves, in the order in which they are tried."""
         return ordered_moves(self.move_set, self.order, self.seed)
 

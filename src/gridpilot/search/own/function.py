@@ -16,6 +16,7 @@ FILE_AND_NAME = re.compile(r"(.+\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTAL
 DEFAULT_NAME = "search"
 OUR_CODE = str(Path(__file__).parents[2]) + os.sep
 MOST_FRAMES = 6
+MAX_FILE_BYTES = 2**22
 
 
 class OwnCodeError(BadInput):
@@ -47,6 +48,10 @@ class OwnAlgorithm(str):
         own.file, own._name = Path(os.path.expanduser(found[1])), found[2] or DEFAULT_NAME
         if not os.path.isfile(own.file):
             raise OwnCodeError(f"{found[1]}: no such file in {Path.cwd()}")
+        if own.file.stat().st_size > MAX_FILE_BYTES:
+            raise OwnCodeError(
+                f"{found[1]}: the file is over the limit of {MAX_FILE_BYTES:,} bytes"
+            )
         return own
 
     def load(self) -> Callable[..., Any]:

@@ -55,12 +55,14 @@ def _wrong_start(problem: Problem, first: Node) -> str:
     )
 
 
-def first_needless_step(problem: Problem, cells: list[Node], costs: list[float]) -> int | None:
-    """The number, from 1, of the step after which a route can no longer be a cheapest one."""
-    best, spent = problem.least_cost(cells[0]), [0.0, *accumulate(costs)]
+def first_needless_step(
+    problem: Problem, cells: list[Node], costs: list[float], best: float
+) -> int | None:
+    """The number, from 1, of the step after which a route must cost more than `best`."""
+    spent = [0.0, *accumulate(costs)]
 
     def is_behind(step: int) -> bool:
-        total = spent[step] + problem.least_cost(cells[step])
+        total = spent[step] + (problem.least_cost(cells[step]) if step < len(costs) else 0)
         return total > best and not math.isclose(total, best, rel_tol=TOLERANCE)
 
     # What is lost is never made up again, so a bisection finds the first loss.
@@ -69,11 +71,12 @@ def first_needless_step(problem: Problem, cells: list[Node], costs: list[float])
 
 def verdict_on(problem: Problem, cells: list[Node], costs: list[float]) -> tuple[bool, str]:
     """Whether a legal route is a cheapest one, and that in words."""
-    cost, step = f"{sum(costs):.6g}", first_needless_step(problem, cells, costs)
+    best = problem.least_cost(cells[0])
+    cost, step = f"{sum(costs):.6g}", first_needless_step(problem, cells, costs, best)
     if step is None:
         return True, f"legal and optimal: no route costs less than its {cost}"
     return False, (
-        f"legal, but not optimal: it costs {cost}, and the best {problem.least_cost(cells[0]):.6g};"
+        f"legal, but not optimal: it costs {cost}, and the best {best:.6g};"
         f" the first step off every best route is step {step}, "
         f"from {cells[step - 1]} to {cells[step]}"
     )
