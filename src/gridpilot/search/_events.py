@@ -1,7 +1,7 @@
 """Works out what a trace's events leave unsaid: the path so far, g, and who waits how long.
 
-The arguments are the arrays of a Trace, whose cells are on the map. In a bidirectional search each
-half keeps its own account of a cell, so a "node" is a cell together with its half.
+The arguments are the arrays of a Trace: `cells` and `parents` are flat indexes on the map. In a
+bidirectional search each half keeps its own account of a cell, so a "node" is a cell with its half.
 """
 
 from typing import Any
@@ -13,35 +13,36 @@ from cython.cimports.gridpilot.search.constants import BACKTRACKED, FRONTIER
 from gridpilot.search.priority import DIAGONAL
 
 
-def nodes_of(cells: np.ndarray, shape: tuple, backward: object) -> np.ndarray:
-    """A number for each event's node."""
-    nodes = cells[:, 0] * np.intc(shape[1])
-    nodes += cells[:, 1]
-    return nodes if backward is None else 2 * nodes + backward
+def find_steps(states: cython.uchar[::1]) -> np.ndarray:
+    """The events that begin a step."""
+    steps: cython.int[::1] = np.empty(np.count_nonzero(np.asarray(states) != FRONTIER), np.intc)
+    count: cython.int = 0
+    event: cython.int
+    for event in range(len(states)):
+        if states[event] != FRONTIER:
+            steps[count] = event
+            count += 1
+    return np.asarray(steps)
 
 
-def find_origins(
+def turn_into_origins(
     states: cython.uchar[::1],
-    cells: cython.int[:, ::1],
-    parents: cython.int[:, ::1],
-    shape: tuple,
+    cells: cython.int[::1],
+    parents: cython.int[::1],
+    size: int,
     backward: Any,
-) -> np.ndarray:
-    """For each event, the one in which its parent was reached; -1 if it has no parent."""
+) -> None:
+    """Replace each event's parent by the event in which that was reached; by -1 if it has none."""
     halves: cython.int = 1 if backward is None else 2
     half_of: cython.uchar[::1] = states if backward is None else backward.view(np.uint8)
-    latest: cython.int[:, :, ::1] = np.zeros((halves, *shape), np.intc)  # an event plus one
-    origins: cython.int[::1] = np.empty(len(states), np.intc)
+    latest: cython.int[:, ::1] = np.zeros((halves, size), np.intc)  # an event plus one
     event: cython.int
     for event in range(len(states)):
         half: cython.int = half_of[event] if halves == 2 else 0
-        row: cython.int = parents[event, 0]
-        col: cython.int = parents[event, 1]
-        is_root: cython.bint = row == cells[event, 0] and col == cells[event, 1]
-        origins[event] = -1 if is_root else latest[half, row, col] - 1
+        parent: cython.int = parents[event]
+        parents[event] = -1 if parent == cells[event] else latest[half, parent] - 1
         if states[event] != BACKTRACKED:
-            latest[half, cells[event, 0], cells[event, 1]] = event + 1
-    return np.asarray(origins)
+            latest[half, cells[event]] = event + 1
 
 
 def find_ends(
@@ -69,7 +70,7 @@ def find_ends(
 
 
 def find_g(
-    origins: cython.int[::1], cells: cython.int[:, ::1], costs: cython.double[:]
+    origins: cython.int[::1], cells: cython.int[::1], width: cython.int, costs: cython.double[:]
 ) -> np.ndarray:
     """For each event, the cost of the path to its cell. `costs` are for a step of its move."""
     g: cython.double[::1] = np.zeros(len(origins))
@@ -78,8 +79,8 @@ def find_g(
     for event in range(len(origins)):
         origin: cython.int = origins[event]
         if origin >= 0:
-            rows: cython.int = abs(cells[event, 0] - cells[origin, 0])
-            cols: cython.int = abs(cells[event, 1] - cells[origin, 1])
+            rows: cython.int = abs(cells[event] // width - cells[origin] // width)
+            cols: cython.int = abs(cells[event] % width - cells[origin] % width)
             length: cython.double = _steps(rows, cols) * (diagonal if rows == cols else 1.0)
             g[event] = g[origin] + costs[event] * length
     return np.asarray(g)
@@ -95,22 +96,22 @@ def ancestors(origins: cython.int[::1], last: cython.int) -> np.ndarray:
     return np.asarray(found)[:count]
 
 
-def path_through(events: cython.int[::1], cells: cython.int[:, ::1]) -> np.ndarray:
-    """The cells of `ancestors`, from the start, with the doorways and those jumped over."""
-    count: cython.Py_ssize_t = len(events) > 0
+def path_through(cells: cython.int[:, ::1]) -> np.ndarray:
+    """The (n, 2) cells of `ancestors`, from the start, with the doorways and those jumped over."""
+    count: cython.Py_ssize_t = len(cells) > 0
     i: cython.Py_ssize_t
-    for i in range(1, len(events)):
-        rows: cython.int = cells[events[i - 1], 0] - cells[events[i], 0]
-        cols: cython.int = cells[events[i - 1], 1] - cells[events[i], 1]
+    for i in range(1, len(cells)):
+        rows: cython.int = cells[i - 1, 0] - cells[i, 0]
+        cols: cython.int = cells[i - 1, 1] - cells[i, 1]
         count += _steps(abs(rows), abs(cols))
     path: cython.int[:, ::1] = np.empty((count, 2), np.intc)
-    for i in range(len(events)):  # from the end of the path
-        row: cython.int = cells[events[i], 0]
-        col: cython.int = cells[events[i], 1]
+    for i in range(len(cells)):  # from the end of the path
+        row: cython.int = cells[i, 0]
+        col: cython.int = cells[i, 1]
         count -= 1
         path[count, 0], path[count, 1] = row, col
-        if i + 1 < len(events):
-            rows, cols = cells[events[i + 1], 0] - row, cells[events[i + 1], 1] - col
+        if i + 1 < len(cells):
+            rows, cols = cells[i + 1, 0] - row, cells[i + 1, 1] - col
             step: cython.int
             for step in range(1, _steps(abs(rows), abs(cols))):
                 count -= 1

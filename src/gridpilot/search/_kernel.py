@@ -226,16 +226,24 @@ class SearchKernel:
         return self.regions is not None and self.regions.known_disconnected(start, goals)
 
     def take_events(self) -> tuple:
-        """The last search's trace, as arrays of each event's state, cell and parent."""
+        """The last search's trace: each event's state, cell and parent, as `row * cols + col`."""
         events: IntList = self.events
         self.events = IntList()  # frees the buffer, which can be far larger than the map
         count: cython.Py_ssize_t = events.count // 3
         states: cython.uchar[::1] = np.empty(count, np.uint8)
+        cells: cython.int[:, ::1] = np.empty((2, count), INT)  # the cells, then their parents
         i: cython.Py_ssize_t
-        for i in range(count):
+        j: cython.Py_ssize_t
+        for i in range(count - 1, -1, -1):
             states[i] = events.items[3 * i]
-        cells = self.unpack(events.items + 1, count, 3)
-        return np.asarray(states), cells, self.unpack(events.items + 2, count, 3)
+            for j in range(2):
+                index: cython.int = events.items[3 * i + 1 + j]
+                row: cython.int = cython.cast(cython.int, (index + 0.5) * self.inverse_width)
+                col: cython.int = index - row * self.width
+                cells[j, i] = (row - self.border) * self.map_cols + col - self.border
+            if i and not i % (1 << 18):
+                events.reserve(3 * i)  # the buffer shrinks as its copy grows
+        return np.asarray(states), *np.asarray(cells)
 
     def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t, stride: cython.int) -> Any:
         """Every `stride`th of these indexes, as an (n, 2) array of the map's rows and columns."""

@@ -197,7 +197,7 @@ class Planner:
         kernel, priority = self._kernel, self._method.priority
         states, cells, parents = kernel.take_events()
         is_bidirectional = self._method.algorithm == "bidirectional"
-        return Trace.from_events(
+        return Trace.from_kernel(
             self.grid,
             states % BACKWARD if is_bidirectional else states,
             cells,
@@ -222,4 +222,8 @@ class Planner:
 
 def _unpack(packed: bytes, width: int, border: int) -> NDArray[np.intc]:
     """A kernel's indexes as (n, 2) cells. A Route keeps this, and so need not keep the kernel."""
-    return np.column_stack(np.divmod(np.frombuffer(packed, np.intc), width)) - border
+    indexes = np.frombuffer(packed, np.intc)
+    cells = np.empty((len(indexes), 2), np.intc)
+    np.divmod(indexes, width, out=(cells[:, 0], cells[:, 1]))
+    cells -= border
+    return cells

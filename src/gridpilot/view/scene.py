@@ -123,7 +123,7 @@ class Scene:
         """These steps of a traced search, which count from 1 and must be in order."""
         if trace := self.trace:
             for frame in trace.frames_at(steps):
-                path = trace.path(frame.step)
+                path = trace.path(frame.step) if frame.path is None else frame.path
                 yield Moment(frame.states, path, frame.cell, self._caption(frame), frame)
 
     @property

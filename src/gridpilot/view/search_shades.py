@@ -48,8 +48,8 @@ def search_shades(trace: Trace, grid: Grid, frames: int, found: bool) -> Iterato
 
 def _jumped_over(trace: Trace, events: slice) -> NDArray[np.intp]:
     """The flat indexes of the cells that lie between these events' cells and their parents."""
-    parents, flat = trace.parents[events], (trace.shape[1], 1)
-    gaps = trace.cells[events] - parents
+    parents, flat = trace.cells_of(trace.parent_indexes(events)), (trace.shape[1], 1)
+    gaps = trace.cells_of(trace.indexes[events]) - parents
     rows, cols = np.abs(gaps).T
     is_straight = (rows == cols) | (rows == 0) | (cols == 0)  # as a knight's move is not
     counts = np.maximum(np.maximum(rows, cols) - 1, 0) * is_straight
