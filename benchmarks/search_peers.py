@@ -4,7 +4,11 @@ A contender is set up from a uint8 array in which 1 is blocked, and gives a func
 and a goal, both (row, col), to a path. Each peer gets its map in the form that it is fastest with.
 """
 
+import csv
 import math
+import subprocess
+import tempfile
+from pathlib import Path
 
 import nano_astar
 import numpy as np
@@ -66,6 +70,27 @@ def scipy_bfs(blocked):
         return np.column_stack(np.divmod(path[::-1], cols))
 
     return plan
+
+
+def gppc_entry(program, blocked, queries, passes):
+    """Run an entry to the 2023 Grid-based Path Planning Competition, by the contest's own harness.
+
+    Returns the mean ms of a query, each at its best in so many passes, and the paths' lengths.
+    The harness times the search alone: not loading the map, and not any preprocessing.
+    """
+    rows, cols = blocked.shape
+    cells = "\n".join(map("".join, np.where(blocked, "@", ".").tolist()))
+    lines = [f"0 a.map {cols} {rows} {x} {y} {u} {v} 0\n" for (y, x), (v, u) in queries]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "index_data").mkdir()
+        (folder / "a.map").write_text(f"type octile\nheight {rows}\nwidth {cols}\nmap\n{cells}\n")
+        (folder / "a.scen").write_text("version 1\n" + "".join(lines) * passes)
+        subprocess.run([program.resolve(), "-full", "a.map", "a.scen"], cwd=folder, check=True)
+        results = list(csv.DictReader((folder / "result.csv").read_text().splitlines()))
+    nanoseconds = np.reshape([int(each["time_cost"]) for each in results], (passes, -1))
+    lengths = [float(each["path_length"]) for each in results[: len(queries)]]
+    return nanoseconds.min(axis=0).mean() / 1e6, lengths
 
 
 CONTENDERS = {

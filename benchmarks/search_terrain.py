@@ -7,14 +7,12 @@ pay for each cell that they enter, and use the Manhattan distance.
 """
 
 import argparse
-import math
 import statistics
-import time
 from pathlib import Path
 
 import numpy as np
 import pyastar2d
-from search_tools import spread_queries, table
+from search_tools import from_scratch, mean_ms, spread_queries, table
 
 from gridpilot import Grid, Planner, load_map
 
@@ -47,16 +45,6 @@ def pyastar(weights):
     return lambda start, goal: pyastar2d.astar_path(weights, start, goal)
 
 
-def cpu_ms(function, *arguments):
-    began = time.process_time()
-    result = function(*arguments)
-    return (time.process_time() - began) * 1e3, result
-
-
-def first_query(set_up, terrain, query):
-    return set_up(terrain)(*query)
-
-
 def race(blocked, costs, queries):
     """Our ms and pyastar2d's for a query, and then for a query with its set-up."""
     costs = costs.astype(np.float32)  # all that pyastar2d can hold
@@ -65,20 +53,16 @@ def race(blocked, costs, queries):
         ours: np.where(blocked, 0, costs).astype(np.float64),
         pyastar: np.where(blocked, np.float32(np.inf), costs),
     }
-    planners = {set_up: set_up(terrain) for set_up, terrain in terrains.items()}
-    later, first = dict.fromkeys(terrains, math.inf), dict.fromkeys(terrains, math.inf)
-    for _ in range(PASSES):
-        totals = []
-        for set_up, plan in planners.items():
-            times, paths = zip(*(cpu_ms(plan, *query) for query in queries), strict=True)
-            later[set_up] = min(later[set_up], statistics.mean(times))
-            totals.append([terrains[ours][tuple(path[1:].T)].sum() for path in paths])
-            times = [cpu_ms(first_query, set_up, terrains[set_up], each)[0] for each in queries]
-            first[set_up] = min(first[set_up], statistics.mean(times))
-        # pyastar2d adds in single precision, so its route can be a hair dearer.
-        assert np.allclose(*totals, rtol=1e-5), "the planners disagree about the cheapest routes"
-        assert np.less_equal(totals[0], np.multiply(totals[1], 1 + 1e-12)).all()
-    return *later.values(), *first.values()
+    prepared, first, totals = [], [], []
+    for set_up, terrain in terrains.items():
+        ms, paths = mean_ms(set_up(terrain), queries, PASSES)
+        prepared.append(ms)
+        first.append(mean_ms(from_scratch(set_up, terrain), queries, PASSES)[0])
+        totals.append([terrains[ours][tuple(path[1:].T)].sum() for path in paths])
+    # pyastar2d adds in single precision, so its route can be a hair dearer.
+    assert np.allclose(*totals, rtol=1e-5), "the planners disagree about the cheapest routes"
+    assert np.less_equal(totals[0], np.multiply(totals[1], 1 + 1e-12)).all()
+    return *prepared, *first
 
 
 def main():

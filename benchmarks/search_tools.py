@@ -1,5 +1,6 @@
-"""What the search benchmarks share: Moving AI's queries, and Markdown tables."""
+"""What the search benchmarks share: Moving AI's queries, timing, and Markdown tables."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,27 @@ QUERIES = 20
 
 def figure(value):
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def timed(function, *arguments):
+    """The milliseconds that a call takes, and its result."""
+    began = time.perf_counter()
+    result = function(*arguments)
+    return (time.perf_counter() - began) * 1e3, result
+
+
+def mean_ms(plan, queries, passes):
+    """The mean time of a query, each at its best in so many passes, and the last pass's paths."""
+    best = np.full(len(queries), np.inf)
+    for _ in range(passes):
+        times, paths = zip(*(timed(plan, *query) for query in queries), strict=True)
+        best = np.minimum(best, times)
+    return best.mean(), paths
+
+
+def from_scratch(set_up, terrain):
+    """A planner that is set up anew for every query."""
+    return lambda start, goal: set_up(terrain)(start, goal)
 
 
 def table(title, header, rows):
@@ -24,7 +46,7 @@ def scenarios(map_file):
     return [((int(y), int(x)), (int(v), int(u)), float(length)) for x, y, u, v, length in fields]
 
 
-def spread_queries(map_file):
+def spread_queries(map_file, count=QUERIES):
     """Starts and goals, evenly spaced from a map's shortest scenario to its longest."""
     listed = scenarios(map_file)
-    return [listed[i][:2] for i in np.linspace(0, len(listed) - 1, QUERIES).astype(int)]
+    return [listed[i][:2] for i in np.linspace(0, len(listed) - 1, count).astype(int)]

@@ -129,7 +129,7 @@ class SearchKernel:
         """
         self.start, self.max_tries, self.tracing = start, max_tries, trace
         is_watched: cython.bint = self.size > LARGE_MAP and not trace
-        self.next_check = min(self.size // 32, max_tries) if is_watched else max_tries
+        self.next_check = min(self.size // 64, max_tries) if is_watched else max_tries
         self.explored = self.largest_frontier = self.out_of_tries = 0
         self.goals.count = self.path.count = self.dead_ends.count = self.events.count = 0
         self.packed_dead_ends = b""
@@ -203,7 +203,7 @@ class SearchKernel:
     def check_progress(self, tries: cython.longlong) -> cython.bint:
         """Whether to go on: not after `max_tries`, and not if a flood fill finds no way to a goal.
 
-        A search that is not traced asks for that fill once, if it has covered 3 % of a large map.
+        A search that is not traced asks for that fill once, after 1/64 of the cells of a large map.
         """
         self.out_of_tries = tries >= self.max_tries
         if self.out_of_tries:

@@ -123,6 +123,8 @@ class Regions:
     @cython.exceptval(check=False)
     def fill_tile(self, filled: Tile, floor: Tile) -> Tile:
         """All that can be reached from the `filled` cells without leaving their tile."""
+        if not ~floor:  # it has no wall
+            return floor
         before: Tile = 0
         i: cython.int
         while filled != before:
