@@ -133,13 +133,13 @@ def first_goal(data):
                 maps = rig.node.create_publisher(OccupancyGrid, "map", LATCHED)
                 goals = rig.node.create_publisher(PoseStamped, "goal_pose", 1)
                 start_run(rig, *words)
-                began = time.monotonic()
                 if not words:
                     maps.publish(message)
+                began = time.monotonic()
                 goals.publish(pose_at(*grid.cell_to_world(*goal)))
                 seconds.append(first(commands, moves) - began)
     theirs = 1e3 * statistics.geometric_mean(peers)
-    for case, seconds in (("loaded at the start", from_file), ("sent with the goal", from_topic)):
+    for case, seconds in (("loaded at the start", from_file), ("sent just before it", from_topic)):
         mine = 1e3 * statistics.geometric_mean(seconds)
         measured = f"{mine:.1f} ms; nano-astar's search alone {theirs:.1f} ms: {theirs / mine:.1f}x"
         row(f"A first goal to `cmd_vel`, on a 2000 x 2000 map {case}", measured, "2x")
@@ -189,7 +189,9 @@ def weight(data):
             os.environ["ROS_DOMAIN_ID"] = str(domain)  # so that neither learns the other's topics
             rigs.insert(0, rig := stack.enter_context(Rig()))
             rig.start("simulator_node", map=data / HOUSE, start="-2,0", **ORDINARY)
-            programs.insert(0, start_run(rig, "--map", data / HOUSE, run=command))
+            programs.insert(
+                0, start_run(rig, "--map", data / HOUSE, "--start", "-2,0", run=command)
+            )
             rig.place(-2, 0)
         rigs[0].record(Twist, "bare_cmd_vel")
         programs.append(bare := rigs[0].start([sys.executable, "-c", BARE_NODE]))

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from gridpilot.formats.files import naming, read_text
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings, PlannerSettings
@@ -16,8 +14,6 @@ from gridpilot.search.settings import SearchSettings
 from gridpilot.settings import Setting, Settings, setting, setting_of
 from gridpilot.sim.settings import ScenarioSettings, SimSettings, WorldSettings
 from gridpilot.view.incident import MOST_PICTURES
-
-LARGEST_PARAMETER_FILE = 2**20  # bytes
 
 
 @dataclass(frozen=True)
@@ -166,12 +162,6 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         WorldSettings,
     ),
 }
-
-
-def read_parameter_file(file: Path) -> str:
-    """Raises BadInput, at once, for one so large that a YAML parser would take minutes."""
-    with naming(file):
-        return read_text(file, LARGEST_PARAMETER_FILE)
 
 
 def known_settings() -> dict[str, Setting]:

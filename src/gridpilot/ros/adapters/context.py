@@ -16,7 +16,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from gridpilot.ros import dds
-from gridpilot.ros.settings import read_parameter_file
+from gridpilot.ros.parameter_file import read_parameter_file
 
 FAST_DDS_VERSION = 3 if hasattr(rclpy, "InitContextManager") else 2  # both came with Kilted
 GOODBYE = 0.02  # s for DDS's sending thread to tell the others that our topics are gone

@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.grid.grid import Grid
-from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.patience import no_map
-from gridpilot.ros.adapters.inputs import Inputs
 from gridpilot.ros.adapters.messages import diagnostic_message
 
+if TYPE_CHECKING:  # a tool reads these messages too, and need not load the navigator
+    from gridpilot.navigation.navigator import Navigator
+    from gridpilot.ros.adapters.inputs import Inputs
 TOPIC = "driver_inputs"
 PERIOD = 0.5  # s
 NO_LIDAR = "no lidar, so obstacles that are not on the map go unseen"

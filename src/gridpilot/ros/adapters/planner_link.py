@@ -18,6 +18,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -27,16 +28,17 @@ from std_msgs.msg import Header
 from gridpilot.errors import BadInput
 from gridpilot.failures import Failure, NavigationError, TextEnum
 from gridpilot.geometry import FARTHEST, Goal, Pose
-from gridpilot.localization.localizers import Anchor
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
-from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.patience import DISCOVERY_WAIT
 from gridpilot.planning.path import CellPath, Shaping
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.messages import diagnostic_message, values_of
-from gridpilot.ros.adapters.node import HostedNode
 from gridpilot.ros.adapters.qos import LATCHED
 
+if TYPE_CHECKING:  # a tool reads these messages too, and need not load the navigator
+    from gridpilot.localization.localizers import Anchor
+    from gridpilot.navigation.navigator import Navigator
+    from gridpilot.ros.adapters.node import HostedNode
 QUEUE = 100
 MOST_ANCHORS = 1000  # that the driver keeps, the latest
 MAP_MOVED = "map_moved"  # the message on `plan_request` that holds their poses

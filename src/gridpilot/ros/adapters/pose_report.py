@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from std_srvs.srv import Trigger
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose
-from gridpilot.ros.adapters.inputs import Inputs
-from gridpilot.ros.adapters.node import HostedNode
+
+if TYPE_CHECKING:  # a tool reads these messages too, and need not load the navigator
+    from gridpilot.ros.adapters.inputs import Inputs
+    from gridpilot.ros.adapters.node import HostedNode
 
 
 class PoseReport(NamedTuple):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import faulthandler
+import gc
 import queue
 import sys
 import threading
@@ -22,6 +24,7 @@ TICK_PERIOD = 0.1  # s
 HEAD_START = 0.005  # s at most
 CLOSING_TIME = 4.5  # s; launch allows 5
 STDERR = 2  # by number, since sys.stderr may have been replaced
+M_ARENA_MAX = -8  # the option of glibc's `mallopt`
 
 
 class Hosted(Protocol):
@@ -53,6 +56,7 @@ class Process:
         self._jobs: dict[object, Callable[[], object]] = {}
         self._has_jobs, self._is_idle = threading.Condition(), threading.Event()
         on_ending_signal(self.stop)
+        _share_one_heap()
         try:
             start_ros(["gridpilot", *ros_args])
         except RuntimeError as error:
@@ -89,6 +93,7 @@ class Process:
 
     def run(self, watch: Callable[[], None] = lambda: None) -> None:
         """Serve the nodes, and call `watch` after each round of ticks."""
+        gc.freeze()  # or a full collection would scan all modules, and stall the control loop
         threads = [
             threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in self.loops
         ]
@@ -140,6 +145,12 @@ class Process:
             executor.shutdown()
         end_ros(nodes, rclpy.get_default_context())
         faulthandler.cancel_dump_traceback_later()
+
+
+def _share_one_heap() -> None:
+    """By default glibc gives each thread a heap, whose free memory no other thread can use."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 1)
 
 
 def run_alone(build: Callable[[Process], object]) -> None:

@@ -40,7 +40,6 @@ class Run:
                     self.last_miss = f"{self.names[patrol.stop_index]}: {outcome.reason}"
         finally:
             self.outcome = patrol.outcome
-            patrol.close()
 
 
 class Patrols(Part):

@@ -19,9 +19,11 @@ from gridpilot.formats.places import clean_name, find_place
 from gridpilot.formats.places_file import PlacesFile
 from gridpilot.geometry import Goal, Pose, pose_text
 from gridpilot.navigation.goal import REPLACED
+from gridpilot.navigation.messages import Request
 from gridpilot.navigation.patience import DISCOVERY_WAIT, PLANNER_WAIT
 from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.ros.adapters import messages
+from gridpilot.ros.adapters.planner_link import QUEUE, read_request
 from gridpilot.ros.adapters.qos import LATCHED_QUEUE
 from gridpilot.ros.adapters.status import read_status
 from gridpilot.ros.tools import placing
@@ -66,6 +68,8 @@ class Client(Session):
     Attributes:
         places: has `read`, `save` and `remove`. They are the nodes' places, or else those of
             the file that is given.
+        is_called_off: set by a `cancel` between two goals, which `status` does not show. A patrol
+            clears it when it begins.
     """
 
     NODE_NAME = "gridpilot_client"
@@ -79,10 +83,12 @@ class Client(Session):
         super().__init__(self.NODE_NAME, namespace, ros_args)
         self.places = PlacesFile(places) if places else RemotePlaces(self)
         self._news: deque[tuple[Snapshot, list[int]]] = deque(maxlen=1000)
-        self._driver_heard, self._last_goal = False, 0
+        self.is_called_off, self._driver_heard, self._last_goal = False, False, 0
         self._goals = self.node.create_publisher(PoseStamped, "goal_pose", 1)
         self._cancel = self.service(Trigger, "cancel")
         self.node.create_subscription(DiagnosticStatus, "status", self._listen, LATCHED_QUEUE)
+        # Now, and not with each patrol, so that DDS has matched it before the first goal ends.
+        self.node.create_subscription(DiagnosticStatus, "plan_request", self._on_request, QUEUE)
 
     def go(
         self,
@@ -183,6 +189,10 @@ class Client(Session):
         if message.name == "driver" and (news := read_status(message)):
             self._driver_heard = True
             self._news.append(news)
+
+    def _on_request(self, message: DiagnosticStatus) -> None:
+        if message.message == Request.CANCEL and not read_request(message).goal:
+            self.is_called_off = True
 
     def _missing(self) -> str:
         def problem() -> str:

@@ -24,7 +24,7 @@ from gridpilot.ros.nodes.stack import add_stack
 from gridpilot.ros.tools.isolation import REMAPPINGS, loopback_environment, remap_arguments
 from gridpilot.sim.cap import Cap, cap_of
 from gridpilot.sim.pace import pace_of
-from gridpilot.sim.report import Report
+from gridpilot.sim.report import Report, verdict
 
 Show = Callable[[Grid, Pose, Points, str, list[complex]], None]
 SHOW_SECONDS = 10.0  # about how long a drive is made to last, unless a speed is given
@@ -78,10 +78,10 @@ class Demo:
         self._process.run(watch)
         watch()
         status, world = self._navigator.snapshot, self._base.simulator
-        interrupted = status == Snapshot() or status.code is Failure.SHUT_DOWN
-        reason = "interrupted" if interrupted else status.reason
+        arrived, reason = verdict(self._navigator, world.pose)
+        if status == Snapshot() or status.code is Failure.SHUT_DOWN:
+            reason = "interrupted"
         log = self._log or [(0.0, *world.pose, 0.0)]
-        arrived = status.state is State.ARRIVED
         pace = pace_of(log, self._caps, self._navigator)
         return Report(arrived, reason, self._goal, world.contacts, world.min_clearance, log, pace)
 

@@ -21,7 +21,8 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from gridpilot.errors import BadInput
 from gridpilot.missions.settings import with_unknown_implied
-from gridpilot.ros.settings import MapSettings, WebSettings, known_settings, read_parameter_file
+from gridpilot.ros.parameter_file import read_parameter_file
+from gridpilot.ros.settings import MapSettings, WebSettings, known_settings
 from gridpilot.ros.tools.console_process import ConsoleProcess
 from gridpilot.ros.tools.isolation import remap_arguments
 from gridpilot.ros.tools.rviz_config import MASK_TOPICS, framing_of, write_config

@@ -7,12 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from diagnostic_msgs.msg import DiagnosticStatus
-
 from gridpilot.geometry import Goal
-from gridpilot.navigation.messages import Request
 from gridpilot.navigation.snapshot import Snapshot, State
-from gridpilot.ros.adapters.planner_link import QUEUE, read_request
 from gridpilot.ros.tools.client import CALLED_OFF, Client, Outcome
 
 SHORTEST_ROUND = 2.0  # s, so that a patrol with nowhere to drive does not spin
@@ -44,10 +40,7 @@ class Patrol:
         self._client, self._stops, self._rounds, self._rest = client, stops, rounds, rest
         self.outcome = Outcome(State.CANCELLED, "interrupted")
         self.reached = self.missed = self.finished_rounds = self.round_index = self.stop_index = 0
-        self._is_cancelled, self._rests_until = False, 0.0
-        self._requests = client.node.create_subscription(
-            DiagnosticStatus, "plan_request", self._on_request, QUEUE
-        )
+        self._rests_until, client.is_called_off = 0.0, False
 
     @property
     def rest_left(self) -> float:
@@ -56,20 +49,20 @@ class Patrol:
 
     def call_off(self) -> None:
         """End it, as the cancel service does. Any thread may call this."""
-        self._is_cancelled = True
-
-    def close(self) -> None:
-        """For a client that lives on."""
-        self._client.node.destroy_subscription(self._requests)
+        self._client.is_called_off = True
 
     def run(
         self, timeout: float, progress: Callable[[str, Snapshot], object]
     ) -> Iterator[tuple[str, Outcome]]:
         """Drive, and yield a label and an outcome for each goal."""
-        missed_in_a_row, last_miss = 0, ""
+        client, missed_in_a_row, last_miss = self._client, 0, ""
         for label, stop in self._legs():
-            outcome, is_missed = self._client.attempt(
-                stop.goal, stop.frame, timeout, partial(progress, label), lambda: self._is_cancelled
+            outcome, is_missed = client.attempt(
+                stop.goal,
+                stop.frame,
+                timeout,
+                partial(progress, label),
+                lambda: client.is_called_off,
             )
             self.reached += outcome.arrived
             self.missed += is_missed
@@ -103,9 +96,4 @@ class Patrol:
             self.finished_rounds += 1
 
     def _interruption(self) -> Outcome | None:
-        return CALLED_OFF if self._is_cancelled else self._client.interruption()
-
-    def _on_request(self, message: DiagnosticStatus) -> None:
-        """A cancel between two goals ends neither, so `status` does not show it."""
-        if message.message == Request.CANCEL and not read_request(message).goal:
-            self._is_cancelled = True
+        return CALLED_OFF if self._client.is_called_off else self._client.interruption()

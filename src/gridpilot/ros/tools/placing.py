@@ -8,7 +8,6 @@ from geometry_msgs.msg import PoseWithCovarianceStamped
 
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Pose, pose_text
-from gridpilot.localization.localizers import is_same_place
 from gridpilot.navigation.patience import DISCOVERY_WAIT
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.pose_report import PoseReport
@@ -87,6 +86,8 @@ def _ask(session: Session) -> PoseReport:
 
 def _stands_at(report: PoseReport, pose: Pose, waited: float) -> bool:
     """With another localizer, a pose that is only roughly right may still be the old one."""
+    from gridpilot.localization.localizers import is_same_place  # too slow for every `Client`
+
     if report.is_ours or waited > CORRECTING:
         return sure_pose(report).is_near(pose, *ROUGHLY)
     return is_same_place(sure_pose(report), pose)

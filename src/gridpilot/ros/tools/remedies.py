@@ -45,7 +45,7 @@ REMEDIES = {
     Failure.NOT_LOCALIZED: _PLACE,
     Failure.TRANSFORM_STALE: "Check the localiser, or send `initialpose` to do without it.",
     Failure.LOST: f"{_PLACE} While it maps, take it back to a place that it has seen.",
-    Failure.POSE_UNCERTAIN: "Choose a goal from which the lidar sees walls in two directions.",
+    Failure.POSE_UNCERTAIN: "Keep to where the lidar sees walls in two directions, all the way.",
     Failure.MAP_UNRELIABLE: "Drive past the place again, or restart to begin a new map.",
     Failure.INTERNAL_ERROR: "This is a bug; the driver's log has the traceback.",
 }

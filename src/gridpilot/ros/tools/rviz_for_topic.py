@@ -16,7 +16,7 @@ from gridpilot.ros.tools.map_listener import MapListener
 from gridpilot.ros.tools.rviz_config import MASK_TOPICS, write_config
 from gridpilot.view.framing import Framing
 
-MAP_WAIT = 8.0  # s; discovery can take 3
+MAP_WAIT = 8.0  # s; discovery can take 3 under a profile of the user's
 
 
 def main() -> None:

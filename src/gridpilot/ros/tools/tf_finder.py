@@ -27,6 +27,6 @@ def tf_remappings(namespace: str) -> list[tuple[str, str]]:
 
         node.create_subscription(Odometry, "odom", on_odometry, SENSOR)
         if session.wait(lambda: odom_frames, DISCOVERY_WAIT):
-            session.wait(lambda: False, 1.5 * LOOK_PERIOD)
+            session.rest(1.5 * LOOK_PERIOD)
         topics = tf.topics_of(odom_frames[-1] if odom_frames else "")
     return list(zip(GLOBAL, topics, strict=True))
