@@ -16,7 +16,6 @@ from gridpilot.navigation.snapshot import Snapshot, State
 from gridpilot.navigation.standoff import Standoff
 from gridpilot.planning.path import CellPath
 
-REPLACED = "another goal has replaced this one"
 # The state in which each cause ends a goal. Every other cause is a failure.
 ENDS = {
     Failure.CANCEL_REQUESTED: State.CANCELLED,

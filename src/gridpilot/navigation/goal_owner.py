@@ -10,12 +10,12 @@ from gridpilot.control.controller import Controller
 from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal, Pose
-from gridpilot.navigation.goal import REPLACED, ActiveGoal, outcome
+from gridpilot.navigation.goal import ActiveGoal, outcome
 from gridpilot.navigation.messages import PlanRequest, PlanResult, Request
 from gridpilot.navigation.patience import BUMP_MEMORY, OLD_PATH_TIME, PLANNER_WAIT
 from gridpilot.navigation.perception import Perception
 from gridpilot.navigation.recovery import Recovery
-from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.navigation.snapshot import REPLACED, Snapshot, State
 from gridpilot.navigation.supervisor import Supervisor
 from gridpilot.planning.path import CellPath
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from gridpilot.failures import Failure, TextEnum
 
+REPLACED = "another goal has replaced this one"  # the reason that goes with Failure.REPLACED
+
 
 class State(TextEnum):
     IDLE = "idle"  # no goal; also the end of one that an empty path has stopped

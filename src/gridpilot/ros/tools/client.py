@@ -18,10 +18,9 @@ from gridpilot.errors import BadInput, NoAnswer
 from gridpilot.formats.places import clean_name, find_place
 from gridpilot.formats.places_file import PlacesFile
 from gridpilot.geometry import Goal, Pose, pose_text
-from gridpilot.navigation.goal import REPLACED
 from gridpilot.navigation.messages import Request
 from gridpilot.navigation.patience import DISCOVERY_WAIT, PLANNER_WAIT
-from gridpilot.navigation.snapshot import Snapshot, State
+from gridpilot.navigation.snapshot import REPLACED, Snapshot, State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.planner_link import QUEUE, read_request
 from gridpilot.ros.adapters.qos import LATCHED_QUEUE

@@ -17,9 +17,9 @@ from gridpilot.control.manoeuvre import Manoeuvre
 from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure, NavigationError
 from gridpilot.geometry import Goal
-from gridpilot.navigation.goal import REPLACED, ActiveGoal
+from gridpilot.navigation.goal import ActiveGoal
 from gridpilot.navigation.navigator import Navigator
-from gridpilot.navigation.snapshot import Snapshot
+from gridpilot.navigation.snapshot import REPLACED, Snapshot
 from gridpilot.navigation.tour import Tour
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.inputs import Inputs
