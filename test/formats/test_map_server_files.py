@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -101,3 +103,26 @@ def test_bare_image_is_a_map_without_a_scale(load, tmp_path):
     load()
     grid = load_map(tmp_path / "m.png")
     assert (grid.occupancy.tolist(), grid.scaled) == ([[100, -1, 0]], False)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        b"P5\n3 2\n255\n",
+        b"P5\n# CREATOR: map_saver.cpp 0.050 m/pix\n# 9 9\n3 2\n255\n",
+        b"P5 3 2 255 ",
+        b"P5\n3 # wide\n2\n255\n",
+        b"P5\n3 2\n254\n",
+    ],
+)
+def test_a_pgm_file_reads_as_pillow_reads_it(tmp_path, header):
+    (tmp_path / "m.pgm").write_bytes(header + bytes([10, 32, 35, 0, 99, 100]) + b"\n")
+    (tmp_path / "m.yaml").write_text(yaml.safe_dump(USUAL | {"image": "m.pgm", "mode": "raw"}))
+    with Image.open(tmp_path / "m.pgm") as image:
+        assert load_map(tmp_path / "m.yaml").occupancy.tolist() == np.asarray(image).tolist()
+
+
+def test_a_saved_map_is_written_and_read_without_pillow(tmp_path):
+    code = "import sys, gridpilot as g; g.save_map(g.load_map('demo'), 'm.yaml'); "
+    code += "g.load_map('m.yaml'); print('PIL' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"

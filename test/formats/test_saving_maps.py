@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from gridpilot import BadInput, Grid, generate_maze, load_map, save_map
 from gridpilot.geometry import Pose
@@ -47,13 +46,13 @@ def test_image_of_another_map_is_not_replaced_unasked(tmp_path):
 
 
 def test_full_disk_leaves_the_old_files_as_they_were(tmp_path, monkeypatch):
-    def half_write(image, path, *args):
-        path.write_bytes(b"P5")
+    def half_write(path, data):
+        path.write_text("P5")
         raise OSError(28, "No space left on device")
 
     save_map(MAZE, tmp_path / "a.yaml")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    monkeypatch.setattr(Image.Image, "save", half_write)
+    monkeypatch.setattr(type(tmp_path), "write_bytes", half_write)
     with pytest.raises(BadInput, match="No space"):
         save_map(SHADED, tmp_path / "a.yaml", overwrite=True)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

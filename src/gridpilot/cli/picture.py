@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_read
 from gridpilot.view.picture_settings import PictureSettings
-from gridpilot.view.scene import SLOWEST_SPEED, Scene
+from gridpilot.view.scene import Scene, check_speed
 
 
 def picture_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,8 +34,8 @@ def picture_options(command: Callable[..., None]) -> Callable[..., None]:
 def check_picture_options(options: Mapping[str, Any], map_file: Path) -> None:
     """Raise BadInput, before any search, for what is wrong with `picture_options`."""
     speed, settings = options["speed"], PictureSettings.from_values(options)
-    if speed is not None and not SLOWEST_SPEED <= speed < math.inf:
-        raise BadInput(f"--speed must be {SLOWEST_SPEED} or more steps a second, not {speed:g}")
+    if speed is not None:
+        check_speed(speed, "--speed")
     if options["picture"]:
         from gridpilot.view.search_picture import check_search_picture  # Pillow is slow to import
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import io
 import os
-import shutil
+import stat
 import sys
-import tempfile
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -55,7 +54,11 @@ class Destination:
             self._old = path.stat()
         self._descriptor = next(filter(self._is_open_as, (1, 2)), None)
         self.is_stream = bool(self._old and (self._descriptor or not self.target.is_file()))
-        folder = Path(tempfile.gettempdir()) if self.is_stream else self.target.parent
+        folder = self.target.parent
+        if self.is_stream:
+            import tempfile  # slow to import, and most commands write nothing
+
+            folder = Path(tempfile.gettempdir())
         self.draft = folder / f".{os.urandom(6).hex()}{path.suffix[:8]}"
 
     def _is_open_as(self, descriptor: int) -> bool:
@@ -98,6 +101,8 @@ class Destination:
         if sys.platform == "win32":  # where tempfile would try names for hours in a locked folder
             name = self.draft.name.ljust(len(self.target.name), "_")  # a path's length is limited
             return io.FileIO(windows.create_temporary(self.draft.with_name(name)), "w")
+        import tempfile
+
         return tempfile.TemporaryFile(dir=self.draft.parent, buffering=0)
 
     def create_draft(self) -> None:
@@ -117,4 +122,4 @@ class Destination:
         if self._old and sys.platform != "win32":  # there, a file has its folder's permissions
             with suppress(OSError):  # only root may give a file to another user
                 os.chown(self.draft, self._old.st_uid, self._old.st_gid)
-            shutil.copymode(self.target, self.draft)
+            self.draft.chmod(stat.S_IMODE(self._old.st_mode))

@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from typing import IO
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.destination import Destination, file_identity, rename
 from gridpilot.formats.signal_guard import SignalGuard
 
-MAX_TEXT_BYTES = 2**30
+MAX_TEXT_BYTES, MAX_YAML_BYTES = 2**30, 2**20
 MAX_LINE_BYTES = 2**26  # a whole map may be one line of JSON
 MAX_LINES = 2**24
 BLOCK_BYTES = 2**18
@@ -78,14 +78,20 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES, kind: type[TextCheck] = T
     """
     _check_bytes(path.stat().st_size, limit)
     check = kind(limit)
-    with path.open("rb") as file, SpooledTemporaryFile(PIPED_IN_MEMORY) as copy:
-        source = file if file.seekable() else copy  # a pipe can be read only once
+    with path.open("rb") as file, file if file.seekable() else _pipe_copy() as source:
         while block := file.read(BLOCK_BYTES):
             check.add(block)
-            if source is copy:
-                copy.write(block)
+            if source is not file:
+                source.write(block)
         source.seek(0)
         return io.TextIOWrapper(io.BytesIO(source.read(check.size)), "utf-8-sig").read()
+
+
+def _pipe_copy() -> IO[bytes]:
+    """A pipe can be read only once, so it is copied as it is checked."""
+    import tempfile
+
+    return tempfile.SpooledTemporaryFile(PIPED_IN_MEMORY)
 
 
 def _check_bytes(size: int, limit: int) -> None:

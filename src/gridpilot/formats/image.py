@@ -7,21 +7,19 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from gridpilot.errors import BadInput
+from gridpilot.formats.files import MAX_YAML_BYTES
 from gridpilot.formats.legend import FLOOR, UNKNOWN_ROLE, WALL
 from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
+from gridpilot.formats.shades import SAVED_SHADES, Greys, Shading, occupancy_of, shades_of
 from gridpilot.grid.grid import FREE, OCCUPIED, UNKNOWN, Cell, Grid, check_size
 
-SAVED_SHADES = {OCCUPIED: 0, UNKNOWN: 205, FREE: 254}  # what ROS map savers write
-MAX_YAML_BYTES = 2**20
 HEADER_BYTES, HEADER_READS = 2**26, 100_000  # the most that may come before an image's pixels
 BYTES_A_PIXEL, READS_A_PIXEL = 32, 4  # more than any format takes, be it text or run-length coded
 MODE_KEY = f"{KEY}-mode"
@@ -33,30 +31,6 @@ PICTURE_LEGENDS = {
     **dict.fromkeys(product(("DARK", "BLACK"), [FLOOR]), "light"),
     **dict.fromkeys(product(("GREY", "GRAY"), [UNKNOWN_ROLE]), "map"),
 }
-
-
-@dataclass(frozen=True)
-class Shading:
-    """How shades become occupancy. The names and rules are map_server's."""
-
-    mode: str = "trinary"
-    negate: bool = False
-    free_thresh: float = 0.196
-    occupied_thresh: float = 0.65
-
-    def table(self) -> NDArray[np.int8]:
-        """The occupancy of each of the 256 shades."""
-        shades = np.arange(256)
-        if self.mode == "raw":
-            return np.where(shades <= OCCUPIED, shades, UNKNOWN).astype(np.int8)
-        darkness = (shades if self.negate else 255 - shades) / 255
-        table = np.full(256, UNKNOWN, np.int8)
-        low, high = self.free_thresh, self.occupied_thresh
-        if self.mode == "scale" and low < high:
-            table[:] = np.rint(((darkness - low) / (high - low)).clip(0, 1) * OCCUPIED)
-        table[darkness <= low] = FREE
-        table[darkness >= high] = OCCUPIED
-        return table
 
 
 class _MeteredFile(io.BufferedReader):
@@ -103,41 +77,15 @@ def opened(path: Path) -> Iterator[Image.Image]:
         Image.MAX_IMAGE_PIXELS = pillow_limit
 
 
-def occupancy_of(
-    image: Image.Image, shading: Shading, keeps_unknown: bool = True
-) -> tuple[NDArray[np.int8], list[str]]:
-    """The cells of an image, and notes for the user.
-
-    With `keeps_unknown`, the grey of a saved map is unknown whatever the thresholds say.
-    """
-    alpha = None
+def greys_of(image: Image.Image) -> Greys:
+    is_transparent = None
     if image.mode.startswith("I"):  # 16 bits, which Pillow would clip and not scale
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.mode.endswith("A") or "transparency" in image.info:
         image = image.convert("RGBA")
-        alpha = image.getchannel("A")
+        is_transparent = np.asarray(image.getchannel("A")) < 255
     grey = image if image.mode == "L" else image.convert("L")
-    table, notes = shading.table(), []
-    unknown_shade = SAVED_SHADES[UNKNOWN]
-    may_be_saved = shading.mode == "trinary" and not shading.negate
-    if keeps_unknown and may_be_saved and table[unknown_shade] != UNKNOWN:
-        used = set(np.flatnonzero(grey.histogram()).tolist())
-        if unknown_shade in used and used <= set(SAVED_SHADES.values()):
-            table[unknown_shade] = UNKNOWN
-            notes.append(f"grey {unknown_shade} is read as unknown, as the map saver meant it")
-    cells = np.array(grey.point(table.view(np.uint8).tolist())).view(np.int8)
-    if alpha is not None and shading.mode != "raw":
-        cells[np.asarray(alpha) < 255] = UNKNOWN
-    return cells, notes
-
-
-def image_of(grid: Grid) -> tuple[Image.Image, str]:
-    """A lossless picture of the map, and its map_server mode: trinary or raw."""
-    raw = Image.fromarray(np.ascontiguousarray(grid.occupancy).view(np.uint8))
-    shades = {value % 256: shade for value, shade in SAVED_SHADES.items()}
-    if set(np.flatnonzero(raw.histogram()).tolist()) <= set(shades):
-        return raw.point([shades.get(value, 0) for value in range(256)]), "trinary"
-    return raw, "raw"
+    return Greys(bytearray(grey.tobytes()), (grey.height, grey.width), is_transparent)
 
 
 def read_image(
@@ -153,7 +101,7 @@ def read_image(
 
             return read_picture(image, choice == "light" if choice else None, start, goal)
         raw = image.info.get(MODE_KEY) == "raw"
-        cells, _ = occupancy_of(image, Shading("raw" if raw else "trinary"))
+        cells, _ = occupancy_of(greys_of(image), Shading("raw" if raw else "trinary"))
         if KEY in image.info:
             return with_metadata(Grid(cells, scaled=False), image.info[KEY])
     notes = ["read as a picture: a pixel is a cell, dark is wall, white is floor, grey is unknown"]
@@ -183,8 +131,8 @@ def _is_map(path: Path, image: Image.Image) -> bool:
 
 
 def write_png(grid: Grid, path: Path) -> None:
-    image, mode = image_of(grid)
+    shades, mode = shades_of(grid)
     text = PngImagePlugin.PngInfo()
     text.add_text(KEY, json.dumps(metadata_of(grid)))
     text.add_text(MODE_KEY, mode)
-    image.save(path, "PNG", pnginfo=text)
+    Image.frombuffer("L", grid.shape[::-1], shades).save(path, "PNG", pnginfo=text)

@@ -10,15 +10,17 @@ from pathlib import Path, PureWindowsPath
 import yaml
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.files import naming, read_text, whole_files
-from gridpilot.formats.image import MAX_YAML_BYTES, Shading, image_of, occupancy_of, opened
+from gridpilot.formats.files import MAX_YAML_BYTES, naming, read_text, whole_files
 from gridpilot.formats.keys import Keys
 from gridpilot.formats.metadata import KEY, metadata_of, with_metadata
+from gridpilot.formats.shades import Greys, Shading, occupancy_of, shades_of
 from gridpilot.geometry import Pose
-from gridpilot.grid.grid import Grid
+from gridpilot.grid.grid import Grid, check_size
 
 MODES = ("trinary", "scale", "raw")
 REQUIRED = ("image", "resolution", "origin")
+PGM_HEADER = re.compile(rb"P5\s+(?:#[^\r\n]*[\r\n]\s*)*(\d{1,9})\s+(\d{1,9})\s+255\s")
+PGM_HEADER_BYTES = 300
 
 
 def read_map_server(path: Path, is_mask: bool = False, picture: Path | None = None) -> Grid:
@@ -34,10 +36,25 @@ def read_map_server(path: Path, is_mask: bool = False, picture: Path | None = No
         raise keys.fault("resolution", "a positive number of metres")
     origin, shading = _origin(keys, notes), _shading(keys, notes)
     picture = picture or _find_image(path, keys, notes)
-    with naming(picture), opened(picture) as image:
-        cells, remarks = occupancy_of(image, shading, keeps_unknown=not is_mask)
+    with naming(picture):
+        cells, remarks = occupancy_of(_read_greys(picture), shading, keeps_unknown=not is_mask)
     grid = Grid(cells, resolution, origin, notes=(*notes, *remarks))
     return with_metadata(grid, keys.text(KEY)) if KEY in keys.nodes else grid
+
+
+def _read_greys(picture: Path) -> Greys:
+    """A map saver's PGM file needs no decoding, which spares a robot's process 5 MB of Pillow."""
+    with picture.open("rb") as file:
+        if header := PGM_HEADER.match(file.read(PGM_HEADER_BYTES)):
+            cols, rows = map(int, header.groups())
+            check_size(rows, cols)
+            if picture.stat().st_size - file.seek(header.end()) >= rows * cols:
+                file.readinto(shades := bytearray(rows * cols))
+                return Greys(shades, (rows, cols))
+    from gridpilot.formats.image import greys_of, opened
+
+    with opened(picture) as image:
+        return greys_of(image)
 
 
 def _origin(keys: Keys, notes: list[str]) -> Pose:
@@ -96,7 +113,7 @@ def image_name(path: Path) -> str:
 
 def write_map_server(grid: Grid, path: Path, picture: Path, overwrite: bool) -> None:
     """Write the YAML file at `path`, and its PGM image at `picture`, in the same folder."""
-    image, mode = image_of(grid)
+    shades, mode = shades_of(grid)
     values = {
         "mode": mode,
         "resolution": float(grid.resolution),
@@ -114,7 +131,7 @@ def write_map_server(grid: Grid, path: Path, picture: Path, overwrite: bool) -> 
     # The image comes first, so that the YAML file never names one that is not there.
     with whole_files([picture, path], overwrite) as (image_draft, yaml_draft):
         yaml_draft.write_text(_image_line(path, picture) + text, encoding="utf-8")
-        image.save(image_draft, "PPM")
+        image_draft.write_bytes(b"P5\n%d %d\n255\n" % grid.shape[::-1] + shades)
 
 
 def _image_line(path: Path, picture: Path) -> str:

@@ -37,7 +37,7 @@ def _load(name: str, low: int, high: int, if_none: str) -> Grid | None:
     """A mask with no value from `low` to `high` binds nothing, and gets a note that says so."""
     if not name:
         return None
-    from gridpilot.formats.map_server import read_map_server  # it imports Pillow
+    from gridpilot.formats.map_server import read_map_server  # it imports PyYAML
 
     file = Path(os.path.expanduser(name))
     with naming(file):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import math
 import re
 import unicodedata
@@ -79,6 +78,8 @@ def find_place(places: Mapping[str, Goal], text: str) -> Goal:
     name = clean_name(text)
     if name in places:
         return places[name]
+    import difflib
+
     folded = {each: each.casefold() for each in places}
     close = difflib.get_close_matches(name.casefold(), folded.values(), MOST_SUGGESTIONS)
     near = [each for each in places if folded[each] in close or name.casefold() in folded[each]]

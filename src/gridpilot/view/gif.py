@@ -2,43 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+from gridpilot.formats.files import whole_file
 from gridpilot.grid.grid import box_of
+from gridpilot.view.pictures import File, check_picture
 
 UNCHANGED = 255  # the transparent index, which lets the frame before show through
 KEEP_FRAME = 1  # the GIF disposal method
 TRAILER = b";"
+LAST_FRAME_MS = 2000  # at least
 
 
-def write_gif(
-    file: BinaryIO, frames: Iterable[tuple[Image.Image, int]], colours: NDArray[np.uint8]
+def save_gif(
+    file: File, frames: Iterable[Image.Image], frame_ms: int, colours: NDArray[np.uint8]
 ) -> None:
-    """Write RGB frames, each with its milliseconds, as a looping GIF.
+    """Save RGB frames as a looping GIF that pauses on the last.
 
-    All frames use the same `colours`, (n, 3) with n < 256, so that none flickers. A frame holds
-    only the pixels that have changed.
+    All frames use the same `colours`, (n, 3) with n < 256, so that none flickers.
     """
+    path = check_picture(file, (".gif",))
+    with whole_file(path, overwrite=True) as draft, draft.open("wb") as output:
+        output.writelines(_blocks(frames, frame_ms, colours))
+
+
+def _blocks(
+    frames: Iterable[Image.Image], frame_ms: int, colours: NDArray[np.uint8]
+) -> Iterator[bytes]:
+    """The file's bytes. After the first, a frame holds only the pixels that have changed."""
     palette = Image.new("P", (1, 1))
     palette.putpalette(colours.tobytes())
+    quantised = (each.quantize(palette=palette, dither=0) for each in frames)  # type: ignore[arg-type]
     before = None
-    for image, ms in frames:
-        indexed = image.quantize(palette=palette, dither=0)  # type: ignore[arg-type]
-        pixels = np.asarray(indexed)
+    for image, following in pairwise(chain(quantised, [None])):
+        assert image
+        ms = frame_ms if following else max(frame_ms, LAST_FRAME_MS)
+        pixels = np.asarray(image)
         if before is None:
-            indexed.putpalette(colours.tobytes().ljust(3 * 256, b"\0"))
-            file.writelines(GifImagePlugin.getheader(indexed, info={"loop": 0, "duration": ms})[0])
-            file.writelines(GifImagePlugin.getdata(indexed, duration=ms, disposal=KEEP_FRAME))
+            image.putpalette(colours.tobytes().ljust(3 * 256, b"\0"))
+            yield from GifImagePlugin.getheader(image, info={"loop": 0, "duration": ms})[0]
+            yield from GifImagePlugin.getdata(image, duration=ms, disposal=KEEP_FRAME)
         else:
             changed = pixels != before
             box = box_of(changed) or np.s_[0:1, 0:1]
             patch = Image.fromarray(np.where(changed[box], pixels[box], np.uint8(UNCHANGED)))
             options = {"duration": ms, "disposal": KEEP_FRAME, "transparency": UNCHANGED}
-            file.writelines(GifImagePlugin.getdata(patch, (box[1].start, box[0].start), **options))
+            yield from GifImagePlugin.getdata(patch, (box[1].start, box[0].start), **options)
         before = pixels
-    file.write(TRAILER)
+    yield TRAILER

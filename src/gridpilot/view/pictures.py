@@ -20,7 +20,6 @@ File = str | os.PathLike[str]
 TEXT = COLOURS[Ink.WALL]
 LINE_HEIGHT = 24
 MIN_WIDTH = 480  # room for the legend
-LAST_FRAME_MS = 2000
 
 
 @cache
@@ -58,18 +57,3 @@ def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Pat
 def save_png(file: File, image: Image.Image) -> None:
     with whole_file(check_picture(file), overwrite=True) as draft:
         image.save(draft)
-
-
-def save_gif(file: File, frames: Sequence[Image.Image], frame_ms: int) -> None:
-    """Save a looping GIF that pauses on its last frame."""
-    times = [frame_ms] * (len(frames) - 1) + [LAST_FRAME_MS]
-    with whole_file(check_picture(file, (".gif",)), overwrite=True) as draft:
-        frames[0].save(draft, save_all=True, append_images=frames[1:], duration=times, loop=0)
-
-
-def as_gif_frame(image: Image.Image) -> Image.Image:
-    """The picture quantised to one fixed palette, so that colours do not flicker in a GIF."""
-    greys = bytes(level for level in range(64, 256, 32) for _ in "rgb")
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(RGB.tobytes() + greys)
-    return image.quantize(palette=palette, dither=0)  # type: ignore[arg-type]

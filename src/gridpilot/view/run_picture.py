@@ -13,15 +13,14 @@ from gridpilot.errors import BadInput
 from gridpilot.formats.masks import Masks
 from gridpilot.grid.grid import OCCUPIED, Grid
 from gridpilot.view.canvas import Canvas, box_around, exact_cells, known_corners
+from gridpilot.view.gif import save_gif
 from gridpilot.view.marks import draw_disc, draw_keys, draw_scale, image_points
-from gridpilot.view.palette import COLOURS, Ink
+from gridpilot.view.palette import COLOURS, RGB, Ink
 from gridpilot.view.pictures import (
     TEXT,
     File,
-    as_gif_frame,
     coloured,
     font,
-    save_gif,
     save_png,
     with_footer,
 )
@@ -33,6 +32,7 @@ MAX_FRAMES, FRAME_MS = 150, 80
 SWEPT, ONLY_MAPPED, UNMAPPED = "#dcebf5", "#f0d9e6", "#8c5a2b"
 KEEP_OUT, SLOW = "#e0452b", "#e6b800"
 EXPLORING, FAST_RUN = "#a0a0a0", "#21918c"
+GIF_COLOURS = np.vstack((RGB, [[grey] * 3 for grey in range(64, 256, 32)])).astype(np.uint8)
 NO_MASKS = Masks()
 START, END, SURE, UNSURE = (COLOURS[ink] for ink in (Ink.START, Ink.ROBOT, Ink.GOAL, Ink.PATH))
 VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
@@ -148,9 +148,8 @@ def save_run_animation(
     last, whole_run = frames[-1]
     box = box_around(last, np.vstack((known_corners(last), exact_cells(last, whole_run))), 2)
     canvas = Canvas.fitting(box, GIF_SIDE, GIF_SIDE, 40)
-    images = []
-    for index in np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int)):
-        grid, positions = frames[index]
+
+    def image_of(grid: Grid, positions: ArrayLike) -> Image.Image:
         image = coloured(canvas.terrain(_aligned_to(grid, last)))
         tint_zones(image, masks, last, canvas)
         points = image_points(canvas, exact_cells(last, positions))
@@ -161,8 +160,10 @@ def save_run_animation(
             draw.line(run, COLOURS[Ink.GOAL], 5 if race_from else 3)
         for point in points[-1:]:
             draw_disc(draw, point, 6, COLOURS[Ink.ROBOT])
-        images.append(as_gif_frame(image))
-    save_gif(file, images, FRAME_MS)
+        return image
+
+    shown = np.unique(np.linspace(0, len(frames) - 1, MAX_FRAMES).round().astype(int))
+    save_gif(file, (image_of(*frames[index]) for index in shown), FRAME_MS, GIF_COLOURS)
 
 
 def _aligned_to(grid: Grid, final: Grid) -> Grid:

@@ -211,9 +211,15 @@ def evenly_spaced(steps: int, frames: int | None) -> Sequence[int]:
 
 def replay_speed(steps: int, chosen: float = 0) -> float:
     """Steps a second: as chosen, or else slow enough to follow and over in a few seconds."""
-    if chosen != 0 and not (isinstance(chosen, Real) and SLOWEST_SPEED <= chosen < math.inf):
-        raise BadInput(f"speed must be {SLOWEST_SPEED} or more steps a second, not {chosen!r}")
-    return chosen or max(MIN_REPLAY_SPEED, steps / MAX_REPLAY_SECONDS)
+    if chosen == 0:
+        return max(MIN_REPLAY_SPEED, steps / MAX_REPLAY_SECONDS)
+    check_speed(chosen)
+    return chosen
+
+
+def check_speed(speed: float, name: str = "speed") -> None:
+    if not (isinstance(speed, Real) and SLOWEST_SPEED <= speed < math.inf):
+        raise BadInput(f"{name} must be {SLOWEST_SPEED} or more steps a second, not {speed!r}")
 
 
 def maze_cell(grid: Grid, cell: Cell) -> Cell:

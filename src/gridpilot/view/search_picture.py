@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import whole_file
 from gridpilot.view import board, pictures, shading
-from gridpilot.view.gif import write_gif
+from gridpilot.view.gif import save_gif
 from gridpilot.view.palette import COLOURS, Ink
 from gridpilot.view.picture_settings import PictureSettings
 from gridpilot.view.player import player_page
@@ -54,13 +53,15 @@ def save_search_picture(
     bare = is_plain_still and bool(scenes[0].grid.picture and len(scenes[0].path))
     sheet = Sheet(scenes, chosen, round(side), kind in REPLAYS, bare)
     speed = replay_speed(sheet.steps, speed)
+    if kind == ".gif":
+        count, frame_ms = _gif_timing(sheet, speed)
+        save_gif(path, map(to_image, sheet.replay(count)), frame_ms, _gif_colours(sheet))
+        return
     with whole_file(path, overwrite=True) as draft, draft.open("wb") as output:
         if kind == ".png":
             to_image(sheet.still()).save(output, "PNG")
         elif kind == ".svg":
             output.write(to_svg(sheet.still()).encode())
-        elif kind == ".gif":
-            write_gif(output, _gif_frames(sheet, speed), _gif_colours(sheet))
         else:
             output.write(player_page(sheet, speed).encode())
 
@@ -73,7 +74,8 @@ def check_search_picture(file: pictures.File, settings: PictureSettings) -> Path
     return path
 
 
-def _gif_frames(sheet: Sheet, speed: float) -> Iterator[tuple[Image.Image, int]]:
+def _gif_timing(sheet: Sheet, speed: float) -> tuple[int, int]:
+    """How many steps a GIF shows, and the milliseconds of each."""
     cells = sum(scene.grid.occupancy.size for scene in sheet.scenes)
     affordable = min(CELLS_IN_ALL_FRAMES // cells, MAPS_IN_ALL_FRAMES // len(sheet.scenes))
     most = min(max(MIN_FRAMES, affordable), MAX_FRAMES)
@@ -82,8 +84,7 @@ def _gif_frames(sheet: Sheet, speed: float) -> Iterator[tuple[Image.Image, int]]
     total_ms = 1000 * sheet.steps / speed
     count = min(sheet.steps, most, math.ceil(total_ms / MIN_FRAME_MS))
     ms = int(min(max(MIN_FRAME_MS, round(total_ms / max(count, 1), -1)), MAX_FRAME_MS))
-    for number, figure in enumerate(sheet.replay(count)):
-        yield to_image(figure), ms if number < count else max(ms, pictures.LAST_FRAME_MS)
+    return count, ms
 
 
 def _gif_colours(sheet: Sheet) -> NDArray[np.uint8]:

@@ -7,12 +7,14 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from gridpilot.mouse.drawing import colours
 from gridpilot.mouse.maze import XY, centre_of
 from gridpilot.mouse.record import Marks, Run
-from gridpilot.view.pictures import File, check_picture, font, save_gif, save_png
+from gridpilot.view.gif import save_gif
+from gridpilot.view.pictures import File, check_picture, font, save_png
 
 PNG_SIDE, GIF_SIDE = 1280, 704  # pixels across, unless cells would be too large or too small
 SMALLEST_CELL, LARGEST_CELL, SMALLEST_FONT = 6, 64, 8
@@ -29,24 +31,18 @@ def save_mouse_picture(file: File, run: Run) -> None:
         save_png(file, _Board(run, PNG_SIDE).frame(run.moves, next(run.replay([run.moves]))))
         return
     indexes = np.unique(np.linspace(0, run.moves, MAX_FRAMES).round().astype(int)).tolist()
-    board, palette = _Board(run, GIF_SIDE), _palette()
-    frames = [
-        board.frame(index, marks).quantize(palette=palette, dither=0)  # type: ignore[arg-type]
-        for index, marks in zip(indexes, run.replay(indexes), strict=True)
-    ]
-    save_gif(file, frames, FRAME_MS)
+    frames = map(_Board(run, GIF_SIDE).frame, indexes, run.replay(indexes))
+    save_gif(file, frames, FRAME_MS, _gif_colours())
 
 
-def _palette() -> Image.Image:
-    """One for all frames, so that colours do not flicker. It has the shades at a letter's edge."""
+def _gif_colours() -> NDArray[np.uint8]:
+    """Every flat colour, and the shades at a letter's edge."""
     lines = colours.MOUSE, colours.GOAL, colours.TRAIL, colours.BEST_RUN, *colours.WALLS.values()
     shades = [ImageColor.getrgb(colour) for colour in (*lines, *GREYS)]
     for letter, floor in colours.CELLS.items():
         ends = ImageColor.getrgb(floor), ImageColor.getrgb(colours.text_colour(letter))
         shades += np.linspace(*ends, 5).round().astype(int).tolist()
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(bytes(level for shade in shades for level in shade))
-    return palette
+    return np.array(shades, np.uint8)
 
 
 class _Board:
