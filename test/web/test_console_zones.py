@@ -1,9 +1,11 @@
 """Drawn zones, between a page's protocol and real nodes."""
 
+import json
+
 import numpy as np
 import pytest
 from console_support import console_arguments, give, scene_part
-from rig import LATCHED, map_of, points_of, pose_at, until
+from rig import LATCHED, map_of, points_of, pose_at, room, until
 from task_support import RADIUS, gaps, room_file, start_in_room, track, unzip
 from web_support import Client, Refused
 from zone_shapes import Sheet
@@ -11,12 +13,15 @@ from zone_shapes import Sheet
 from gridpilot import save_map
 from gridpilot.costmap.drawn_zones import Zone
 from gridpilot.formats.masks import load_masks
-from gridpilot.ros.adapters.zones_server import BUILT_MAP
-from gridpilot.ros.console.map_memory import MapMemory, file_for
+from gridpilot.ros.adapters.map_memory import BUILT_MAP, MapMemory, file_for
 
 # isort: split
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from nav_msgs.srv import GetPlan
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from std_msgs.msg import String
 
 GIVEN, DRAWN, SLOW = (-0.5, -1.5, -0.4, 0.3), (0.3, -0.3, 0.4, 1.5), (0.8, -1.5, 2, 1.5)
 TOP_SPEED = 0.22
@@ -116,6 +121,82 @@ def test_zones_survive_the_restart_of_any_process(rig, serve, tmp_path):
         listed(page, "Keep-out 1")
         give(page, "remove_zone", name="Keep-out 1")
         until(lambda: avoided(rig) == [GIVEN])
+
+
+@pytest.mark.parametrize("programs", [["run"], ["planner_node", "driver_node"]], ids="+".join)
+def test_a_zone_binds_the_first_goal_after_a_restart_with_no_console(rig, tmp_path, programs):
+    first, reports = rig.start("driver_node"), rig.record(String, "zones", LATCHED)
+    zone = Parameter("stairs", value=[*DRAWN, 0.0]).to_parameter_msg()
+    rig.call(SetParameters, "set_zones", parameters=[zone])
+    rig.send(
+        "map",
+        map_of(room()),
+    )  # not latched, so the next driver lacks it
+    until(file_for("zones", rig.namespace).exists)
+    assert json.loads(until(lambda: reports)[-1].data)["problem"] == ""
+    first.stop()
+
+    rig.statuses.clear()
+    truth = rig.record(PoseStamped, "true_pose")
+    world = {"map": room_file(tmp_path), "start": "-1.2,0,0", "speed": 10, "odom_rate": 30}
+    rig.start("simulator_node", **world, use_sim_time=True)
+    for name in programs:
+        rig.start(name, use_sim_time=True)
+    rig.ready()
+    until(lambda: truth)
+    rig.goal(1.2, 0)  # it waits for the map, and so is planned the moment that the map comes
+    rig.send("map", map_of(room()), listeners=len(programs))
+    assert rig.outcome() == ("arrived", "")
+    assert gaps(track(truth), *DRAWN).min() > RADIUS
+
+
+def test_a_map_brings_its_own_zones_and_another_is_offered_the_last(rig, serve):
+    served, reports = serve(*console_arguments(rig)), rig.record(String, "zones", LATCHED)
+
+    def change_map(cells):
+        name = json.loads(until(lambda: reports)[-1].data)["map"]
+        rig.send_map(cells)
+        until(lambda: json.loads(reports[-1].data)["map"] != name)
+
+    downstairs, upstairs = room(), room()[:, :70]
+    driver = rig.start("driver_node")
+    with Client(served.url) as page:
+        change_map(downstairs)
+        listed(page)
+        draw(page, DRAWN)
+        driver.stop()
+        rig.send_map(upstairs)
+        rig.start("driver_node")
+        assert page.wait("zones", lambda body: body["earlier"])["zones"] == []
+        listed(page)
+        give(page, "restore_zones")
+        draw(page, SLOW, percent=40)
+        change_map(downstairs)
+        listed(page, "Keep-out 1")
+        change_map(upstairs)
+        listed(page, "Keep-out 1", "Slow 1")
+
+
+def test_a_console_gives_zones_back_to_a_driver_that_has_lost_its_file(rig, serve):
+    served, driver = serve(*console_arguments(rig)), rig.start("driver_node")
+    rig.send_map(room())
+    with Client(served.url) as page:
+        listed(page)
+        draw(page, DRAWN)
+        driver.stop()
+        (file := file_for("zones", rig.namespace)).unlink()
+        rig.start("driver_node")
+        until(file.exists)
+        assert "Keep-out 1" in file.read_text()
+
+
+def test_floors_of_one_size_keep_their_own_zones(tmp_path):
+    lower, upper = {"a": Zone(0, 0, 1, 1)}, {"b": Zone(2, 2, 3, 3)}
+    memory = MapMemory(tmp_path / "zones.json", Zone.checked)
+    memory.note("first driver", "house/upper", upper)
+    memory.note("second driver", "house/lower", lower)
+    memory.note("second driver", "house/upper", upper)
+    assert [memory.recall(each) for each in ("house/lower", "house/upper")] == [lower, upper]
 
 
 def test_zones_are_recalled_only_for_the_map_that_they_were_drawn_on(tmp_path):

@@ -17,8 +17,8 @@ from gridpilot.formats.places import check_new_name, clean_name, find_place
 from gridpilot.formats.places_file import places_text
 from gridpilot.geometry import Goal
 from gridpilot.grid.grid import BLOCKED_FROM
+from gridpilot.ros.adapters.map_memory import MapMemory, file_for
 from gridpilot.ros.adapters.zones_server import ZoneReport
-from gridpilot.ros.console.map_memory import MapMemory, file_for
 from gridpilot.ros.console.part import Part
 from gridpilot.ros.tools.remote_places import RemotePlaces
 from gridpilot.web.request import Request

@@ -1,4 +1,4 @@
-"""Drawing keep-out and slow zones. The driver holds them; the console gives them back to it."""
+"""Drawing keep-out and slow zones. The driver holds them, and keeps them on disk."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from gridpilot.ros.adapters.mask_files import KEEPOUT, SPEED
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.state_report import DriverState
 from gridpilot.ros.adapters.zones_server import ZoneReport
-from gridpilot.ros.console.map_memory import MapMemory, file_for
 from gridpilot.ros.console.part import Part, zip_of
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
@@ -37,9 +36,9 @@ class Zones(Part):
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._memory = MapMemory(file_for("zones", self.client.node.get_namespace()), Zone.checked)
         self.report: ZoneReport | None = None  # the latest
         self._handled: ZoneReport | None = None
+        self._last_edited: ZoneReport | None = None
         self._lock, self._has_news = threading.RLock(), threading.Event()
         self.client.service(SetParameters, "set_zones")
         self.client.subscribe(String, "zones", self._on_report, LATCHED)
@@ -63,25 +62,27 @@ class Zones(Part):
             self._catch_up()
 
     def _catch_up(self) -> None:
-        """Remember the driver's zones, or give a driver that has just started those of its map."""
+        """Show the latest report. A restarted driver that could not keep its zones gets them back.
+
+        It cannot on a map that it builds, or if its disk is read-only or wiped with a container.
+        """
         with self._lock:
             if not (report := self.report) or report is self._handled:
                 return
-            self._memory.note(report.driver, report.map, report.drawn if report.is_edited else None)
-            is_new = report.map and not report.is_edited
-            if is_new and (zones := self._memory.recall(report.map)):
-                with suppress(BadInput):  # the page then offers them, and shows why they fail
-                    self._set(zones)
-                    self.client.node.get_logger().info(f"zones drawn earlier: {', '.join(zones)}")
+            if report.is_edited:
+                self._last_edited = report
+            elif (last := self._last_edited) and last.drawn and last.map == report.map:
+                with suppress(BadInput):  # the page then shows that they are not in force
+                    self._set(last.drawn)
             self._handled = report
             if report is self.report:
                 self.show(
                     zones=[{"name": name, **each._asdict()} for name, each in report.drawn.items()],
                     keepoutSource=report.given.get(KEEPOUT),
                     speedSource=report.given.get(SPEED),
-                    earlier=len(self._memory.latest) if is_new else 0,
-                    areKept=self._memory.keeps(report.map),
-                    problem=self._memory.problem,
+                    earlier=len(report.earlier) if report.map else 0,
+                    areKept=report.are_kept,
+                    problem=report.problem,
                 )
 
     def _set(self, changes: Mapping[str, Zone | None]) -> None:
@@ -106,13 +107,13 @@ class Zones(Part):
         if not self.client.wait(is_in_force, CONFIRM_WAIT):
             raise NoAnswer("the driver has not confirmed the change of zones")
 
-    def _current(self) -> dict[str, Zone]:
-        """The zones in force, with those that a new driver was owed."""
+    def _current(self) -> ZoneReport:
+        """The latest report, once a restarted driver has been given its zones back."""
         self.console.require_driver()
         self._catch_up()
         if not (self.report and self.report.map):
             raise GridpilotError("there is no map yet")
-        return self.report.drawn
+        return self.report
 
     def _add(self, request: Request) -> dict[str, Any]:
         """With no `percent` it is a keep-out zone."""
@@ -121,7 +122,7 @@ class Zones(Part):
         state = self.console.require_driver()
         zone = self._on_the_map(Zone.checked([*corners, percent]), state)
         with self._lock:
-            stem, drawn = "Slow " if percent else "Keep-out ", self._current()
+            stem, drawn = "Slow " if percent else "Keep-out ", self._current().drawn
             numbers = (name.removeprefix(stem) for name in drawn)
             name = f"{stem}{max((int(n) for n in numbers if n.isdecimal()), default=0) + 1}"
             self._set({name: zone})
@@ -141,16 +142,16 @@ class Zones(Part):
 
     def _remove(self, request: Request) -> None:
         with self._lock:
-            if (name := request.text("name", LONGEST_NAME)) not in self._current():
+            if (name := request.text("name", LONGEST_NAME)) not in self._current().drawn:
                 raise BadInput(f"there is no drawn zone called {name!r}")
             self._set({name: None})
             self._catch_up()
 
     def _restore_earlier(self, _: Request) -> None:
         with self._lock:
-            if self._current() or not self._memory.latest:
+            if not (earlier := self._current().earlier):
                 raise GridpilotError("there are no earlier zones to restore")
-            self._set(self._memory.latest)
+            self._set(earlier)
             self._catch_up()
 
     def _download(self, _: Request) -> dict[str, Any]:

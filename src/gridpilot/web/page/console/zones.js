@@ -8,9 +8,7 @@ import { drawZone, sizeOf, ZoneTool } from "./zone_tool.js";
 
 const SPEEDS = [10, 20, 30, 40, 50, 60, 70, 80, 90].map((each) => [each, `${each} %`]);
 const NONE = "No zones yet. Draw one with the Keep-out or the Slow zone tool.";
-const KEPT =
-  "Drawn zones come back with this map, but only once the console runs. If one must always hold, " +
-  "as at stairs, download the zones and give them as `--keepout` and `--speed-zones`.";
+const KEPT = "The robot keeps these zones for this map. They hold after a restart too.";
 const NOT_KEPT =
   "To have these zones in the next run too, download them for `--keepout` and `--speed-zones`.";
 

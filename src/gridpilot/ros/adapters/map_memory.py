@@ -1,4 +1,4 @@
-"""Remembers on disk what a driver forgets, its zones or places, with the map that they are on."""
+"""Keeps a robot's drawn zones, or its places, on disk with the map that they are on."""
 
 from __future__ import annotations
 
@@ -6,17 +6,27 @@ import json
 import os
 import re
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import naming, read_text, whole_file
-from gridpilot.ros.adapters.zones_server import BUILT_MAP
+from gridpilot.grid.grid import Grid
 
 Item = TypeVar("Item")
 
+BUILT_MAP = "built"  # the name of any map that the robot is still building
 MOST_MAPS, MOST_BYTES = 20, 20_000_000
+
+
+def map_name_of(grid: Grid) -> str:
+    """Two checksums, as LAYOUT/CELLS. A map whose walls are edited keeps the first."""
+    layout = zlib.crc32(repr(grid.layout).encode())
+    return f"{layout:08x}/{zlib.crc32(np.ascontiguousarray(grid.occupancy[::-1]).data):08x}"
 
 
 def file_for(what: str, namespace: str) -> Path | None:
@@ -31,7 +41,7 @@ def file_for(what: str, namespace: str) -> Path | None:
 class MapMemory(Generic[Item]):
     """Named items for each map. For one thread at a time. With no file it lasts for this run.
 
-    Drivers and maps are named as in a ZoneReport. `checked` makes an item of its JSON.
+    Maps are named by `map_name_of`. `checked` makes an item of its JSON.
 
     Attributes:
         problem: why the file cannot be read or written, if so.
@@ -56,37 +66,44 @@ class MapMemory(Generic[Item]):
         return self._records[0][1] if self._records else {}
 
     def keeps(self, map_name: str) -> bool:
-        """Whether the items on this map will come back by themselves after the console's end."""
+        """Whether the items on this map will come back by themselves after a restart."""
         return self._file is not None and map_name != BUILT_MAP
 
     def recall(self, map_name: str) -> dict[str, Item]:
-        """The items for a driver that has just started with this map.
+        """The items that belong on this map.
 
         A map that is built anew may begin anywhere, so only items from this run are trusted there.
         """
         if self._last and self._last[0] == map_name:
             return self._last[1]
-        found = (items for maps, items in self._records if map_name in maps)
-        return {} if map_name == BUILT_MAP else next(found, {})
+        return {} if map_name == BUILT_MAP else self._record_of(map_name)[1]
 
     def note(self, driver: str, map_name: str, items: dict[str, Item] | None) -> None:
-        """Call this for every driver and map. `items` is None until that driver is given any."""
-        last_driver, loaded = self._loaded
-        is_other_map = loaded.partition("/")[0] != map_name.partition("/")[0]
+        """Call this whenever the driver, its map or its items change.
+
+        `items` is None until that driver is given any. They are stored under two names: that of
+        the map as it was loaded, and its present one. So they come back whether or not the user
+        saves an edit of its walls.
+        """
+        (last_driver, loaded), (names, stored) = self._loaded, self._record_of(map_name)
+        has_other_layout = loaded.partition("/")[0] != map_name.partition("/")[0]
+        is_other_map = has_other_layout or bool(names and loaded not in names)
         if driver != last_driver or is_other_map:
             self._loaded = driver, map_name
         if items is None or not map_name:
             return
         last, self._last = self._last, (map_name, items)
-        if is_other_map and last and last[1] == items:
-            return  # they were made for the last map, and this one may have its own
-        maps = sorted({self._loaded[1], map_name})
-        others = [each for each in self._records if set(each[0]).isdisjoint(maps)]
-        records = ([(maps, items)] * bool(items) + others)[:MOST_MAPS]
-        if records != self._records:
-            self._records = records
-            if self._file:
-                self._write(self._file)
+        is_carried_over = is_other_map and last and last[1] == items  # drawn for the last map
+        if items == stored or is_carried_over:
+            return
+        names = sorted({self._loaded[1], map_name})
+        others = [each for each in self._records if set(each[0]).isdisjoint(names)]
+        self._records = ([(names, items), *others] if items else others)[:MOST_MAPS]
+        if self._file:
+            self._write(self._file)
+
+    def _record_of(self, map_name: str) -> tuple[list[str], dict[str, Item]]:
+        return next((each for each in self._records if map_name in each[0]), ([], {}))
 
     def _write(self, file: Path) -> None:
         """A file that could not be read is set aside, since someone may yet mend it."""
