@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import pickle
 import signal
-import sys
 import threading
 from collections import deque
 from contextlib import suppress
@@ -92,19 +91,15 @@ class FailureLog:
             self._is_closing.wait(REST)
 
     def _draw(self, incident: Incident, when: datetime) -> str:
-        from subprocess import PIPE, Popen, TimeoutExpired
+        from subprocess import PIPE, TimeoutExpired
+
+        from gridpilot.child_process import start_module
 
         folder = Path(get_logging_directory()).absolute()
         job = pickle.dumps((incident.cropped(), when, folder, self._namespace, self._keep))
-        # It finds its modules where we do, and not in the working folder.
-        modules = os.pathsep.join(map(os.path.abspath, sys.path))
-        with Popen(
-            [sys.executable, "-m", PAINTER],
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=PIPE,
-            cwd="/",
-            env={**os.environ, "PYTHONPATH": modules, "OPENBLAS_NUM_THREADS": "1"},
+        one_thread = {"OPENBLAS_NUM_THREADS": "1"}
+        with start_module(
+            PAINTER, environment=one_thread, stdin=PIPE, stdout=PIPE, stderr=PIPE
         ) as painter:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, painter.pid, NICENESS)

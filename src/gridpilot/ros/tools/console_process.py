@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import shlex
 import shutil
 import subprocess
@@ -18,6 +17,7 @@ from contextlib import suppress
 
 import click
 
+from gridpilot.child_process import start_module
 from gridpilot.errors import BadInput
 from gridpilot.ros.settings import WebSettings
 from gridpilot.web.invitation import invitation
@@ -42,14 +42,12 @@ class ConsoleProcess:
         self._last_words = ""
         self._has_answered, self._is_closing = threading.Event(), False
         command = "web", "--console", "--json", "--until-stdin-closes", *self._options
-        # It finds its modules where we do, and not in the working folder.
-        modules = os.pathsep.join(map(os.path.abspath, sys.path))
-        self._child = subprocess.Popen(
-            [sys.executable, "-m", "gridpilot", *command],
+        self._child = start_module(
+            "gridpilot",
+            *command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={**os.environ, "PYTHONPATH": modules, "PYTHONSAFEPATH": "1"},
             encoding="utf-8",
             errors="replace",
             start_new_session=True,  # Ctrl-C is for the nodes, which stop the robot first

@@ -6,10 +6,7 @@ and can be stopped, and the memory that it took goes back to the system.
 
 from __future__ import annotations
 
-import os
 import pickle
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -21,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from gridpilot.child_process import start_module
 from gridpilot.errors import BadInput
 from gridpilot.view.printable import printable
 from gridpilot.web.request import Request
@@ -65,14 +63,10 @@ def read_apart(
 ) -> dict[str, Any]:
     """The reader's reply. It is stopped at the time limit, or once `unwanted` is set."""
     names, deadline = " and ".join(upload.files), time.monotonic() + time_limit
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with _turn(), tempfile.TemporaryDirectory(prefix="gridpilot-") as folder:
         Path(folder, QUESTION).write_bytes(pickle.dumps(upload))
-        command = [sys.executable, "-m", READER]
         # In a session of its own, Ctrl-C reaches only the server, which then ends it quietly.
-        with subprocess.Popen(
-            command, cwd=folder, env=environment, start_new_session=True
-        ) as reader:
+        with start_module(READER, cwd=folder, start_new_session=True) as reader:
             while reader.poll() is None:
                 if unwanted.wait(0.02) or time.monotonic() > deadline:
                     reader.kill()

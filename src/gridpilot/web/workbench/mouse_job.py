@@ -9,15 +9,14 @@ from __future__ import annotations
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
-import gridpilot
+from gridpilot.child_process import start_module
 from gridpilot.errors import GridpilotError
 from gridpilot.mouse.maze import Maze
 from gridpilot.mouse.runner import Interrupted, run_in
@@ -32,7 +31,7 @@ class MouseJob:
     """`run` blocks. `stop` may be called at any time, from any thread, and does not."""
 
     def __init__(self, maze: Maze, command: Sequence[str] | None, settings: MouseSettings) -> None:
-        self._job = maze, command, settings.changed({"directory": os.getcwd()})
+        self._job = maze, command, settings
         self._stopped = threading.Event()
 
     def stop(self) -> None:
@@ -40,13 +39,8 @@ class MouseJob:
 
     def run(self, on_progress: Callable[[Message], None]) -> Message:
         """The replay, or an `error`. The program and all that it started are gone by then."""
-        with subprocess.Popen(
-            [sys.executable, "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=Path(gridpilot.__file__).parents[1],  # a student's random.py is not for us
-            start_new_session=True,  # Ctrl-C is for the server
-        ) as helper:
+        # In a session of its own, since Ctrl-C is for the server.
+        with start_module(__name__, stdin=PIPE, stdout=PIPE, start_new_session=True) as helper:
             assert helper.stdin and helper.stdout
             threading.Thread(target=self._feed, args=(helper.stdin,), daemon=True).start()
             try:
