@@ -47,6 +47,19 @@ def test_every_view_fits_a_phone_and_nothing_is_loaded_from_elsewhere(serve, ope
     assert loaded and all(each.startswith(served.url) for each in loaded)
 
 
+def test_a_view_opens_at_the_top_of_its_panel_and_asks_each_question_once(serve, open_page):
+    page, sent = open_page("about:blank"), []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda data: sent.append(data)))
+    page.goto(serve("contest").url)
+    expect(page.get_by_text("49 moves")).to_be_visible()
+    for name in ("search.choices", "mouse.about", "maze.about", "search.run"):
+        assert sum(name in str(each) for each in sent) == 1
+    page.get_by_role("button", name="Add a search").click()
+    page.get_by_role("button", name="Revert edits").scroll_into_view_if_needed()
+    page.get_by_role("tab", name="Mouse").click()
+    expect(page.get_by_role("button", name="Run again")).to_be_in_viewport(ratio=1)
+
+
 def test_the_tab_and_the_theme_are_chosen_by_keyboard_and_outlast_a_reload(serve, open_page):
     page = open_page(serve(), dark=True)
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")

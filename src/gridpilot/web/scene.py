@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from gridpilot.web.viewer import Viewer
 
 PERIOD = 0.05  # s between two messages, at least
-LONGEST_REST = 2.0  # s for which a part waits after a large message
+LONGEST_REST = 2.0  # s for which a part is held back after it has used up its share of bytes
+OTHER_FIELDS = 250  # bytes of JSON, roughly, beside the arrays of a part
 LONGEST_TRAIL = 10_000  # points; then the older half is forgotten
 
 
@@ -37,8 +38,7 @@ class Trail(NamedTuple):
 class Scene:
     """Every method may be called from any thread, and none waits for a page."""
 
-    def __init__(self, name: str = "scene") -> None:
-        self._name = name
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._parts: dict[str, Any] = {}  # replaced, never changed, so readers need no lock
         self._feeds: dict[Viewer, _Feed] = {}
@@ -62,7 +62,7 @@ class Scene:
             map, keepout, speed: Grids. `world` is the truth, where the map may differ from it.
             robot, belief: Poses. There is a belief only beside a true pose.
             radius, sure, covariance: the robot's size, and what it knows of its pose.
-            scan, obstacles, path, people: (n, 2) positions, or complex ones.
+            scan, obstacles, path: (n, 2) positions, or complex ones.
             goal, status: a Goal, and the navigator's Snapshot.
         """
         news = self._news(parts)
@@ -120,8 +120,8 @@ class Scene:
                 return
             for viewer, feed in feeds.items():
                 if feed.lacks(self._parts):
-                    viewer.send(self._name, partial(self._message, feed))
-                    self._has_news.set()  # look again, since a part may be resting
+                    viewer.send("scene", partial(self._message, feed))
+                    self._has_news.set()  # look again, since a part may not be due yet
             time.sleep(PERIOD)
 
     def _message(self, feed: _Feed) -> dict[str, Any] | None:
@@ -164,4 +164,4 @@ def _bulk(value: Any) -> int:
     fields = value.values() if isinstance(value, dict) else ()
     sizes = [len(each) for each in fields if isinstance(each, bytes)]
     sizes += [each.nbytes for each in fields if isinstance(each, np.ndarray)]
-    return sum(sizes) + 250 if sizes else 0
+    return sum(sizes) + OTHER_FIELDS if sizes else 0

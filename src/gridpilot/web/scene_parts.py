@@ -90,7 +90,6 @@ PARTS = {
     "speed": Part(speed_layer, 14_000),
     "scan": Part(partial(encode_points, most=400), 10_000),
     "obstacles": Part(partial(encode_points, most=2000), 5000),
-    "people": Part(partial(encode_points, most=100)),
     "path": Part(_path, 4000),
     "robot": Part(_pose),
     "belief": Part(_pose),

@@ -17,10 +17,11 @@ from gridpilot.web.connection import Connection
 from gridpilot.web.service import Service
 
 PAGE = Path(__file__).parent / "page"
-CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+CONTENT_TYPES = {".js": "text/javascript", ".svg": "image/svg+xml"}
+FIRST_STYLES = "colours.css", "style.css", "controls.css"  # those of the folders build on these
 FOLDERS = {
-    "workbench": ("core/", "workbench/", "search/", "drive/", "scene/", "mouse/"),
-    "console": ("core/", "console/", "scene/"),
+    "workbench": ("core/", "scene/", "workbench/", "search/", "drive/", "mouse/"),
+    "console": ("core/", "scene/", "console/"),
 }
 MOST_BYTES = {"workbench": 64_000_000, "console": 1_000_000}  # in one message from the page
 MOST_VIEWERS = 64
@@ -67,6 +68,7 @@ class Server:
     async def _serve(self, on_ready: Callable[[], object]) -> None:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._index)
+        app.router.add_get("/page.css", self._styles)
         app.router.add_get("/socket", self._socket)
         app.router.add_get("/{name:.+}", self._file)
         runner = web.AppRunner(app, access_log=None)
@@ -103,6 +105,14 @@ class Server:
         if token := self._access.token:
             response.set_cookie(self._cookie, token, max_age=YEAR, httponly=True, samesite="Lax")
         return response
+
+    async def _styles(self, request: web.Request) -> web.Response:
+        """All the style sheets as one, so that the page is laid out once."""
+        sheets = [PAGE / name for name in FIRST_STYLES]
+        for folder in FOLDERS[self._service.mode]:
+            sheets += sorted((PAGE / folder).glob("*.css"))
+        body = b"".join(sheet.read_bytes() for sheet in sheets)
+        return web.Response(body=body, content_type="text/css", headers=HEADERS)
 
     async def _file(self, request: web.Request) -> web.Response:
         if not (file := self._files.get(request.match_info["name"])):

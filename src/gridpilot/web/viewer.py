@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import queue
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from gridpilot.web import wire
 from gridpilot.web.outbox import Outbox
 from gridpilot.web.request import Request
 
-Message = Mapping[str, Any]
+Message = dict[str, Any]
 Handler = Callable[[Request], Message | None]
 
 MOST_WAITING = 1000  # requests

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ TYPES = "uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float
 NEAREST_TYPE = {"bool": "uint8", "int64": "float64", "uint64": "float64"}  # that JavaScript has
 
 
-def encode(message: Mapping[str, Any]) -> str | bytes:
+def encode(message: dict[str, Any]) -> str | bytes:
     chunks: list[memoryview | bytes] = []
     text = json.dumps(_plain(message, chunks), separators=(",", ":"))
     if not chunks:
@@ -32,6 +31,8 @@ def encode(message: Mapping[str, Any]) -> str | bytes:
 
 def _plain(value: Any, chunks: list[memoryview | bytes]) -> Any:
     """The value as JSON can hold it. The bytes of its arrays are added to `chunks`."""
+    if value is None or isinstance(value, (int, str)):  # most values are, so this comes first
+        return value
     if isinstance(value, bytes):
         value = np.frombuffer(value, np.uint8)
     if isinstance(value, np.ndarray):
@@ -39,9 +40,9 @@ def _plain(value: Any, chunks: list[memoryview | bytes]) -> Any:
         array, offset = np.ascontiguousarray(value, kind).reshape(-1), sum(map(len, chunks))
         chunks += array.view(np.uint8).data, bytes(-array.nbytes % 8)
         return {"$array": [kind, offset, array.size]}
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return {key: _plain(each, chunks) for key, each in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [_plain(each, chunks) for each in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if isinstance(value, float) and not math.isfinite(value) else value

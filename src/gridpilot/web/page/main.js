@@ -1,5 +1,5 @@
 // Starts the workbench or the console, whichever the server is.
-import { button, notify } from "./core/dom.js";
+import { iconButton, notify } from "./core/dom.js";
 import { headerActions } from "./core/layout.js";
 import { socket } from "./core/socket.js";
 import { toggleTheme } from "./core/theme.js";
@@ -21,12 +21,10 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 history.replaceState(null, "", location.pathname + location.hash); // a cookie holds the token now
-headerActions.append(
-  button("Light or dark", toggleTheme, { icon: "theme", iconOnly: true, class: "quiet" }),
-);
+headerActions.append(iconButton("Light or dark", "theme", toggleTheme));
 socket.on("hello", (hello) => hello.mode === mode || location.reload());
 socket.on("problem", showConnection);
 
 const [app] = await Promise.all([import(`./${mode}/main.js`), socket.connect()]);
-await app.start();
+app.start();
 socket.deliver();

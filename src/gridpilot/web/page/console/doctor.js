@@ -1,7 +1,9 @@
 // The findings of `gridpilot doctor`, problems first.
+
 import { button, el, fill, hint, row, section } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { socket } from "../core/socket.js";
+import { counted } from "../core/words.js";
 import { robot } from "./robot.js";
 
 const NOTHING = { busy: true, at: null, findings: [] };
@@ -9,7 +11,7 @@ const NOTHING = { busy: true, at: null, findings: [] };
 export function doctorSection() {
   let report = NOTHING;
   const [summary, age] = [el("span", { class: "summary" }), hint()];
-  const list = el("ul", { class: "findings", "aria-label": "Findings" });
+  const list = el("ul", { class: "stack findings", "aria-label": "Findings" });
   const again = button("Check again", () => socket.request("doctor"), { icon: "restart" });
   const element = section("Doctor", list, row(again, age));
   element.firstChild.append(summary);
@@ -20,8 +22,7 @@ export function doctorSection() {
     const findings = robot.isLive ? report.findings : [];
     const problems = findings.filter((each) => each.advice);
     fill(list, [...problems, ...findings.filter((each) => !each.advice)].map(item));
-    const count = `${problems.length} problem${problems.length > 1 ? "s" : ""}`;
-    const verdict = problems.length ? count : "all is well";
+    const verdict = problems.length ? counted(problems.length, "problem") : "all is well";
     summary.textContent = findings.length ? verdict : robot.isLive ? "checking…" : "";
     summary.classList.toggle("problem", problems.length > 0);
     showAge();

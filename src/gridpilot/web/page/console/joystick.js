@@ -1,12 +1,14 @@
 // Hold-to-drive. The server stops the robot by itself when these messages stop, or come late.
+
 import { checkbox, el, field, hint, notify } from "../core/dom.js";
 import { socket } from "../core/socket.js";
+import { degreesText } from "../core/words.js";
 import { robot } from "./robot.js";
 import { Stick } from "./stick.js";
 
 const PERIOD = 50; // ms
 const USUAL_SPEED = 0.5; // m/s at most, until the slider is moved
-const USUAL_RADII = 3; // a second at most, likewise: for a tiny robot
+const USUAL_RADII = 3; // of the robot's radii a second at most, which slows a tiny robot
 const USUAL_TURN_RATE = 1.2; // rad/s at the usual speed
 
 export class Joystick {
@@ -109,6 +111,6 @@ export class Joystick {
     if (this.#lateReplies > 2) return "The connection is too slow to drive safely.";
     const { forward, left, turn } = this.#velocity;
     const speed = Math.hypot(forward, left) * (forward < 0 ? -1 : 1);
-    return `Asking for ${speed.toFixed(2)} m/s, ${Math.round((turn * 180) / Math.PI)}°/s.`;
+    return `Asking for ${speed.toFixed(2)} m/s, ${degreesText(turn)}/s.`;
   }
 }

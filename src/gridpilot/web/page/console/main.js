@@ -9,7 +9,6 @@ import {
   section,
   shortcut,
   toolGroup,
-  useStyle,
 } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { addView, headerActions } from "../core/layout.js";
@@ -29,7 +28,6 @@ const PAUSED = { kind: "paused", title: "Paused", text: "Goals wait until Resume
 const SPOILS_THE_PICTURE = ["link", "looking", "driver", "stale"];
 
 export function start() {
-  useStyle("./console.css", import.meta.url);
   const stage = new Stage({ label: "Map" });
   const scene = new Scene(stage);
   const joystick = new Joystick();
@@ -92,11 +90,14 @@ function namespaceLabel() {
 }
 
 function pauseButton() {
-  const element = button("Pause", () => command(robot.now.paused ? "resume" : "pause"));
-  Object.assign(element, { className: "pause", title: "Hold the robot, and keep its goal (P)" });
+  const element = button("Pause", () => command(robot.now.paused ? "resume" : "pause"), {
+    icon: "pause",
+    class: "pause",
+    title: "Hold the robot, and keep its goal (P)",
+  });
   shortcut("p", (event) => event.repeat || element.click());
   whenChanged(({ paused }) => {
-    if (element.classList.contains("primary") === Boolean(paused) && element.children[1]) return;
+    if (element.classList.contains("primary") === Boolean(paused)) return;
     relabel(element, paused ? "Resume" : "Pause", paused ? "play" : "pause");
     element.classList.toggle("primary", Boolean(paused));
   });

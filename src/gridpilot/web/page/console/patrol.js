@@ -5,18 +5,21 @@ import {
   el,
   field,
   fill,
+  form,
   hint,
+  iconButton,
   recall,
   remember,
   row,
   section,
   select,
   setChoices,
+  setText,
 } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { counted } from "../core/words.js";
 import { command } from "./commands.js";
-import { iconButton, item, refill } from "./task_parts.js";
+import { item, refill } from "./task_parts.js";
 
 const MOST_STOPS = 100;
 const EARLIER = "M6 14l6-6 6 6";
@@ -43,9 +46,9 @@ export class Patrol {
   constructor(places) {
     this.#places = places;
     const add = button("Add to patrol", () => this.#add(), { icon: "plus" });
-    this.form = el(
-      "form",
+    this.form = form(
       { class: "stack" },
+      () => this.#begin(),
       el("div", { class: "tool-controls" }, this.#choice, add),
       el(
         "div",
@@ -56,10 +59,6 @@ export class Patrol {
       ),
       row(this.#start),
     );
-    this.form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#begin();
-    };
     const news = [this.#progress, this.#misses, this.#end];
     this.element = section("Patrol", this.#empty, this.#list, this.form, news);
     places.addEventListener("change", () => this.#showStops());
@@ -106,7 +105,7 @@ export class Patrol {
     const [wasRunning, before] = [this.#isRunning, this.#news];
     this.#news = news;
     const words = describe(news);
-    if (words !== this.#progress.textContent) fill(this.#progress, words);
+    setText(this.#progress, words);
     const misses = `Missed ${counted(news.missed, "stop")}. The last was ${news.lastMiss}.`;
     fill(this.#misses, this.#isRunning && news.missed > 0 && misses);
     fill(this.headline, this.#isRunning && [el("b", {}, "Patrol"), ` ${words}`]);

@@ -1,5 +1,5 @@
 // Draws the places on the map, and adds one by a tap or a drag.
-import { button, el, notify } from "../core/dom.js";
+import { button, form, notify } from "../core/dom.js";
 import { colour } from "../core/theme.js";
 import { inPixelsAt } from "../scene/marks.js";
 import { command } from "./commands.js";
@@ -20,7 +20,12 @@ export class PlaceTool {
   #spot = null; // {x, y, yaw}
   #name = nameInput({ "aria-label": "Name of the new place" });
   #save = button("Save place", null, { type: "submit", class: "primary", disabled: true });
-  controls = el("form", { class: "tool-controls", hidden: true }, this.#name, this.#save);
+  controls = form(
+    { class: "tool-controls", hidden: true },
+    () => this.#spot && this.#add(),
+    this.#name,
+    this.#save,
+  );
 
   /** For `toolGroup`. */
   entry = {
@@ -52,10 +57,6 @@ export class PlaceTool {
       stage.redraw();
     });
     this.#name.oninput = () => stage.redraw();
-    this.controls.onsubmit = (event) => {
-      event.preventDefault();
-      if (this.#spot) this.#add();
-    };
   }
 
   /** Starts with this name, and brings the map into view. */

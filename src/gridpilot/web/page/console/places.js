@@ -1,8 +1,10 @@
 // The driver's named places, as a list in the panel.
-import { button, el, field, fill, hint, row, section } from "../core/dom.js";
+
+import { button, el, field, fill, form, hint, iconButton, row, section } from "../core/dom.js";
 import { socket } from "../core/socket.js";
+import { degreesText } from "../core/words.js";
 import { command } from "./commands.js";
-import { fetchFile, iconButton, item, Removed, refill, withOptions } from "./task_parts.js";
+import { fetchFile, item, Removed, refill, withOptions } from "./task_parts.js";
 
 const NO_FILE =
   "Places in a demo, or on a map that is still being built, last only for this run. " +
@@ -31,14 +33,18 @@ export class Places extends EventTarget {
       this.#name.value = "";
     });
     const here = button("Add at the robot", null, { type: "submit" });
-    const form = el("form", { class: "stack" }, field("Place name", this.#name), row(here, pick));
-    form.onsubmit = async (event) => {
-      event.preventDefault();
+    const addHere = async () => {
       await command("add_place", { name: this.#name.value.trim() || this.unusedName });
       this.#name.value = "";
     };
+    const adder = form(
+      { class: "stack" },
+      addHere,
+      field("Place name", this.#name),
+      row(here, pick),
+    );
     const removed = this.#removed.element;
-    this.element = section("Places", this.#list, removed, form, this.#note, row(this.#download));
+    this.element = section("Places", this.#list, removed, adder, this.#note, row(this.#download));
     socket.on("places", (news) => this.#take(news));
     this.#take({ places: [] });
   }
@@ -81,7 +87,7 @@ export class Places extends EventTarget {
       await command("remove_place", { name });
       this.#removed.offer(name, () => command("add_place", place));
     };
-    const heading = yaw === null ? "" : `, ${Math.round((yaw * 180) / Math.PI)}°`;
+    const heading = yaw === null ? "" : `, ${degreesText(yaw)}`;
     return item(
       name,
       `${x.toFixed(2)}, ${y.toFixed(2)} m${heading}`,
@@ -98,14 +104,13 @@ export class Places extends EventTarget {
       this.#show();
     };
     const save = button("Rename", null, { type: "submit", class: "primary" });
-    const form = el("form", {}, input, save, iconButton("Keep the name", "close", finish));
-    form.onsubmit = async (event) => {
-      event.preventDefault();
+    const rename = async () => {
       const { name: to } = await command("rename_place", { name, to: input.value });
       this.dispatchEvent(new CustomEvent("rename", { detail: { from: name, to } }));
       finish();
     };
-    this.#renaming = { name, row: el("li", {}, form) };
+    const keep = iconButton("Keep the name", "close", finish);
+    this.#renaming = { name, row: el("li", {}, form({}, rename, input, save, keep)) };
     this.#show();
     input.focus();
     input.select();

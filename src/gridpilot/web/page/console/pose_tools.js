@@ -1,5 +1,5 @@
 // Sending a goal and setting the pose: on the map, or by typing numbers.
-import { button, el, field, notify, row, section } from "../core/dom.js";
+import { button, el, field, form, notify, row, section } from "../core/dom.js";
 import { drawGoal, drawRobot } from "../scene/marks.js";
 import { command } from "./commands.js";
 import { robot } from "./robot.js";
@@ -102,22 +102,18 @@ export function coordinatesSection() {
   const [x, y] = [number({ required: true }), number({ required: true })];
   const heading = number({ min: -360, max: 360, placeholder: "any" });
   function send(name) {
-    if (!form.reportValidity()) return;
+    if (!element.reportValidity()) return;
     const yaw = heading.value === "" ? null : (heading.valueAsNumber * Math.PI) / 180;
     command(name, { x: x.valueAsNumber, y: y.valueAsNumber, yaw });
   }
-  const form = el(
-    "form",
-    { class: "coordinates" },
+  const element = form(
+    { class: "stack" },
+    () => send("goal"),
     row(field("x, m", x), field("y, m", y), field("Heading, °", heading)),
     row(
       button("Drive there", null, { type: "submit" }),
       button("It stands there", () => send("pose")),
     ),
   );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    send("goal");
-  };
-  return Object.assign(section("Coordinates", form), { open: false });
+  return Object.assign(section("Coordinates", element), { open: false });
 }

@@ -3,7 +3,8 @@ import { el } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 
 const DEAD_ZONE = 0.2; // of the pad's reach, on each axis, so that driving straight is easy
-const REACH = 0.36; // of the pad's width
+const REACH = 0.36; // of the pad's width: a finger this far from the middle asks for full speed
+const KNOB_TRAVEL = 0.26; // of the pad's width
 const LETTERS = {
   KeyW: { up: 1 },
   KeyS: { up: -1 },
@@ -102,7 +103,7 @@ export class Stick {
 
   #set(push) {
     const { up = 0, left = 0, slide = 0 } = push ?? {};
-    const travel = (0.26 * this.element.clientWidth) / Math.max(Math.hypot(left, up), 1);
+    const travel = (KNOB_TRAVEL * this.element.clientWidth) / Math.max(Math.hypot(left, up), 1);
     this.#knob.style.translate = `${-left * travel}px ${-up * travel}px`;
     this.element.classList.toggle("held", Boolean(push));
     this.#onChange(push && { up: beyondDeadZone(up), left: beyondDeadZone(left), slide });

@@ -31,7 +31,7 @@ export class StopButton {
     this.#onStop = onStop;
     // A click needs the finger to lift, and never comes while another finger holds the joystick.
     this.element.onpointerdown = () => this.press();
-    this.element.onclick = (event) => event.detail || this.press();
+    this.element.onclick = (event) => event.detail || this.press(); // a key's click has no detail
     const onKey = (event) => event.key === "Escape" && !event.repeat && this.press();
     addEventListener("keydown", onKey, { capture: true });
     shortcut("space", (event) => event.repeat || this.press());

@@ -17,11 +17,6 @@ export async function fetchFile(request) {
   return reply;
 }
 
-/** A button whose icon stands for `label`. */
-export function iconButton(label, icon, onclick) {
-  return button(label, onclick, { icon, iconOnly: true, class: "quiet" });
-}
-
 /** A list's row: a name over a detail, and then buttons. */
 export function item(name, detail, ...buttons) {
   const words = el("div", {}, el("b", {}, name), detail ? el("small", {}, detail) : null);

@@ -1,5 +1,4 @@
 // The console's jobs besides driving: places, patrols, zones, walls and the map.
-import { useStyle } from "../core/dom.js";
 import { Mapping } from "./mapping.js";
 import { Patrol } from "./patrol.js";
 import { PlaceTool } from "./place_tool.js";
@@ -9,7 +8,6 @@ import { Zones } from "./zones.js";
 
 /** `dock` is under the map, and shows the controls of whichever tool is chosen. */
 export function addTasks({ stage, scene, tools, panel, dock }) {
-  useStyle("./tasks.css", import.meta.url);
   const places = new Places((name) => {
     tools.choose("place");
     placeTool.suggest(name);

@@ -1,7 +1,9 @@
 // Edits the map's walls. Strokes are a draft of this page's own until they are published.
+
 import { button, el, notify, recall, remember, shortcut } from "../core/dom.js";
-import { latestOnly, socket } from "../core/socket.js";
+import { socket } from "../core/socket.js";
 import { colour } from "../core/theme.js";
+import { jobQueue, latestOnly } from "../core/turns.js";
 import { counted } from "../core/words.js";
 import { command } from "./commands.js";
 
@@ -15,7 +17,7 @@ export class WallEditor {
   #state = { reason: "There is no map yet.", layout: "", canUndo: false };
   #draft = { layout: "", strokes: [], ...recall("walls", {}) };
   #drawing = null; // the stroke under the pointer, with its `points`
-  #queue = Promise.resolve(); // strokes, undos and publications are done in their order
+  #inTurn = jobQueue(); // strokes, undos and publications are done in their order
   #isChosen = false;
   #outlines = new WeakMap(); // by a stroke's boxes
   #words = el("span", { role: "status" });
@@ -88,13 +90,6 @@ export class WallEditor {
   #drop(stroke) {
     if (this.#drawing === stroke) this.#drawing = null;
     this.#stage.redraw();
-  }
-
-  /** An error goes on to the page's notices, and holds up nothing that follows. */
-  #inTurn(job) {
-    const done = this.#queue.then(job);
-    this.#queue = done.catch(() => {});
-    done.then();
   }
 
   async #send() {

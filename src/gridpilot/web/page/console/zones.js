@@ -1,9 +1,9 @@
 // Keep-out and slow zones: their tools, and their list in the panel.
-import { button, el, fill, hint, notify, row, section, select } from "../core/dom.js";
+import { button, el, fill, hint, iconButton, notify, row, section, select } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { counted } from "../core/words.js";
 import { command } from "./commands.js";
-import { fetchFile, iconButton, item, Removed, refill, withOptions } from "./task_parts.js";
+import { fetchFile, item, Removed, refill, withOptions } from "./task_parts.js";
 import { drawZone, sizeOf, ZoneTool } from "./zone_tool.js";
 
 const SPEEDS = [10, 20, 30, 40, 50, 60, 70, 80, 90].map((each) => [each, `${each} %`]);
@@ -81,7 +81,7 @@ export class Zones {
     const rows = [...given.filter(Boolean), ...zones.map((zone) => this.#row(zone))];
     refill(this.#list, rows.length ? rows : el("li", { class: "hint" }, NONE));
     this.#download.hidden = !rows.length;
-    fill(this.#note, problem || (zones.length > 0 && withOptions(areKept ? KEPT : NOT_KEPT)));
+    fill(this.#note, problem || (zones.length > 0 && (areKept ? KEPT : withOptions(NOT_KEPT))));
     this.#note.classList.toggle("caution", Boolean(problem));
     const offer = `Not in force: ${counted(earlier, "zone")} drawn earlier, on another map.`;
     const restore = row(button("Use them on this map", () => command("restore_zones")));

@@ -24,12 +24,22 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((each) => (each ?? false) !== false));
 }
 
+/** For a status, which a screen reader says again whenever it is written, changed or not. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** Options are `icon`, `iconOnly`, and the properties of `el`. Classes: primary, danger, quiet. */
 export function button(label, onclick, { icon: name, iconOnly, ...properties } = {}) {
   const element = el("button", { type: "button", onclick, ...properties });
   element.classList.toggle("icon-only", Boolean(iconOnly));
   relabel(element, label, name);
   return element;
+}
+
+/** A button with no frame, whose icon stands for `label`. */
+export function iconButton(label, icon, onclick) {
+  return button(label, onclick, { icon, iconOnly: true, class: "quiet" });
 }
 
 /** Changes a button's words and its icon. */
@@ -67,6 +77,26 @@ export function checkbox(label, checked, onChange) {
   return el("label", { class: "checkbox" }, input, label);
 }
 
+/** A form that stays on the page. `onSubmit` is given the button that was pressed. */
+export function form(properties, onSubmit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onSubmit(event.submitter);
+  };
+  return el("form", { ...properties, onsubmit }, children);
+}
+
+/** A table of two columns, from pairs of a name and a value. */
+export function factList(pairs) {
+  const rows = pairs.map(([name, value]) => [el("dt", {}, name), el("dd", {}, String(value))]);
+  return el("dl", { class: "facts" }, rows);
+}
+
+/** An entry of a `ul.legend`. CSS draws its swatch by the class `swatch`, round any `letter`. */
+export function legendItem(swatch, label, letter) {
+  return el("li", {}, el("i", { class: swatch }, letter), label);
+}
+
 export function row(...children) {
   return el("div", { class: "row" }, children);
 }
@@ -77,7 +107,7 @@ export function hint(...children) {
 
 /** A titled part of the panel. It folds, and starts folded if you set its `open` to false. */
 export function section(title, ...children) {
-  const body = el("div", { class: "body" }, children);
+  const body = el("div", { class: "stack body" }, children);
   return el("details", { class: "section", open: true }, el("summary", {}, title), body);
 }
 
@@ -143,9 +173,9 @@ export function notify(message, kind = "info") {
   const dismiss = () => notice.remove();
   const notice = el(
     "div",
-    { class: `notice ${kind}`, role: kind === "error" ? "alert" : "status" },
+    { class: `floating notice ${kind}`, role: kind === "error" ? "alert" : "status" },
     el("span", {}, text),
-    button("Dismiss", dismiss, { icon: "close", iconOnly: true, class: "quiet" }),
+    iconButton("Dismiss", "close", dismiss),
   );
   // Only errors pile up, so that notices do not bury a phone's controls.
   const others = [...notices.querySelectorAll(".error")].filter((old) => old.textContent !== text);
@@ -158,11 +188,6 @@ export function download(name, data) {
   const href = URL.createObjectURL(new Blob([data], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
-/** Adds a module's style sheet: useStyle("./search.css", import.meta.url). */
-export function useStyle(name, base = location.href) {
-  document.head.append(el("link", { rel: "stylesheet", href: new URL(name, base) }));
 }
 
 /** Keeps a small JSON value for the next visit, if the browser lets us. */

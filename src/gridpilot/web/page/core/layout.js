@@ -37,6 +37,7 @@ function show(view) {
     tab.tabIndex = name === view.name ? 0 : -1;
   }
   for (const part of PARTS) fill(document.getElementById(part), view[part]);
+  document.getElementById("panel").scrollTop = 0;
   view.show?.();
 }
 

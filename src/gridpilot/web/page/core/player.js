@@ -1,10 +1,12 @@
 // Play, pause, step and scrub through something that has numbered steps.
+
 import { button, el, relabel, select, shortcut } from "./dom.js";
+import { counted } from "./words.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 const USUAL_TIME = 10; // s that a whole replay takes at speed 1
+const LONGEST_FRAME = 250; // ms that count, so that a stall does not make the replay jump
 const SLOWEST = 4; // steps a second at speed 1
-const COUNT = new Intl.NumberFormat("en");
 
 /** `step` runs from 0 to `length`. `onSeek(step)` is called whenever it moves. */
 export class Player {
@@ -39,13 +41,12 @@ export class Player {
     this.#toggle.classList.add("primary");
     const rewind = () => (this.isPlaying && this.#direction < 0 ? this.pause() : this.play(-1));
     this.#rewind = control("Rewind", "play", "<", rewind);
-    this.#rewind.firstChild.style.transform = "scaleX(-0.8) scaleY(0.8)";
+    this.#rewind.classList.add("rewind");
     this.#rewind.setAttribute("aria-pressed", false);
     this.#slider = el("input", { type: "range", min: 0, max: 0, "aria-label": "Step" });
     this.#slider.oninput = jump(() => this.#slider.valueAsNumber);
     const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
     this.#speed = select(speeds, 1, null, { "aria-label": "Speed" });
-    Object.assign(this.#speed.style, { width: "74px", paddingInline: "4px 0" }); // to fit a phone
     const moves = [
       ["To the beginning", "first", "home", () => 0],
       ["Step back", "back", ",", () => this.step - 1],
@@ -83,7 +84,7 @@ export class Player {
     let [owed, last] = [0, null];
     const advance = (now) => {
       const rate = (this.rate ?? Math.max(this.length / USUAL_TIME, SLOWEST)) * this.#speed.value;
-      if (!this.isHeld) owed += (rate * Math.min(now - (last ?? now), 250)) / 1000;
+      if (!this.isHeld) owed += (rate * Math.min(now - (last ?? now), LONGEST_FRAME)) / 1000;
       last = now;
       this.#frame = requestAnimationFrame(advance);
       if (owed >= 1) this.seek(this.step + direction * Math.floor(owed));
@@ -106,7 +107,7 @@ export class Player {
 
   #show() {
     Object.assign(this.#slider, { max: this.length, value: this.step });
-    const [step, length] = [this.step, this.length].map(COUNT.format);
+    const [step, length] = [counted(this.step), counted(this.length)];
     this.#counter.value = `${step} of ${length}`;
     this.#counter.style.minWidth = `${2 * length.length + 3}ch`;
   }

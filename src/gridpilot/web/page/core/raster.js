@@ -4,6 +4,7 @@ import { colour, theme } from "./theme.js";
 const ROOM = 6; // pixels of the picture across a thin-walled maze's room and one wall
 const LARGEST_THIN = 2048; // pixels; a maze that would need more is drawn with thick walls
 const COARSEST = 16; // a reduced picture has one pixel for at most 16 x 16 of the full one's
+const LEAST_PIXEL = 0.75; // of a screen pixel; if the picture's would be smaller, it is reduced
 const TILE = 48; // pixels that are repainted together: a multiple of ROOM and of COARSEST
 
 /**
@@ -48,6 +49,11 @@ export class Raster {
     return this.#pixel(index) / this.density;
   }
 
+  /** The width of a cell that can be stood in, in world units. */
+  get room() {
+    return this.edge(2) - this.edge(1);
+  }
+
   centre(row, col) {
     const middle = (index) => (this.edge(index) + this.edge(index + 1)) / 2;
     return { x: middle(col), y: middle(row) };
@@ -57,6 +63,15 @@ export class Raster {
   cellAt({ x, y }) {
     const index = (value) => this.#index(Math.floor(value * this.density));
     return { row: index(y), col: index(x) };
+  }
+
+  /** The {top, left, rows, cols} of the cells in a stage's `view`, and `margin` more all round. */
+  boxInView({ x, y, width, height }, margin = 0) {
+    const [first, last] = [this.cellAt({ x, y }), this.cellAt({ x: x + width, y: y + height })];
+    const [top, left] = [first.row, first.col].map((index) => Math.max(index - margin, 0));
+    const rows = Math.max(Math.min(last.row + 1 + margin, this.rows) - top, 0);
+    const cols = Math.max(Math.min(last.col + 1 + margin, this.cols) - left, 0);
+    return { top, left, rows, cols };
   }
 
   contains({ row, col }) {
@@ -92,7 +107,8 @@ export class Raster {
     }
     const { a, b } = context.getTransform();
     const size = Math.hypot(a, b) / this.density; // of the full picture's pixel, on the screen
-    const reduction = Math.min(2 ** Math.max(Math.ceil(Math.log2(0.75 / size)), 0), COARSEST);
+    const halvings = Math.max(Math.ceil(Math.log2(LEAST_PIXEL / size)), 0);
+    const reduction = Math.min(2 ** halvings, COARSEST);
     const tiles = this.#tilesInView(context);
     if (!(tiles.left < tiles.right && tiles.top < tiles.bottom)) return;
     this.#refresh(reduction, tiles);
@@ -164,13 +180,14 @@ export class Raster {
   #paint(pixels, width, reduction, left, top) {
     const rowStarts = this.#rowStarts.subarray(top, top + TILE);
     const columns = this.#columns.subarray(left, left + TILE);
-    const pixelOf = reduction === 1 || this.#highestWins ? highest : blend;
+    const [cells, palette] = [this.cells, this.#palette];
+    const pixelOf = reduction === 1 ? single : this.#highestWins ? highest : blend;
     for (let y = 0; y < rowStarts.length; y += reduction) {
       const bottom = Math.min(y + reduction, rowStarts.length);
       let to = ((top + y) * width + left) / reduction;
       for (let x = 0; x < columns.length; x += reduction) {
         const right = Math.min(x + reduction, columns.length);
-        pixels[to++] = pixelOf(this.cells, this.#palette, rowStarts, y, bottom, columns, x, right);
+        pixels[to++] = pixelOf(cells, palette, rowStarts, y, bottom, columns, x, right);
       }
     }
   }
@@ -187,6 +204,11 @@ export class Raster {
 /** The first and one past the last of the parts of `size` that low to high covers, within `end`. */
 function span(low, high, end, size) {
   return [Math.floor(Math.max(low, 0) / size), Math.ceil(Math.max(Math.min(high, end), 0) / size)];
+}
+
+/** The colour of a block of one cell. */
+function single(cells, palette, rowStarts, top, _, columns, left) {
+  return palette.plain[cells[rowStarts[top] + columns[left]]];
 }
 
 /** The colour of the highest cell in a block. */
@@ -210,7 +232,7 @@ function blend(cells, palette, rowStarts, top, bottom, columns, left, right) {
     }
   }
   const alpha = alphaGreen >>> 16;
-  const share = 255.001 / (alpha || 1);
+  const share = 255.001 / (alpha || 1); // a hair over 255, so that white is not rounded down
   return (
     ((blueRed & 0xffff) * share) |
     (((alphaGreen & 0xffff) * share) << 8) |

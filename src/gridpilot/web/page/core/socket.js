@@ -4,6 +4,7 @@ import { decode, encode } from "./wire.js";
 const TICK = 500; // ms. The server sends something at least this often.
 const TICKS_UNTIL_LOST = 4;
 const TICKS_UNTIL_REDIAL = 10;
+const MOST_TICKS_UNTIL_REDIAL = 120; // the wait doubles up to this, for a large map on a slow link
 const LOST = "Connection lost. Trying again…";
 const REFUSED = "This link no longer works. Open the one that gridpilot printed last.";
 
@@ -95,7 +96,7 @@ class Socket {
     if (!this.#socket) {
       this.#dial();
     } else if (this.#silence >= this.#patience) {
-      this.#patience = Math.min(2 * this.#patience, 120); // a large map may be on a slow way
+      this.#patience = Math.min(2 * this.#patience, MOST_TICKS_UNTIL_REDIAL);
       this.#hangUp();
     } else if (this.#silence >= TICKS_UNTIL_LOST && !this.#problem) {
       this.#setProblem(LOST);
@@ -141,26 +142,3 @@ class Socket {
 }
 
 export const socket = new Socket();
-
-/**
- * Wraps an async function so that one call runs at a time. Of the calls made meanwhile only the
- * last is run, afterwards. So a drag asks the server no faster than it answers.
- */
-export function latestOnly(work) {
-  let isBusy = false;
-  let next = null;
-  return async function call(...values) {
-    if (isBusy) {
-      next = values;
-      return;
-    }
-    isBusy = true;
-    try {
-      await work(...values);
-    } finally {
-      const waiting = next;
-      [isBusy, next] = [false, null];
-      if (waiting) call(...waiting);
-    }
-  };
-}

@@ -5,6 +5,7 @@ import { KeyboardCursor } from "./keyboard_cursor.js";
 import { Pointers } from "./pointers.js";
 
 const ZOOM_STEP = 1.5;
+const SOON = 100; // ms
 
 /**
  * `layers` are functions (context, stage), which draw in world units, y down.
@@ -23,6 +24,7 @@ export class Stage {
   height = 0;
   #tool = null;
   #isDue = false;
+  #timer = 0;
 
   constructor({ label, camera = new Camera() }) {
     this.camera = camera;
@@ -86,7 +88,14 @@ export class Stage {
     });
   }
 
+  /** For a change that another will probably follow at once, so that one frame can show both. */
+  redrawSoon() {
+    this.#timer ||= setTimeout(() => this.redraw(), SOON);
+  }
+
   draw() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
     if (!this.width || !this.height) return;
     const context = this.canvas.getContext("2d");
     const scale = (this.camera.scale * this.canvas.width) / this.width;

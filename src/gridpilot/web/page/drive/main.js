@@ -1,8 +1,10 @@
 // The Drive view: a simulated robot in the page's maze. web/workbench/drives.py runs it.
-import { button, el, field, relabel, section, select, shortcut, useStyle } from "../core/dom.js";
+
+import { button, el, field, relabel, section, select, shortcut } from "../core/dom.js";
 import { addView } from "../core/layout.js";
 import { socket } from "../core/socket.js";
 import { Stage } from "../core/stage.js";
+import { jobQueue } from "../core/turns.js";
 import { Scene } from "../scene/scene.js";
 import { Choices } from "./choices.js";
 import { Readout } from "./readout.js";
@@ -12,7 +14,6 @@ const SPEEDS = [...[0.25, 0.5, 1, 2, 5, 10].map((n) => [n, `${n}×`]), [1000, "F
 const PLAY = { running: "Pause", paused: "Resume", finished: "Drive again" };
 
 export function addDriveView(editor) {
-  useStyle("./drive.css", import.meta.url);
   const drive = new Drive(editor);
   addView({ name: "drive", title: "Drive", ...drive.parts, show: drive.show, hide: drive.hide });
 }
@@ -29,7 +30,7 @@ class Drive {
   #phase = "unready";
   #isShown = false;
   #isStale = true; // the server's drive is not of this maze and these choices
-  #preparing = Promise.resolve();
+  #inTurn = jobQueue();
   #layout = "";
 
   constructor(editor) {
@@ -75,8 +76,7 @@ class Drive {
   }
 
   #catchUp() {
-    this.#preparing = this.#preparing.catch(() => {}).then(() => this.#prepare());
-    return this.#preparing;
+    return this.#inTurn(() => this.#prepare());
   }
 
   async #prepare() {

@@ -1,14 +1,17 @@
 // A drive in words and numbers: how it is going, and its report at the end.
-import { el, fill, hint, section } from "../core/dom.js";
+
+import { el, factList, fill, hint, section } from "../core/dom.js";
+import { counted } from "../core/words.js";
+
+const NEAR_ENOUGH = 0.1; // m from the goal, even for a robot whose radius is less
 
 export class Readout {
   #scene;
   #robot = {};
   #progress = {};
-  #numbers = el("p", { class: "drive-numbers" });
-  #facts = el("dl", { class: "drive-report" });
-  #remarks = el("div", { class: "drive-remarks" });
-  report = section("Report", this.#facts, this.#remarks);
+  #numbers = el("p", { class: "hint" });
+  #facts = el("div", { class: "stack" });
+  report = section("Report", this.#facts);
 
   constructor(scene) {
     this.#scene = scene;
@@ -32,7 +35,7 @@ export class Readout {
       seconds === undefined
         ? ""
         : `${seconds.toFixed(1)} s · ${metres.toFixed(2)} m · ${speed.toFixed(2)} m/s · ` +
-          `${contacts} contact${contacts === 1 ? "" : "s"}`;
+          counted(contacts, "contact");
     this.report.hidden = !report;
     if (report) this.#showReport(report);
     this.#showState();
@@ -60,7 +63,7 @@ export class Readout {
       return { state: "no goal", reason: "Choose Set goal, and tap the floor." };
     if (phase === "paused") return { state: "paused" };
     if (report?.stopped) return { state: "failed", reason: report.stopped, remaining: 0 };
-    if (report?.arrived && report.goal_error_m > Math.max(radius, 0.1)) {
+    if (report?.arrived && report.goal_error_m > Math.max(radius, NEAR_ENOUGH)) {
       const reason = `It believes it is there, but stands ${cm(report.goal_error_m)} from the goal.`;
       return { state: "off target", reason };
     }
@@ -73,10 +76,7 @@ export class Readout {
   }
 
   #showReport(report) {
-    if (report.stopped) {
-      fill(this.#facts);
-      return fill(this.#remarks, hint(`The drive was stopped: ${report.stopped}.`));
-    }
+    if (report.stopped) return fill(this.#facts, hint(`The drive was stopped: ${report.stopped}.`));
     const facts = {
       Outcome: report.arrived ? this.#arrival : `Did not arrive: ${report.reason}`,
       Time: `${report.time_s.toFixed(1)} s`,
@@ -85,15 +85,8 @@ export class Readout {
       "Nearest wall": cm(report.min_clearance_m),
       "Error at the goal": cm(report.goal_error_m),
     };
-    const rows = Object.entries(facts).map(([name, value]) => [
-      el("dt", {}, name),
-      el("dd", {}, String(value)),
-    ]);
-    fill(this.#facts, rows);
-    fill(
-      this.#remarks,
-      report.remarks.map((remark) => hint(remark.replaceAll(" %", "\u00a0%"))),
-    );
+    const remarks = report.remarks.map((remark) => hint(remark.replaceAll(" %", "\u00a0%")));
+    fill(this.#facts, factList(Object.entries(facts)), remarks);
   }
 }
 

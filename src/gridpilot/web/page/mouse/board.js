@@ -7,7 +7,7 @@ import { keyOf, pointOf } from "./replay.js";
 const [FLOOR, UNMARKED, MARKED, FIRST_COLOUR] = [0, 1, 2, 3];
 const SMALLEST_TEXT = 7; // px
 const TEXT_COLUMNS = 5; // as in mms, a cell's text is two rows of five characters
-const EMS_ACROSS = [2.1, 2.1, 2.3, 2.8, 3.4]; // a cell, by the length of its text
+const EMS_ACROSS = [2.1, 2.1, 2.3, 2.8, 3.4]; // a cell's width in font sizes, by its text's length
 const AROUND = [
   [1, 0],
   [0, 1],
@@ -31,7 +31,7 @@ export class Board {
     const [rows, cols] = [2 * maze.height + 1, 2 * maze.width + 1];
     const colours = () => ["floor", "mouse-unmarked", "wall", ...cellColours()];
     this.#raster = new Raster(new Uint8Array(rows * cols), rows, cols, colours, { thinWalls });
-    this.#side = this.#raster.edge(2) - this.#raster.edge(1);
+    this.#side = this.#raster.room;
     this.#paintAll();
   }
 
@@ -91,7 +91,7 @@ export class Board {
     const [raster, row] = [this.#raster, this.#raster.rows - 1 - y];
     if (!raster.contains({ row, col: x })) return;
     raster.cells[row * raster.cols + x] = this.#inkAt(x, y);
-    raster.changed({ row, col: x, rows: 1, cols: 1 });
+    raster.cellChanged(row * raster.cols + x);
   }
 
   /** A post looks like the walls at it, and a doorway like the two cells beside it. */

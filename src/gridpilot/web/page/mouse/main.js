@@ -1,5 +1,5 @@
 // The Mouse view: runs an mms program or flood fill in the maze, and replays what it did.
-import { button, el, field, fill, hint, row, section, select, useStyle } from "../core/dom.js";
+import { button, el, field, fill, hint, row, section, select, setChoices } from "../core/dom.js";
 import { addView, showView } from "../core/layout.js";
 import { Player } from "../core/player.js";
 import { socket } from "../core/socket.js";
@@ -11,29 +11,29 @@ import { describeStep, key, showFigures } from "./report.js";
 
 const REST = 250; // ms without an edit, after which the mouse runs again
 const [SLOWEST, LONGEST] = [12, 30]; // a replay's moves a second, and its seconds
+const PROGRAM = ["program", "Your program"];
+const FLOOD_FILL = ["flood fill", "Flood fill"];
 const GOALS = [
   ["centre", "The centre"],
   ["marks", "As marked"],
 ];
 
-export async function addMouseView(editor) {
-  useStyle("./mouse.css", import.meta.url);
+export function addMouseView(editor) {
   const view = new MouseView(editor);
   addView(view);
-  const ask = () =>
-    socket.request("mouse.about").then(
-      (about) => view.offer(about),
-      () => {},
-    );
-  socket.on("open", ask); // the server may be another one now
-  await ask();
-  if (view.hasProgram && !location.hash) showView(view.name);
+  let isFirstServer = true;
+  socket.on("open", async () => {
+    const about = await socket.request("mouse.about").catch(() => null);
+    if (!about) return;
+    view.offer(about);
+    if (isFirstServer && about.command && !location.hash) showView(view.name);
+    isFirstServer = false;
+  });
 }
 
 class MouseView {
   name = "mouse";
   title = "Mouse";
-  hasProgram = false;
   #editor;
   #stage = new Stage({ label: "The mouse in its maze" });
   #player = new Player({ onSeek: (step) => this.#seek(step) });
@@ -46,7 +46,7 @@ class MouseView {
   #running = null; // the server's number for the run that is awaited
   #early = null; // an outcome that came before the reply that gives its number
 
-  #mouse = select([["flood fill", "Flood fill"]], "", () => this.#onChoice());
+  #mouse = select([FLOOD_FILL], "", () => this.#onChoice());
   #goal = select(GOALS, "marks", () => this.#run());
   #resets = select([], "", () => this.#run());
   #command = el("code");
@@ -54,12 +54,12 @@ class MouseView {
   #runButton = button("Run again", () => this.#run(), { icon: "restart", class: "primary" });
   #stopButton = button("Stop", () => socket.request("mouse.stop"), { icon: "stop" });
   #verdict = el("p", { class: "mouse-verdict", role: "status" });
-  #figures = el("div", { class: "mouse-figures" });
+  #figures = el("div", { class: "stack mouse-figures" });
   #notes = hint();
   #stderr = el("pre", { class: "mouse-stderr", tabIndex: 0, role: "log", "aria-label": "stderr" });
   #output = section("The program's stderr", this.#stderr);
   #caption = el("p", { class: "mouse-caption" });
-  #unfit = el("div", { class: "mouse-unfit", role: "alert", hidden: true });
+  #unfit = el("div", { class: "floating mouse-unfit", role: "alert", hidden: true });
 
   constructor(editor) {
     this.#editor = editor;
@@ -96,20 +96,10 @@ class MouseView {
   offer({ command, mostResets }) {
     const isNews = command !== this.#command.textContent || !this.#resets.options.length;
     if (!isNews) return;
-    this.hasProgram = Boolean(command);
     this.#command.textContent = command;
-    const option = (value, label) => el("option", { value }, label);
-    fill(
-      this.#mouse,
-      command ? option("program", "Your program") : null,
-      option("flood fill", "Flood fill"),
-    );
+    setChoices(this.#mouse, command ? [PROGRAM, FLOOD_FILL] : [FLOOD_FILL], null);
     const times = Array.from({ length: mostResets }, (_, index) => index + 1);
-    fill(
-      this.#resets,
-      option(0, "Never"),
-      times.map((each) => option(each, counted(each, "time"))),
-    );
+    setChoices(this.#resets, [[0, "Never"], ...times.map((n) => [n, counted(n, "time")])], 0);
     this.#onChoice();
   }
 
@@ -126,7 +116,8 @@ class MouseView {
   #onChoice() {
     const isProgram = this.#mouse.value === "program";
     if (isProgram) fill(this.#aboutProgram, this.#command);
-    else if (this.hasProgram) fill(this.#aboutProgram, "The mouse that comes with gridpilot.");
+    else if (this.#command.textContent)
+      fill(this.#aboutProgram, "The mouse that comes with gridpilot.");
     else {
       const example = el("code", {}, "gridpilot web contest -- python Main.py");
       fill(this.#aboutProgram, "To replay an mms program of your own, start with ", example);

@@ -1,5 +1,5 @@
 // A run in words: where the mouse is, the figures of `gridpilot mouse`, and the key to the picture.
-import { el, fill, hint } from "../core/dom.js";
+import { el, factList, fill, hint, legendItem } from "../core/dom.js";
 import { counted } from "../core/words.js";
 import { nameOf } from "./colours.js";
 import { keyOf } from "./replay.js";
@@ -24,8 +24,6 @@ const KEY = {
   goal: "Goal",
 };
 
-export const number = (value) => value.toLocaleString("en");
-
 /** Such as "Moved to cell 3, 4, facing east. 12 walls marked, 0 crashes." Cells are as in mms. */
 export function describeStep({ replay, mouse, mistakes }) {
   const [x, y] = [mouse.x >> 1, mouse.y >> 1];
@@ -33,7 +31,7 @@ export function describeStep({ replay, mouse, mistakes }) {
   const [letter, text] = [replay.marks.colour.get(key), replay.marks.text.get(key)];
   const marks = [letter && nameOf(letter), text && `“${text}”`].filter(Boolean).join(", ");
   const cell = `cell ${x}, ${y}${marks && ` (${marks})`}`;
-  const wrongly = mistakes.size ? `, ${number(mistakes.size)} wrongly` : "";
+  const wrongly = mistakes.size ? `, ${counted(mistakes.size)} wrongly` : "";
   const walls = `${counted(replay.marks.wall.size, "wall")} marked${wrongly}`;
   const crashes = counted(replay.crashesSoFar, "crash", "crashes");
   return `${DEEDS[mouse.action]} ${cell}, facing ${HEADINGS[mouse.heading]}. ${walls}; ${crashes}.`;
@@ -44,12 +42,12 @@ export function showFigures(element, figures) {
   const best = (measure) => figures.stats[`best-run-${measure}`] ?? 0;
   const isSpoilt = figures.lowest_score < figures.score;
   const rows = [
-    ["Score", String(figures.score)],
-    isSpoilt && ["Lowest score", String(figures.lowest_score)],
+    ["Score", figures.score],
+    isSpoilt && ["Lowest score", figures.lowest_score],
     ["Distance", counted(figures.distance, "half step")],
-    ["Turns", number(figures.turns)],
-    ["Crashes", number(figures.crashes)],
-    figures.resets && ["Resets", number(figures.resets)],
+    ["Turns", counted(figures.turns)],
+    ["Crashes", counted(figures.crashes)],
+    figures.resets && ["Resets", counted(figures.resets)],
     figures.reached && [
       "Best run",
       `${counted(best("distance"), "half step")}, ${counted(best("turns"), "turn")}`,
@@ -58,11 +56,7 @@ export function showFigures(element, figures) {
   const ignored = counted(figures.invalid_commands, "invalid command");
   fill(
     element,
-    el(
-      "dl",
-      {},
-      rows.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]),
-    ),
+    factList(rows),
     hint("Counted as mms counts: a cell is two half steps, and a lower score is better."),
     figures.first_invalid
       ? el("p", {}, `Ignored ${ignored}. The first: `, el("code", {}, figures.first_invalid))
@@ -71,6 +65,6 @@ export function showFigures(element, figures) {
 }
 
 export function key() {
-  const item = ([name, words]) => el("li", {}, el("i", { class: `key-${name}` }), words);
-  return el("ul", { class: "mouse-key" }, Object.entries(KEY).map(item));
+  const item = ([name, words]) => legendItem(`key-${name}`, words);
+  return el("ul", { class: "legend mouse-key" }, Object.entries(KEY).map(item));
 }

@@ -2,7 +2,6 @@
 import { colour } from "../core/theme.js";
 
 const SMALLEST_ROBOT = 7; // px of radius, below which it is drawn larger than life
-const PERSON = 0.18; // m of radius
 const ARROWHEAD = new Path2D("M.75 0L-.45.5-.2 0-.45-.5z"); // in radii
 const LINE = { stroke: "text", width: 2 };
 const GOAL_COLOURS = { arrived: "start", cancelled: "muted", failed: "danger" };
@@ -54,16 +53,6 @@ export function drawCovariance(context, scene, pose, { major, minor, yaw }) {
     context.globalAlpha = 0.15;
     paint(context, ellipse, { fill: "text" });
   });
-}
-
-export function drawPeople(context, scene, people) {
-  for (const person of people) {
-    inPixelsAt(context, scene, person, () => {
-      const radius = Math.max(PERSON / scene.pixel, 6);
-      paint(context, circle(radius), { fill: "person", stroke: "floor" });
-      paint(context, circle(radius / 2.5), { fill: "floor" });
-    });
-  }
 }
 
 /** Squares or dots of a fixed size on the screen. */
@@ -119,6 +108,7 @@ function robotRadius(scene) {
   return Math.max((scene.parts.radius ?? 0) / scene.pixel, SMALLEST_ROBOT);
 }
 
+/** Calls `draw` with (0, 0) at a position in metres, and CSS pixels as the unit. */
 export function inPixelsAt(context, scene, position, draw) {
   const { x, y } = scene.toWorld(position);
   context.save();

@@ -1,5 +1,4 @@
 // A robot's world on a stage, as web/scene.py sends it. Drive and the console both use it.
-import { useStyle } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { colour } from "../core/theme.js";
 import { Framing } from "./framing.js";
@@ -18,11 +17,9 @@ const MASK_STYLES = {
   speed: { shape: "dotted", ink: "goal", groundAlpha: 0.15 },
   keepout: { shape: "hatched", ink: "robot", groundAlpha: 0.15 },
 };
-const POINTS = ["scan", "obstacles", "path", "people"];
+const POINTS = ["scan", "obstacles", "path"];
 const LEAP = 12; // radii; a robot that is suddenly further away was put there
 const FAR = 2000; // m from zero, beyond which a canvas's own numbers are too coarse
-
-useStyle("./scene.css", import.meta.url);
 
 /**
  * A world unit of the stage is a metre, but y is flipped and zero may be moved: use `toWorld` and
@@ -44,7 +41,7 @@ export class Scene extends EventTarget {
   #ownLegend = {};
   #ownStatus = null;
 
-  constructor(stage, name = "scene") {
+  constructor(stage) {
     super();
     this.#stage = stage;
     this.#framing = new Framing(stage, () => this.#animate());
@@ -56,7 +53,7 @@ export class Scene extends EventTarget {
       (context) => this.#drawRobot(context),
       (context) => this.#framed && marks.drawScaleBar(context, stage),
     );
-    socket.on(name, (message) => this.#take(message));
+    socket.on("scene", (message) => this.#take(message));
     socket.on("open", () => this.#forget());
     this.#describe();
   }
@@ -189,13 +186,12 @@ export class Scene extends EventTarget {
   }
 
   #drawRobot(context) {
-    const { trail, path, scan, obstacles, people, goal, covariance, sure, status } = this.parts;
+    const { trail, path, scan, obstacles, goal, covariance, sure, status } = this.parts;
     const [robot, belief] = [this.#glides.robot.pose, this.#glides.belief.pose];
     if (path) marks.drawLine(context, this, path, { ink: "path", pixels: 4 });
     if (trail) marks.drawLine(context, this, trail, { ink: "trail", pixels: 2 });
     if (obstacles) marks.drawSpots(context, this, obstacles, { ink: "person", pixels: 6 });
     if (scan) marks.drawSpots(context, this, scan, { ink: "start", pixels: 3.5, isRound: true });
-    if (people) marks.drawPeople(context, this, people);
     if (goal) marks.drawGoal(context, this, goal, status?.state);
     if (robot) marks.drawRobot(context, this, robot, { sure: sure !== false });
     if (belief) marks.drawRobot(context, this, belief, { ghost: true });

@@ -1,7 +1,7 @@
 // A scene in words: the state and its reason, the robot's place, and a key to the drawing.
-import { el, fill } from "../core/dom.js";
+import { el, fill, legendItem, setText } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { capitalised } from "../core/words.js";
+import { capitalised, degreesText } from "../core/words.js";
 
 const WAITING = "M12 3a9 9 0 1 0 0 18a9 9 0 1 0 0-18M12 7v5l3 3";
 const ICONS = {
@@ -24,7 +24,6 @@ const KEY = {
   trail: "Trail",
   scan: "Lidar scan",
   obstacles: "Obstacle that the map lacks",
-  people: "Person",
   map: "Wall",
   unknown: "Unknown",
   world: "True wall, not yet mapped",
@@ -44,7 +43,7 @@ export class Words {
     this.#reason,
   );
   position = el("p", { class: "hint" });
-  legend = el("ul", { class: "scene-legend", "aria-label": "Key to the map" });
+  legend = el("ul", { class: "legend", "aria-label": "Key to the map" });
   #listed = "";
 
   showStatus({ state = "", reason = "", remaining = 0, code = "" }) {
@@ -60,12 +59,11 @@ export class Words {
   showPosition({ robot, belief, covariance, sure }) {
     if (!robot) return setText(this.position, "The robot's place is not known.");
     const [x, y] = [robot.x, robot.y].map((metres) => (Math.round(100 * metres) / 100).toFixed(2));
-    const heading = Math.round((robot.yaw * 180) / Math.PI);
     let text = `The robot ${sure === false ? "may be" : "is"} at x ${x} m, y ${y} m, `;
-    text += `heading ${heading}°.`;
+    text += `heading ${degreesText(robot.yaw)}.`;
     const error = belief && Math.hypot(belief.x - robot.x, belief.y - robot.y);
     if (belief) text += ` Its belief is ${(100 * error).toFixed(1)} cm out.`;
-    else if (covariance) text += ` That may be ${Math.round(200 * covariance.major)} cm out.`;
+    else if (covariance) text += ` That may be ${Math.round(100 * 2 * covariance.major)} cm out.`;
     setText(this.position, text);
   }
 
@@ -75,12 +73,7 @@ export class Words {
     entries.push(...Object.entries(extra).filter(([, label]) => label));
     if (entries.join() === this.#listed) return;
     this.#listed = entries.join();
-    const item = ([name, label]) => el("li", {}, el("span", { class: `swatch-${name}` }), label);
+    const item = ([name, label]) => legendItem(`swatch-${name}`, label);
     fill(this.legend, entries.map(item));
   }
-}
-
-/** A screen reader says a status again even if the new text is the same. */
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }

@@ -7,31 +7,13 @@ const LEAST_MARKED = 12; // px across a cell that has a mark as well as a colour
 const LEAST_NUMBERED = 20; // px across a cell that may hold a number
 const [LEAST_FONT, LARGEST_FONT] = [8, 15]; // px
 const MOST_NUMBERED = 256; // rows or columns, as in searches.py
-const ON_FRONTIER = "#1c212b"; // which is yellow in both themes
-
-/** The cells in view, and `margin` more on each side. */
-function boxInView(stage, raster, margin = 0) {
-  const { x, y, width, height } = stage.view;
-  const [first, last] = [raster.cellAt({ x, y }), raster.cellAt({ x: x + width, y: y + height })];
-  const [top, left] = [first.row, first.col].map((index) => Math.max(index - margin, 0));
-  const rows = Math.max(Math.min(last.row + 1 + margin, raster.rows) - top, 0);
-  return {
-    top,
-    left,
-    rows,
-    cols: Math.max(Math.min(last.col + 1 + margin, raster.cols) - left, 0),
-  };
-}
-
-/** The width of a cell that can be stood in, in world units. */
-function roomOf(raster) {
-  return raster.edge(2) - raster.edge(1);
-}
+const NUMBERED_MARGIN = 8; // cells beyond the view, so that a short pan needs no new numbers
+const ON_FRONTIER = "#1c212b"; // dark in both themes, since the frontier is yellow in both
 
 /** The cells whose numbers are needed: `known` if that still covers the view, or null for none. */
 export function boxToNumber(stage, raster, known) {
-  if (roomOf(raster) / stage.pixel < LEAST_NUMBERED) return null;
-  const { top, left, rows, cols } = boxInView(stage, raster);
+  if (raster.room / stage.pixel < LEAST_NUMBERED) return null;
+  const { top, left, rows, cols } = raster.boxInView(stage.view);
   const covers = (start, size, low, length) => start <= low && low + length <= start + size;
   if (
     known &&
@@ -40,7 +22,7 @@ export function boxToNumber(stage, raster, known) {
   ) {
     return known;
   }
-  const box = boxInView(stage, raster, 8);
+  const box = raster.boxInView(stage.view, NUMBERED_MARGIN);
   if (Math.max(box.rows, box.cols) > MOST_NUMBERED) return null;
   return box;
 }
@@ -48,14 +30,14 @@ export function boxToNumber(stage, raster, known) {
 export function drawCells(context, stage, { overlay, path }) {
   overlay.draw(context, path.hasLine(stage));
   const { raster, maze } = overlay;
-  const room = roomOf(raster);
+  const room = raster.room;
   if (room / stage.pixel < LEAST_MARKED) return;
   // The frontier is framed and dead ends are crossed, so that colour is not all that tells them.
   const [frames, crosses] = [new Path2D(), new Path2D()];
   const [side, arm] = [room - 3 * stage.pixel, Math.min(0.16 * room, 5 * stage.pixel)];
   const hasEdges = !maze.thinWalls && room / stage.pixel >= LEAST_NUMBERED;
   context.fillStyle = `${colour("floor")}c0`;
-  const { top, left, rows, cols } = boxInView(stage, raster);
+  const { top, left, rows, cols } = raster.boxInView(stage.view);
   for (let row = top; row < top + rows; row++) {
     for (let col = left; col < left + cols; col++) {
       const ink = overlay.inkAt(row * raster.cols + col);
@@ -81,8 +63,7 @@ export function drawCells(context, stage, { overlay, path }) {
 }
 
 export function drawPath(context, stage, { overlay: { raster }, path }) {
-  if (!path.hasLine(stage)) return;
-  path.draw(context, stage, raster, boxInView(stage, raster, 1), roomOf(raster));
+  if (path.hasLine(stage)) path.draw(context, stage, raster);
 }
 
 /** A frame round the cell where the search is. */
@@ -90,7 +71,7 @@ export function drawCurrent(context, { pixel }, search) {
   const { overlay, workings, result } = search;
   if (!workings || (search.isAtEnd && !result.was_stopped)) return;
   const { x, y } = overlay.raster.centre(...workings.cell);
-  const side = Math.max(roomOf(overlay.raster), 10 * pixel);
+  const side = Math.max(overlay.raster.room, 10 * pixel);
   context.beginPath();
   context.roundRect(x - side / 2, y - side / 2, side, side, 3 * pixel);
   for (const [name, width] of Object.entries({ floor: 4.5, robot: 3 })) {
@@ -105,11 +86,11 @@ export function drawValues(context, stage, { overlay, values, box }) {
   values.texts ??= textsOf(values);
   const { raster } = overlay;
   const { corners, widest } = values.texts;
-  const room = roomOf(raster) / stage.pixel;
+  const room = raster.room / stage.pixel;
   const font = Math.min((room - 6) / (0.6 * widest), 0.3 * room + 2, 0.14 * room + 6, LARGEST_FONT);
   if (font < LEAST_FONT) return;
   const reach = room / 2 - Math.max(3, 0.06 * room);
-  const { top, left, rows, cols } = boxInView(stage, raster);
+  const { top, left, rows, cols } = raster.boxInView(stage.view);
   context.scale(stage.pixel, stage.pixel); // a font of a fraction of a unit is drawn badly
   context.textBaseline = "middle";
   for (const { texts, across, down, weight } of corners) {

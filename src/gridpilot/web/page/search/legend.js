@@ -1,9 +1,9 @@
 // What the colours and marks of the searches mean. It names only what they can show.
-import { el, fill } from "../core/dom.js";
+import { el, fill, legendItem } from "../core/dom.js";
 import { INK } from "./overlay.js";
 
 export class Legend {
-  element = el("ul", { class: "search-legend", "aria-label": "Legend" });
+  element = el("ul", { class: "legend search-legend", "aria-label": "Legend" });
   #shown = "";
 
   show(searches, hasUnknown) {
@@ -28,7 +28,7 @@ export class Legend {
     const shown = keys.map(([kind]) => kind).join();
     if (shown === this.#shown) return;
     this.#shown = shown;
-    const key = ([kind, text, , letter]) => el("li", {}, el("i", { class: kind }, letter), text);
+    const key = ([kind, text, , letter]) => legendItem(kind, text, letter);
     fill(this.element, keys.map(key));
   }
 }

@@ -1,6 +1,6 @@
 // The Search view: one to four searches of the editor's maze, with one camera and one player.
 import { Camera } from "../core/camera.js";
-import { button, checkbox, el, fill, recall, remember, section, useStyle } from "../core/dom.js";
+import { button, checkbox, el, fill, recall, remember, section } from "../core/dom.js";
 import { addView } from "../core/layout.js";
 import { Player } from "../core/player.js";
 import { socket } from "../core/socket.js";
@@ -14,8 +14,6 @@ const RIVALS = ["bfs", "astar", "dfs", "greedy"]; // a new search is the first t
 const PANE_TEXT = 64; // px of a pane's height
 
 export function addSearchView(editor) {
-  useStyle("./search.css", import.meta.url);
-  useStyle("./cards.css", import.meta.url);
   const view = new SearchView(editor);
   addView({
     name: "search",
@@ -71,7 +69,8 @@ class SearchView {
     editor.maze.addEventListener("change", ({ detail }) => this.#mazeChanged(detail.isNew));
     this.camera.addEventListener("change", () => this.#followCamera());
     new ResizeObserver(() => this.#tile()).observe(this.grid);
-    // After "open" the editor sends its maze again. After a mere silence, only we can know.
+    // On a new connection the editor sends its maze again, which reruns the searches. If the old
+    // one has only come back to life, a request may have been refused meanwhile.
     let isNewServer = false;
     socket.on("open", () => {
       isNewServer = true;
@@ -82,7 +81,6 @@ class SearchView {
       else if (!isNewServer && this.#panes.length) this.refresh();
       isNewServer = false;
     });
-    this.#askChoices();
   }
 
   setShown(isShown) {

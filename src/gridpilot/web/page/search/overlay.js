@@ -19,6 +19,7 @@ export class Overlay {
   #done = 0; // strokes
   #path = [];
   #isPathPale = false;
+  #hasCosts = false;
 
   constructor(maze) {
     const { rows, cols, thinWalls } = maze;
@@ -40,7 +41,7 @@ export class Overlay {
     if (inks) this.raster.cells.set(inks);
     else this.raster.cells.fill(INK.unseen);
     [this.step, this.#strokes, this.#path] = [steps, null, []];
-    this.raster.recolour();
+    this.raster.changed();
   }
 
   /**
@@ -91,8 +92,9 @@ export class Overlay {
 
   /** The path's cells are pale when a line is drawn over them. */
   draw(context, isPathPale) {
-    if (isPathPale !== this.#isPathPale) this.raster.recolour();
-    this.#isPathPale = isPathPale;
+    const hasCosts = Boolean(this.maze.costs);
+    if (isPathPale !== this.#isPathPale || hasCosts !== this.#hasCosts) this.raster.recolour();
+    [this.#isPathPale, this.#hasCosts] = [isPathPale, hasCosts];
     this.raster.draw(context);
   }
 

@@ -1,5 +1,5 @@
 // One of the searches that stand side by side: its picture on the stage, and its card in the panel.
-import { button, el, fill, hint, section } from "../core/dom.js";
+import { button, el, fill, hint, iconButton, section } from "../core/dom.js";
 import { Stage } from "../core/stage.js";
 import { capitalised, counted, sentence } from "../core/words.js";
 import { Form } from "./form.js";
@@ -20,7 +20,7 @@ export class Pane {
   #status = el("span", { class: "search-status" });
   #busy = el("span", { class: "search-busy" }, "Searching…");
   #strip = el("div", { class: "search-strip" });
-  #outcome = el("div", { class: "search-outcome", role: "status" });
+  #outcome = el("div", { class: "stack search-outcome", role: "status" });
   #formHolder = el("div");
   #shown = {};
 
@@ -37,8 +37,7 @@ export class Pane {
     this.stage.layers.push(marks, layer(drawCurrent), () => view.drawn(this));
     editor.attach(this.stage);
 
-    const remove = () => view.remove(this);
-    this.remove = button("Remove", remove, { icon: "close", iconOnly: true, class: "quiet" });
+    this.remove = iconButton("Remove", "close", () => view.remove(this));
     const caption = el("div", { class: "search-caption" }, this.#heading, this.#status);
     const top = el("div", { class: "search-top" }, caption, this.remove);
     this.stage.element.append(this.#busy);

@@ -25,8 +25,8 @@ export class Path {
     return this.cells.length > 0 && (!this.isLong || camera.scale >= LEAST_CELL);
   }
 
-  /** `box` holds the cells in view, and `room` is a cell's width in world units. */
-  draw(context, { pixel }, raster, box, room) {
+  draw(context, { pixel, view }, raster) {
+    const [box, { room }] = [raster.boxInView(view, 1), raster];
     const { corners, cols } = this;
     const [bottom, right] = [box.top + box.rows, box.left + box.cols];
     const width = Math.min(Math.max(0.12 * room, (this.isLong ? 2 : 3) * pixel), 7 * pixel);

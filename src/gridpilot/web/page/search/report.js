@@ -4,7 +4,7 @@ import { capitalised, counted, sentence } from "../core/words.js";
 import { cellText, costText, longCostText, outcomeText, stepText } from "./words.js";
 
 const ROWS_IN_SIGHT = 7;
-const STILL = 200; // ms
+const STILL = 200; // ms without a new step, after which the rest of a queue is listed
 
 function table(label, headings, rows) {
   const head = headings.map((text) => el("th", { scope: "col" }, text));
@@ -69,7 +69,7 @@ export function remarks(result) {
       code.length ? capitalised(first) : sentence(first),
     ];
     const listing = code.length > 0 && el("pre", {}, code.join("\n"));
-    return el("div", { class: `search-remark ${kind}` }, parts, listing);
+    return el("div", { class: `remark search-remark ${kind}` }, parts, listing);
   };
   if (result.refusal) return [box("bad", outcomeText(result), result.refusal)];
   const isRight = result.optimal || result.reason === "no route";

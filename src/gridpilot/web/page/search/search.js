@@ -1,5 +1,7 @@
 // One search as the page knows it: its settings, its result, and the step of it that is shown.
-import { latestOnly, socket } from "../core/socket.js";
+
+import { socket } from "../core/socket.js";
+import { latestOnly } from "../core/turns.js";
 import { Overlay } from "./overlay.js";
 import { Path } from "./path.js";
 

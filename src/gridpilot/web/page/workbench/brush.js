@@ -1,7 +1,7 @@
 // Which cells a stroke covers. A cell is its index, row * cols + col.
 
 /** The cells under a round brush `size` cells wide, as [row, col] offsets from its middle. */
-export function footprint(size) {
+function footprint(size) {
   const offsets = [];
   const middle = (size - 1) / 2;
   for (let row = 0; row < size; row++) {
@@ -17,7 +17,7 @@ export function footprint(size) {
  * Call `visit(row, col)` along a line, in steps that are never diagonal: a wall drawn so has no
  * gap for any move to slip through, and an erased one leaves a corridor.
  */
-export function walk([row, col], [lastRow, lastCol], visit) {
+function walk([row, col], [lastRow, lastCol], visit) {
   const [down, across] = [Math.abs(lastRow - row), Math.abs(lastCol - col)];
   const [rowStep, colStep] = [Math.sign(lastRow - row), Math.sign(lastCol - col)];
   visit(row, col);

@@ -1,18 +1,23 @@
 // A form in front of the page. Escape, or its Close button, takes it away.
-import { button, el, fill } from "../core/dom.js";
+import { el, fill, form, iconButton } from "../core/dom.js";
 import { sentence } from "../core/words.js";
 
 export class Dialog {
   #title = el("h2");
-  #problem = el("p", { class: "problem", role: "alert", hidden: true });
-  #body = el("div", { class: "body" });
-  #form = el("form", {}, this.#problem, this.#body);
+  #problem = el("p", { class: "remark problem", role: "alert", hidden: true });
+  #body = el("div", { class: "stack" });
+  #onSubmit = null;
   #element;
 
   constructor() {
-    const close = button("Close", () => this.close(), { icon: "close", iconOnly: true });
-    close.classList.add("quiet");
-    this.#element = el("dialog", { class: "editor" }, this.#title, this.#form, close);
+    const content = form(
+      { class: "stack" },
+      (button) => this.#onSubmit?.(button),
+      this.#problem,
+      this.#body,
+    );
+    const close = iconButton("Close", "close", () => this.close());
+    this.#element = el("dialog", { class: "editor" }, this.#title, content, close);
     // The page's shortcuts must not act on what lies behind.
     this.#element.onkeydown = (event) => event.stopPropagation();
     document.body.append(this.#element);
@@ -26,10 +31,7 @@ export class Dialog {
   show(title, children, onSubmit) {
     this.#title.textContent = title;
     this.#element.setAttribute("aria-label", title);
-    this.#form.onsubmit = (event) => {
-      event.preventDefault();
-      onSubmit?.(event.submitter);
-    };
+    this.#onSubmit = onSubmit;
     fill(this.#body, children);
     this.explain("");
     if (this.isOpen) this.#body.querySelector("button, input, select")?.focus();

@@ -1,5 +1,5 @@
 // The maze editor, as the views of the workbench see it.
-import { notify, useStyle } from "../core/dom.js";
+import { notify } from "../core/dom.js";
 import { socket } from "../core/socket.js";
 import { History } from "./history.js";
 import { makeLayers } from "./layers.js";
@@ -27,7 +27,6 @@ export class Editor {
   #panel;
 
   constructor() {
-    useStyle("./editor.css", import.meta.url);
     const photo = new Photo(() => this.#tools.redraw());
     const [maze, history, store, uploads] = [this.maze, this.#history, this.#store, this.#uploads];
     this.#panel = new Panel({ maze, history, store, uploads, photo });

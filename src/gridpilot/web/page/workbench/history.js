@@ -1,4 +1,5 @@
 // This tab's work: the mazes that it has opened, their edits, and undo and redo through both.
+import { jobQueue } from "../core/turns.js";
 import { newKey } from "./store.js";
 
 const TAB = "gridpilot.tab";
@@ -12,7 +13,7 @@ export class History extends EventTarget {
   #server = null; // the reply to "maze.about"
   #base = null;
   #steps = [];
-  #queue = Promise.resolve();
+  #inTurn = jobQueue(); // loading a draft takes a moment, and no Undo may overtake another
 
   constructor(maze, store) {
     super();
@@ -44,6 +45,7 @@ export class History extends EventTarget {
       this.#server = server;
       const isSame = this.#tab.source === server.source;
       if (isSame && (this.#base || (await this.#goTo(this.#tab.index)))) return "kept";
+      // Work from this run of the server, or on its map, or on any map if it was given none.
       const suits = (draft) =>
         draft.run === server.run ||
         draft.copyOf === server.source ||
@@ -104,13 +106,6 @@ export class History extends EventTarget {
       this.#maze.take(this.#steps[this.draft.position++]);
       this.#saveDraft();
     });
-  }
-
-  /** Loading a draft takes a moment, and a second Undo must not overtake the first. */
-  #inTurn(job) {
-    const done = this.#queue.then(job);
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   /** `copyOf` is the server's `source`, if this is the command line's maze. */

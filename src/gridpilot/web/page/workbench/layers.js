@@ -20,7 +20,7 @@ export function makeLayers(maze, tools, photo) {
         Object.assign(context, { globalAlpha: PHOTO_OPACITY, imageSmoothingEnabled: true });
         context.drawImage(photo.image, 0, 0, width, height);
       } else if (!maze.thinWalls && stage.camera.scale >= LINES_FROM) {
-        drawLines(context, cellsInView(maze, stage));
+        drawLines(context, maze.raster.boxInView(stage.view));
       }
     },
     costs(context, stage) {
@@ -34,31 +34,22 @@ export function makeLayers(maze, tools, photo) {
   };
 }
 
-function cellsInView({ rows, cols }, { view: { x, y, width, height } }) {
-  return {
-    top: Math.max(Math.floor(y), 0),
-    left: Math.max(Math.floor(x), 0),
-    bottom: Math.min(Math.ceil(y + height), rows),
-    right: Math.min(Math.ceil(x + width), cols),
-  };
-}
-
-function drawLines(context, { top, left, bottom, right }) {
+function drawLines(context, { top, left, rows, cols }) {
   const thickness = context.lineWidth;
   context.fillStyle = "#8883";
-  for (let row = top + 1; row < bottom; row++) context.fillRect(left, row, right - left, thickness);
-  for (let col = left + 1; col < right; col++) context.fillRect(col, top, thickness, bottom - top);
+  for (let row = 1; row < rows; row++) context.fillRect(left, top + row, cols, thickness);
+  for (let col = 1; col < cols; col++) context.fillRect(left + col, top, thickness, rows);
 }
 
 /** In a corner of each cell, to leave its middle to a route. */
 function drawCosts(context, stage, maze) {
-  const { top, left, bottom, right } = cellsInView(maze, stage);
+  const { top, left, rows, cols } = maze.raster.boxInView(stage.view);
   const { scale } = stage.camera;
   context.scale(stage.pixel, stage.pixel); // a browser will not set type a fraction of a unit high
   context.font = `${Math.min(Math.max(0.25 * scale, 9), 18)}px system-ui`;
   Object.assign(context, { fillStyle: colour("text"), textBaseline: "bottom" });
-  for (let row = top; row < bottom; row++) {
-    for (let col = left; col < right; col++) {
+  for (let row = top; row < top + rows; row++) {
+    for (let col = left; col < left + cols; col++) {
       const cost = maze.costs[row * maze.cols + col];
       if (!cost || (cost === 1 && !maze.base.costs)) continue;
       const text = String(Number(cost.toPrecision(4)));

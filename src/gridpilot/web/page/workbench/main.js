@@ -4,9 +4,9 @@ import { addMouseView } from "../mouse/main.js";
 import { addSearchView } from "../search/main.js";
 import { Editor } from "./editor.js";
 
-export async function start() {
+export function start() {
   const editor = new Editor();
   addSearchView(editor);
   addDriveView(editor);
-  await addMouseView(editor);
+  addMouseView(editor);
 }

@@ -10,7 +10,7 @@ const OCCUPIED = 100;
  * {cells, cost, starts, goals}: it gives those cells one cost, which is 0 for a wall and 1 for
  * plain floor, and says where the marks are afterwards.
  *
- * Fires "change", with the detail {isNew, box}, once the server has been told of a change.
+ * Fires "change", with the detail {isNew}, once the server has been told of a change.
  */
 export class Maze extends EventTarget {
   base = null;
@@ -21,7 +21,6 @@ export class Maze extends EventTarget {
   occupancy = new Int8Array(1);
   costs = null;
   inks = new Uint8Array(1);
-  colours = colours;
   raster = new Raster(this.inks, 1, 1, [null]);
   /** `start` is [row, col] or null, and `goals` is a list of such pairs. */
   start = null;
@@ -50,9 +49,8 @@ export class Maze extends EventTarget {
 
   /** Become another maze. */
   show(base, steps) {
-    const { name, rows, cols, thinWalls, resolution, scaled } = base;
-    const origin = [base.origin.x, base.origin.y, base.origin.yaw];
-    Object.assign(this, { base, name, rows, cols, thinWalls, resolution, origin, scaled });
+    const { name, rows, cols, thinWalls } = base;
+    Object.assign(this, { base, name, rows, cols, thinWalls });
     this.occupancy = new Int8Array(rows * cols);
     this.inks = new Uint8Array(rows * cols);
     this.raster = new Raster(this.inks, rows, cols, colours, { thinWalls });
@@ -75,8 +73,8 @@ export class Maze extends EventTarget {
     this.#publish(step.cells);
   }
 
-  announce({ isNew = false, box = this.#whole() } = {}) {
-    this.dispatchEvent(new CustomEvent("change", { detail: { isNew, box } }));
+  announce({ isNew = false } = {}) {
+    this.dispatchEvent(new CustomEvent("change", { detail: { isNew } }));
   }
 
   /** Whether painting a cell with this cost would change it. */
@@ -140,47 +138,31 @@ export class Maze extends EventTarget {
   }
 
   #publish(cells) {
-    const box = this.#ink(cells);
+    this.#ink(cells);
     this.#mirror.sendCells(this, cells);
-    this.announce({ box });
+    this.announce();
   }
 
-  /** Brings the inks of these cells, or with null of all, up to date. Returns the box changed. */
+  /** Brings the inks of these cells, or with null of all, up to date. */
   #ink(cells) {
-    const { occupancy, costs, inks } = this;
-    const fits = (cell) => this.#scale?.covers(costs[cell]);
-    let stale = cells;
-    if (costs ? !(this.#scale && cells?.every(fits)) : this.#scale) {
-      this.#scale = costs && new CostScale(costs, !this.base.costs);
-      stale = null;
+    const { occupancy, costs, inks, raster } = this;
+    const hasFittingScale =
+      this.#scale && cells?.every((cell) => this.#scale.covers(costs?.[cell]));
+    const mustRescale = costs ? !hasFittingScale : Boolean(this.#scale);
+    if (mustRescale) this.#scale = costs && new CostScale(costs, !this.base.costs);
+    const inkOf = (cell) => {
+      if (occupancy[cell] < 0) return UNKNOWN;
+      if (isWall(occupancy[cell])) return WALL;
+      return costs ? this.#scale.ink(costs[cell]) : FLOOR;
+    };
+    if (cells && !mustRescale) {
+      for (const cell of cells) {
+        inks[cell] = inkOf(cell);
+        raster.cellChanged(cell);
+      }
+    } else {
+      for (let cell = 0; cell < inks.length; cell++) inks[cell] = inkOf(cell);
+      raster.changed();
     }
-    const count = stale?.length ?? inks.length;
-    for (let index = 0; index < count; index++) {
-      const cell = stale ? stale[index] : index;
-      if (occupancy[cell] < 0) inks[cell] = UNKNOWN;
-      else if (isWall(occupancy[cell])) inks[cell] = WALL;
-      else inks[cell] = costs ? this.#scale.ink(costs[cell]) : FLOOR;
-    }
-    const box = stale ? this.#boxOf(stale) : this.#whole();
-    if (count) this.raster.changed(box);
-    return box;
-  }
-
-  #whole() {
-    return { row: 0, col: 0, rows: this.rows, cols: this.cols };
-  }
-
-  #boxOf(cells) {
-    if (!cells.length) return { row: 0, col: 0, rows: 0, cols: 0 };
-    let [top, left, bottom, right] = [Infinity, Infinity, 0, 0];
-    for (const cell of cells) {
-      const row = Math.floor(cell / this.cols);
-      const col = cell % this.cols;
-      top = Math.min(top, row);
-      left = Math.min(left, col);
-      bottom = Math.max(bottom, row + 1);
-      right = Math.max(right, col + 1);
-    }
-    return { row: top, col: left, rows: bottom - top, cols: right - left };
   }
 }

@@ -14,7 +14,7 @@ import {
   shortcut,
 } from "../core/dom.js";
 import { socket } from "../core/socket.js";
-import { sentence } from "../core/words.js";
+import { counted, sentence } from "../core/words.js";
 import { downloadDialog } from "./downloads.js";
 import { readCells, writeCells } from "./marks.js";
 import { NO_CELLS } from "./maze.js";
@@ -26,7 +26,7 @@ const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle:
 export class Panel {
   #parts;
   #title = el("p", { class: "editor-title" });
-  #reading = el("div", { class: "editor-reading" });
+  #reading = el("div", { class: "stack editor-reading" });
   #missing = el("p", { class: "editor-missing", role: "status" });
   #shipped = select([CHOOSE], "", (name) => this.openShipped(name));
   #recent = select([CHOOSE], "", (id) => this.#openRecent(id));
@@ -86,7 +86,7 @@ export class Panel {
   #listRecent() {
     const { store, history } = this.#parts;
     const entry = ({ id, name, size, position, time }) => {
-      const edits = position ? `, ${position} edit${position > 1 ? "s" : ""}` : "";
+      const edits = position ? `, ${counted(position, "edit")}` : "";
       return [id, `${name} (${size}${edits}), ${WHEN.format(time)}`];
     };
     const isCurrent = (draft) => draft.stamp === history.draft?.stamp;

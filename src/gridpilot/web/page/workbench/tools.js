@@ -1,5 +1,7 @@
 // The toolbar, and the drawing that its tools do on a stage.
+
 import { button, el, field, notify, row, select, shortcut, toolGroup } from "../core/dom.js";
+import { counted } from "../core/words.js";
 import { Painting, Placing } from "./gestures.js";
 import { markAt } from "./marks.js";
 
@@ -68,7 +70,10 @@ export class Tools {
     };
     stage.tool = {
       hover,
-      down: (point) => this.#begin(point, stage),
+      down: (point) => {
+        hover(point);
+        return this.#begin(point, stage);
+      },
       move: (point) => {
         hover(point);
         this.#gesture?.to(point);
@@ -80,7 +85,8 @@ export class Tools {
       stage.camera.setBounds(maze.raster.bounds, 1);
       stage.camera.fit();
     };
-    maze.addEventListener("change", ({ detail }) => (detail.isNew ? fit() : stage.redraw()));
+    // The stage that is drawn on follows the pointer. The others can wait for their new routes.
+    maze.addEventListener("change", ({ detail }) => (detail.isNew ? fit() : stage.redrawSoon()));
     if (maze.isReady) stage.camera.setBounds(maze.raster.bounds, 1);
     this.#stages.push(stage);
   }
@@ -131,10 +137,10 @@ export class Tools {
     const cost = this.#cost.valueAsNumber;
     if (thinWalls) return "A maze of thin walls has no terrain.";
     if (rows * cols > this.mostTerrainCells) {
-      return `Terrain is for mazes of up to ${this.mostTerrainCells.toLocaleString("en")} cells.`;
+      return `Terrain is for mazes of up to ${counted(this.mostTerrainCells)} cells.`;
     }
     if (cost >= LEAST_COST && cost <= MOST_COST) return "";
-    return `The cost must be from ${LEAST_COST} to ${MOST_COST.toLocaleString("en")}.`;
+    return `The cost must be from ${LEAST_COST} to ${counted(MOST_COST)}.`;
   }
 
   #finish() {

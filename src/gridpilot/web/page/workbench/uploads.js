@@ -18,7 +18,7 @@ export class Uploads {
   #history;
   #dialog = new Dialog();
   #input = el("input", { type: "file", multiple: true, hidden: true, "aria-label": "Maze file" });
-  #busy = el("p", { class: "editor-busy", role: "status", hidden: true });
+  #busy = el("p", { class: "floating editor-busy", role: "status", hidden: true });
   #withoutImage = []; // a YAML file, while its image is asked for
   #latest = null;
 
@@ -56,7 +56,10 @@ export class Uploads {
     };
     const choices = (reply.choices ?? []).map((each) => button(each.label, () => read(each)));
     const children = [
-      choices.length > 0 && [el("div", { class: "choices" }, choices), hint("Or say it yourself:")],
+      choices.length > 0 && [
+        el("div", { class: "stack choices" }, choices),
+        hint("Or say it yourself:"),
+      ],
       field(isText ? "Legend" : "Walls are", legend),
       isText && [hint("A symbol can be wall, floor, start, goal or unknown."), costs],
       row(field("Start at", start), field("Goal at", goal)),
