@@ -120,6 +120,7 @@ def test_a_patrol_needs_no_page_and_ends_when_anyone_steps_in(rig, serve, tmp_pa
         ended = patrol(page, "failed")
         assert (ended["reached"], ended["missed"], ended["lap"]) == (4, 2, 2)
         assert "the last was corner" in ended["reason"]
+        wait_for_robot(page)  # the console stopped listening to it when the last page left
         for step_in in (
             lambda: page.request("stop"),
             lambda: page.request("end_patrol"),
@@ -134,9 +135,10 @@ def test_a_patrol_needs_no_page_and_ends_when_anyone_steps_in(rig, serve, tmp_pa
             assert patrol(page, "cancelled")["reached"] == 1
         assert -0.7 not in track(goals)[6:, 0]
 
+        # Or a late word on that last goal could be taken for one on the patrol's.
+        assert rig.outcome() == ("arrived", "")
         give(page, "pause")
         start(page, "b", wait=0)
-        rig.statuses.clear()
         rig.status("blocked")
     served.stop()
     assert rig.outcome()[0] == "cancelled"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from web_support import COMMAND, WAIT, Client, Refused
+from web_support import COMMAND, WAIT, Client, Refused, until
 
 from gridpilot.formats.maps import load_map
 from gridpilot.grid.clearance import Clearance
@@ -189,7 +189,4 @@ def test_a_drive_is_never_ahead_of_the_clock_stands_when_paused_and_ends_with_it
             resumed = client.wait("drive", lambda drive: drive["phase"] == "running")
             assert resumed["seconds"] < paused_at + 0.3
         assert idle.latest["drive"]["seconds"] == 0
-        deadline = time.monotonic() + WAIT
-        while {thread.id for thread in process.threads()} - threads:
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        until(lambda: {thread.id for thread in process.threads()} <= threads)

@@ -5,7 +5,6 @@ import io
 import os
 import subprocess
 import threading
-import time
 import weakref
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from systems import posix_only
-from web_support import COMMAND, WAIT, Client, Refused, Served
+from web_support import COMMAND, Client, Refused, Served, until
 
 from gridpilot import BadInput, Grid, generate_maze, load_map, save_map
 from gridpilot.formats.maps import find_map
@@ -198,10 +197,7 @@ def test_a_server_that_ends_leaves_no_reader_behind(serve, tmp_path):
     served = serve(env=os.environ | {"TMPDIR": str(tmp_path)})
     with Client(served.url) as client:
         client.post("maze.read", files=[{"name": "a.txt", "data": b"1,2,3\n" * 2_000_000}])
-        deadline = time.monotonic() + WAIT
-        while not list(tmp_path.glob("*/upload0.txt")):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        until(lambda: list(tmp_path.glob("*/upload0.txt")))
         served.stop()
     assert not list(tmp_path.iterdir())
 

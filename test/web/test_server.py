@@ -8,13 +8,12 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from systems import linux_only, posix_only
-from web_support import COMMAND, WAIT, Client, Refused, Served
+from web_support import COMMAND, WAIT, Client, Refused, Served, until
 
 from gridpilot.web import server as limits
 from gridpilot.web.invitation import invitation
@@ -42,13 +41,6 @@ def get(served, path="/", **headers):
     response = connection.getresponse()
     connection.close()
     return response
-
-
-def until(condition):
-    deadline = time.monotonic() + WAIT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @linux_only("the list of another process's sockets")

@@ -9,8 +9,13 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import aiohttp
+
+sys.path.append(str(Path(__file__).parents[1] / "ros"))
+
+from waiting import until as until
 
 from gridpilot.web import wire
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import threading
@@ -70,11 +71,14 @@ def command(host: str, port: int | None, ros_args: list[str], **options: Any) ->
     COMMAND is a program for the mms simulator, which the page replays. With --console,
     `--ros-args ...` goes to the console's node. Ctrl-C ends the server.
     """
+    gc.disable()  # imports make little garbage, and looking for it would take a tenth of their time
     with _without_certificates():
         from gridpilot.web.server import Server
 
     access = Access(host, port)
     server = Server(_service(ros_args, options), access)
+    gc.freeze()
+    gc.enable()
     if options["until_stdin_closes"]:
         threading.Thread(target=_stop_with_parent, args=(server,), daemon=True).start()
     server.run(lambda: _announce(access, options))

@@ -15,12 +15,11 @@ from rclpy.subscription import Subscription
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from gridpilot.errors import BadInput, NoAnswer
+from gridpilot.errors import BadInput, GridpilotError, NoAnswer
 from gridpilot.geometry import Goal
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.status import read_status
 from gridpilot.ros.tools.client import Client
-from gridpilot.ros.tools.session import REPLY_WAIT
 
 POLL_PERIOD = 0.02  # s
 
@@ -40,7 +39,8 @@ class ConsoleClient(Client):
         self.closed = threading.Event()
         self._sent: deque[int] = deque(maxlen=100)
         self._threads: list[threading.Thread] = []
-        for name in ("pause", "resume"):  # now, so that DDS has matched them when they are wanted
+        # Made now, so that DDS has matched them by the time that they are wanted.
+        for name in ("pause", "resume", "explore", "save_map", "get_places", "get_places_file"):
             self.service(Trigger, name)
         self.repeat(self._spin_once)
 
@@ -88,14 +88,23 @@ class ConsoleClient(Client):
         self._sent.append(stamp := time.time_ns())
         self._goals.publish(messages.pose_message(Header(stamp=messages.stamp_at(stamp)), *goal))
 
-    def trigger_once(self, name: str) -> None:
-        """Call a service now or never, since a repeat might undo a later command."""
-        client = self.service(Trigger, name)
-        if not client.service_is_ready():
-            raise NoAnswer(f"the driver does not offer {name}")
-        reply = client.call_async(Trigger.Request())
-        if not self.wait(reply.done, REPLY_WAIT):
-            raise NoAnswer(f"the driver has not confirmed the {name}")
+    def offers(self, name: str) -> bool:
+        """Whether some node offers this Trigger service."""
+        return bool(self.service(Trigger, name).service_is_ready())
+
+    def trigger_once(self, name: str, seconds: float) -> str:
+        """Call a service now or never, and return its message. Raises GridpilotError.
+
+        `trigger` repeats a request, which might undo a later Stop, or write a second file.
+        """
+        if not self.offers(name):
+            raise NoAnswer(f"no node offers {name}")
+        reply = self.service(Trigger, name).call_async(Trigger.Request())
+        if not self.wait(reply.done, seconds):
+            raise NoAnswer(f"there was no answer on {name}")
+        if not reply.result().success:
+            raise GridpilotError(reply.result().message)
+        return str(reply.result().message)
 
     def close(self) -> None:
         self.closed.set()
@@ -110,10 +119,6 @@ class ConsoleClient(Client):
     def _listen(self, message: DiagnosticStatus) -> None:
         super()._listen(message)
         status = (news := read_status(message)) and news[0]
-        if (
-            status
-            and status.active
-            and status.goal
-            and status.goal in (self._last_goal, *self._sent)
-        ):
+        goal = status.goal if status and status.active else 0
+        if goal and goal in (self._last_goal, *self._sent):
             self.on_own_goal()

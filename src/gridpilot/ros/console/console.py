@@ -9,25 +9,30 @@ from functools import partial
 from typing import Any
 
 from gridpilot.errors import GridpilotError, NoAnswer
-from gridpilot.geometry import FARTHEST, Goal, Pose, Velocity
+from gridpilot.geometry import Goal, Pose, Velocity
 from gridpilot.ros.adapters.joystick import TOPIC as JOYSTICK_TOPIC
 from gridpilot.ros.adapters.state_report import DriverState
 from gridpilot.ros.console.checkup import Checkup
 from gridpilot.ros.console.client import ConsoleClient
 from gridpilot.ros.console.display import Display
 from gridpilot.ros.console.joystick import Joystick, within_limits
+from gridpilot.ros.console.map_info import MapInfo
+from gridpilot.ros.console.mapping import Mapping
+from gridpilot.ros.console.patrols import Patrols
 from gridpilot.ros.console.placer import Placer
+from gridpilot.ros.console.places import Places
 from gridpilot.ros.console.robot_view import RobotView
 from gridpilot.ros.console.stop import Stop
-from gridpilot.ros.console.tasks import make_tasks
+from gridpilot.ros.console.task import Task, read_goal
+from gridpilot.ros.console.walls import Walls
+from gridpilot.ros.console.zones import Zones
+from gridpilot.ros.tools.session import REPLY_WAIT
 from gridpilot.web.request import Request
 from gridpilot.web.service import Service
-from gridpilot.web.viewer import Viewer
+from gridpilot.web.viewer import Handler, Viewer
 
 TICK_PERIOD = 0.1  # s
 OLDEST_COMMAND = 1.0  # s
-
-Handler = Callable[[Request], Any]
 
 
 class Console(Service):
@@ -50,7 +55,14 @@ class Console(Service):
         self._stop, self._joystick = Stop(client), Joystick(client)
         self._placer, self._checkup = Placer(client, self.robot), Checkup(client)
         self._display = Display(client, self.robot, self._stop, self._joystick, self._checkup)
-        self._parts = make_tasks(self)
+        info, zones = MapInfo(client, self.robot), Zones(self)
+        self._tasks: list[Task] = [
+            Places(self, lambda: zones.report),
+            Patrols(self),
+            zones,
+            Walls(self, info),
+            Mapping(self, info),
+        ]
         client.repeat(self._tick)
 
     def join(self, viewer: Viewer) -> None:
@@ -64,20 +76,20 @@ class Console(Service):
         self.command(viewer, "pause", lambda _: self._ask("pause"))
         self.command(viewer, "resume", lambda _: self._ask("resume"), moves=True)
         self._display.watch(viewer)
-        for part in self._parts:
-            part.join(viewer)
+        for task in self._tasks:
+            task.join(viewer)
 
     def close(self) -> None:
         self._joystick.release()
-        for part in self._parts:
-            part.close()
+        for task in self._tasks:
+            task.close()
         self.client.wait(lambda: self._joystick.is_at_rest, 1.0)
         self.client.close()
 
     def command(self, viewer: Viewer, name: str, handler: Handler, moves: bool = False) -> None:
         """Like `viewer.on`, for what must be done now or never. If it `moves`, Stop voids it."""
 
-        def handle(request: Request) -> Any:
+        def handle(request: Request) -> dict[str, Any] | None:
             given_at = request.number("clock", 0, math.inf)
             if viewer.left.is_set() or not 0 <= time.monotonic() - given_at < OLDEST_COMMAND:
                 raise GridpilotError("that was not carried out, because it arrived too late")
@@ -126,7 +138,7 @@ class Console(Service):
     def _on_joystick(self, viewer: Viewer, request: Request) -> dict[str, Any]:
         """`began` is the time that the page quoted when the stick was pressed."""
         state, quoted = self.require_driver(), request.number("clock", 0, math.inf)
-        wish = Velocity(*(request.number(name, -FARTHEST, FARTHEST) for name in Velocity._fields))
+        wish = Velocity(*(request.number(name) for name in Velocity._fields))
         if request.number("began", 0, math.inf) < self._stop.pressed_at:
             raise GridpilotError("Stop was pressed; let go of the joystick, and take it again")
         self._placer.forget()
@@ -142,9 +154,4 @@ class Console(Service):
 
     def _ask(self, service: str) -> None:
         self.require_driver()
-        self.client.trigger_once(service)
-
-
-def read_goal(request: Request) -> Goal:
-    x, y = (request.number(name, -FARTHEST, FARTHEST) for name in "xy")
-    return Goal(x, y, request.number("yaw", -math.tau, math.tau) if request.has("yaw") else None)
+        self.client.trigger_once(service, REPLY_WAIT)

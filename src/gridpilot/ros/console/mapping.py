@@ -6,9 +6,8 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from std_srvs.srv import Trigger
 
-from gridpilot.errors import GridpilotError, NoAnswer
+from gridpilot.errors import GridpilotError
 from gridpilot.failures import Failure
 from gridpilot.grid.grid import UNKNOWN, Grid
 from gridpilot.grid.resample import for_saving
@@ -16,7 +15,7 @@ from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.console.map_info import MapInfo
-from gridpilot.ros.console.part import Part, zip_of
+from gridpilot.ros.console.task import Task, zip_of
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 
@@ -28,13 +27,11 @@ HAS_A_MAP = "this robot was given its map. To explore, start it with --unknown"
 NO_SAVER = "no gridpilot map node runs, so the robot cannot save the map. Download it instead"
 
 
-class Mapping(Part):
+class Mapping(Task):
     NAME = "mapping"
 
     def __init__(self, console: Console, info: MapInfo) -> None:
         super().__init__(console)
-        self._explorer = self.client.service(Trigger, "explore")
-        self._saver = self.client.service(Trigger, "save_map")
         self._info, self._goal = info, 0
         self._saved = self._complaint = ""
         self.client.subscribe(DiagnosticStatus, "pose_status", self._on_pose_status, LATCHED)
@@ -57,27 +54,18 @@ class Mapping(Part):
             is_done = state.snapshot.state is State.ARRIVED
             exploring = "done" if is_done else "under way" if state.snapshot.active else ""
         self.show(
-            canExplore=self._explorer.service_is_ready(),
+            canExplore=self.client.offers("explore"),
             exploring=exploring,
-            canSave=self._saver.service_is_ready(),
+            canSave=self.client.offers("save_map"),
             saved=self._saved,
         )
 
-    def _ask_once(self, service: Any, seconds: float) -> str:
-        """A repeat might start the robot again after a Stop, or write a second file."""
-        reply = service.call_async(Trigger.Request())
-        if not self.client.wait(reply.done, seconds):
-            raise NoAnswer(f"there was no answer on {service.srv_name}")
-        if not reply.result().success:
-            raise GridpilotError(reply.result().message)
-        return str(reply.result().message)
-
     def _explore(self, request: Request) -> None:
         self.console.require_driver()
-        if not self._explorer.service_is_ready():
+        if not self.client.offers("explore"):
             raise GridpilotError(HAS_A_MAP)
         try:
-            self._goal = int(self._ask_once(self._explorer, EXPLORE_WAIT))
+            self._goal = int(self.client.trigger_once("explore", EXPLORE_WAIT))
         finally:
             if self.console.is_voided(request):  # its `cancel` may have overtaken this request
                 self.client.cancel()
@@ -85,11 +73,11 @@ class Mapping(Part):
     def _save(self, request: Request) -> dict[str, Any]:
         """A node with `save_as` replaces that file, so the page must first say that it may."""
         self._seen_map()
-        if not self._saver.service_is_ready():
+        if not self.client.offers("save_map"):
             raise GridpilotError(NO_SAVER)
         if (fixed := self._info.save_as) and not request.flag("mayReplace"):
             return {"wouldReplace": os.path.basename(fixed)}
-        self._saved = self._ask_once(self._saver, SAVE_WAIT)
+        self._saved = self.client.trigger_once("save_map", SAVE_WAIT)
         return {"saved": self._saved, "doubt": self._doubt()}
 
     def _download(self, _: Request) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.formats.places import find_place
 from gridpilot.navigation.snapshot import State
-from gridpilot.ros.console.part import Part
 from gridpilot.ros.console.places import read_name
+from gridpilot.ros.console.task import Task
 from gridpilot.ros.tools.client import CALLED_OFF, Outcome
 from gridpilot.ros.tools.patrol import Patrol, Stop
 from gridpilot.web.request import Request
@@ -42,7 +42,7 @@ class Run:
             self.outcome = patrol.outcome
 
 
-class Patrols(Part):
+class Patrols(Task):
     NAME = "patrol"
 
     def __init__(self, console: Console) -> None:

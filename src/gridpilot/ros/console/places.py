@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +9,6 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from rcl_interfaces.srv import SetParameters
-from std_srvs.srv import Trigger
 
 from gridpilot.errors import BadInput, GridpilotError, NoAnswer
 from gridpilot.formats.places import check_new_name, clean_name, find_place
@@ -19,7 +17,7 @@ from gridpilot.geometry import Goal
 from gridpilot.grid.grid import BLOCKED_FROM
 from gridpilot.ros.adapters.map_memory import MapMemory, file_for
 from gridpilot.ros.adapters.zones_server import ZoneReport
-from gridpilot.ros.console.part import Part
+from gridpilot.ros.console.task import Task, read_goal
 from gridpilot.ros.tools.remote_places import RemotePlaces
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
@@ -31,7 +29,7 @@ LOOK_PERIOD = 1.0  # s between two looks for changes that were made elsewhere
 LONGEST_TEXT = 1000  # characters, so that `clean_name` is what refuses a long name
 
 
-class Places(Part):
+class Places(Task):
     """The driver holds the places. Each request changes one, so two editors lose nothing.
 
     If it has no file for them, they are remembered here, and given to the next driver of that map.
@@ -46,8 +44,6 @@ class Places(Part):
         self._report, self._driver = report, ""  # the last driver that was looked at
         self._given: dict[str, Goal] | None = None  # what it held after our last change
         self._store, self._lock = RemotePlaces(self.client), threading.Lock()
-        self._service = self.client.service(Trigger, "get_places")
-        self.client.service(Trigger, "get_places_file")
         self.client.service(SetParameters, "set_places")
         self.client.repeat(self._watch)
 
@@ -61,7 +57,7 @@ class Places(Part):
 
     def _watch(self) -> None:
         is_new = (report := self._report()) and report.map and report.driver != self._driver
-        is_due = (self.robot.state or is_new) and self._service.service_is_ready()
+        is_due = (self.robot.state or is_new) and self.client.offers("get_places")
         if is_due:
             self._look()
         self.client.closed.wait(LOOK_PERIOD if is_due else LOOK_PERIOD / 10)
@@ -116,8 +112,7 @@ class Places(Part):
         return {"name": name}
 
     def _tapped(self, request: Request) -> Goal:
-        yaw = request.number("yaw", -math.tau, math.tau) if request.has("yaw") else None
-        goal, grid = Goal(request.number("x"), request.number("y"), yaw), self.require_map()
+        goal, grid = read_goal(request), self.require_map()
         cell = grid.world_to_cell(goal.x, goal.y)
         if not (grid.contains(*cell) or self.console.require_driver().is_mapping):
             raise BadInput("that spot is off the map")

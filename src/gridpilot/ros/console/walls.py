@@ -14,13 +14,13 @@ from std_msgs.msg import Header
 from gridpilot.costmap.zones import Keepout
 from gridpilot.errors import BadInput, GridpilotError, NoAnswer
 from gridpilot.geometry import FARTHEST
-from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, Grid, box_of
+from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, UNKNOWN, Grid, box_of
 from gridpilot.grid.patch import UNCHANGED, patch_of
 from gridpilot.grid.wall_brush import WIDEST, stroke_boxes
 from gridpilot.navigation.snapshot import State
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.console.map_info import MapInfo
-from gridpilot.ros.console.part import Part
+from gridpilot.ros.console.task import Task
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 
@@ -32,6 +32,7 @@ MOST_CELLS = 1_000_000  # that one publication changes
 MOST_UNDOS = 20
 CONFIRM_WAIT = 5.0  # s for the edited map to come back
 STOPPING_TIME = 0.6  # s at top speed, of the way ahead on which no wall may appear
+TOUCHING = 0.99  # radii; a little under 1, since distances are measured only up to the radius
 
 NO_MAP = "There is no map yet."
 BUILT = "The robot draws this map from its scans, so it cannot be edited. Use a keep-out zone."
@@ -55,7 +56,7 @@ def layout_name(grid: Grid) -> str:
     return repr(grid.layout)
 
 
-class Walls(Part):
+class Walls(Task):
     NAME = "walls"
 
     def __init__(self, console: Console, info: MapInfo) -> None:
@@ -131,7 +132,7 @@ class Walls(Part):
 
     def _send(self, grid: Grid, cells: NDArray[np.intp], values: NDArray[np.int8]) -> None:
         """Returns once the map node has published the result."""
-        self._check_room(grid, cells[values.view(np.uint8) >= BLOCKED_FROM])
+        self._check_room(grid, cells[(values >= BLOCKED_FROM) | (values == UNKNOWN)])
         patch = np.full(grid.shape, UNCHANGED, np.int8)
         patch.flat[cells] = values
         box = box_of(patch != UNCHANGED)
@@ -159,8 +160,8 @@ class Walls(Part):
         added = np.zeros(grid.shape, np.int8)
         added.flat[walls] = OCCUPIED
         gaps = Keepout(Grid(added, grid.resolution, grid.origin)).distances(spots, state.radius)
-        if gaps.min() < 0.99 * state.radius:
-            where = "on the robot" if gaps[0] < 0.99 * state.radius else "just ahead of the robot"
+        if (touches := gaps < TOUCHING * state.radius).any():
+            where = "on the robot" if touches[0] else "just ahead of the robot"
             raise GridpilotError(f"a wall would stand {where}, so the map is unchanged")
 
 

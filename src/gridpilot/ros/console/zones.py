@@ -19,7 +19,7 @@ from gridpilot.ros.adapters.mask_files import KEEPOUT, SPEED
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.state_report import DriverState
 from gridpilot.ros.adapters.zones_server import ZoneReport
-from gridpilot.ros.console.part import Part, zip_of
+from gridpilot.ros.console.task import Task, zip_of
 from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 
@@ -31,7 +31,7 @@ RIM, GROWING_RIM = 1.0, 50.0  # m by which a zone may overhang a map, and one th
 DECIMALS = 4
 
 
-class Zones(Part):
+class Zones(Task):
     NAME = "zones"
 
     def __init__(self, console: Console) -> None:

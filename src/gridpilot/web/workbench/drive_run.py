@@ -18,6 +18,8 @@ from gridpilot.web.workbench.drive_walls import DroppedWalls
 MOST_STEPS = 500_000  # nearly three hours at 50 a second; each is a row of the log
 SHOW_EVERY, TELL_EVERY, MAP_EVERY = 0.025, 0.2, 0.25  # s of wall time
 SLICE = 0.004  # s of work, after which the thread rests for as long
+LONGEST_BREAK = 0.1  # s of that rest, after a long step such as a search
+LONGEST_SLEEP = 0.5  # s, so that Stop is noticed at any speed
 MOST_LAG = 0.25  # s behind real time that are made up
 PATIENCE = 5.0  # s for which a change to the world waits for a step to end
 
@@ -110,13 +112,13 @@ class DriveRun:
             if not isinstance(error, GridpilotError):
                 logging.getLogger(__name__).exception("a drive failed")
             return {"arrived": False, "stopped": str(error)}
-        if self.walls.has_changed:  # the run with a map, which it is set beside, had no such walls
+        if self.walls.has_changed:  # the comparison run, with a known map, lacked those walls
             for key in ("known_time_s", "known_distance_m", "separate_known_time_s"):
                 report.extra.pop(key, None)
         return {**report.as_dict(), "remarks": report.summary().splitlines()[1:]}
 
     def _after_tick(self, loop: Loop) -> None:
-        """Another loop than ours is a run with the map known, which is not shown or paced."""
+        """Also called for the comparison run with a known map, which is not shown or paced."""
         if len(loop.log) >= MOST_STEPS:
             raise BadInput(f"it had taken {MOST_STEPS:,} control steps, which is the page's limit")
         now = time.monotonic()
@@ -126,7 +128,7 @@ class DriveRun:
             if now >= self._shown_at + SHOW_EVERY or loop.done or self._phase == "paused":
                 self._show(with_map=now >= self._mapped_at + MAP_EVERY or loop.done)
         worked = time.monotonic() - self._working_since
-        rest = max(self._due - now, min(worked, 0.1) if worked > SLICE else 0)
+        rest = max(self._due - now, min(worked, LONGEST_BREAK) if worked > SLICE else 0)
         if rest > SLICE or self._phase != "running":
             self._rest(rest)
 
@@ -134,7 +136,7 @@ class DriveRun:
         """Leave the interpreter to the server's threads, and the world to the page's requests."""
         self._turn.release()
         try:
-            time.sleep(min(seconds, 0.5))
+            time.sleep(min(seconds, LONGEST_SLEEP))
             while self._phase == "paused":
                 self._wake.wait()
                 self._wake.clear()

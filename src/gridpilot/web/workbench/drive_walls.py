@@ -21,6 +21,9 @@ Wall = NDArray[np.int64]  # (n, 2) cells
 MOST_WALLS, MOST_CELLS = 100, 200_000  # in all
 REACH = 6  # radii of the robot to each side of a tap, within which a wall looks for its ends
 THICKNESS = 0.6  # radii, on a map whose cells are smaller than that
+THICKEST = 12  # cells
+MOST_TRIED = 200  # places along the path, a radius apart, for a wall ahead
+REACTION_TIME = 0.05  # s from a scan to the command that it causes, at most
 
 
 class DroppedWalls:
@@ -48,7 +51,7 @@ class DroppedWalls:
         along = np.append(0, np.cumsum(np.abs(np.diff(places))))
         begin = along[np.abs(places - complex(*self._simulator.pose[:2])).argmin()]
         step, end = self._robot.radius, along[-1] - 2 * self._robot.radius
-        for distance in np.arange(begin, end, step)[:200]:
+        for distance in np.arange(begin, end, step)[:MOST_TRIED]:
             here, ahead = np.interp([distance, distance + step], along, places)
             wall = self._across(here, ahead - here)
             if self._gap(wall) > self._stopping_distance() + 2 * step:
@@ -83,15 +86,10 @@ class DroppedWalls:
         """(n, 4, 2) corners of rectangles that cover the walls, one for each run along a row."""
         cells = np.unique(np.concatenate([np.empty((0, 2), int), *self.walls]), axis=0)
         is_apart = (np.diff(cells, axis=0) != (0, 1)).any(axis=1)
-        first, last = (
-            cells[np.insert(is_apart, at, True)[: len(cells)]] for at in (0, len(is_apart))
-        )
-        corners = (
-            first - 0.5,
-            last + np.array((-0.5, 0.5)),
-            last + 0.5,
-            first + np.array((0.5, -0.5)),
-        )
+        firsts = cells[np.append(True, is_apart)[: len(cells)]]
+        lasts = cells[np.append(is_apart, True)[: len(cells)]]
+        up_right = np.array((-0.5, 0.5))
+        corners = firsts - 0.5, lasts + up_right, lasts + 0.5, firsts - up_right
         return self.grid.cells_to_world(np.stack(corners, axis=1)).reshape(-1, 4, 2)
 
     def _drop(self, wall: Wall) -> None:
@@ -120,7 +118,8 @@ class DroppedWalls:
     def _stopping_distance(self) -> float:
         """How far the robot may go before a scan has shown it a new wall, and it has braked."""
         robot, flaws = self._robot, self._simulator.settings
-        delay = 2 / robot.lidar_rate + flaws.scan_delay + flaws.delay + 2 * flaws.lag + 0.05
+        seeing = 2 / robot.lidar_rate + flaws.scan_delay
+        delay = seeing + REACTION_TIME + flaws.delay + 2 * flaws.lag
         speed, top = self._simulator.velocity.speed, robot.max_speed
         if trajectory := self._navigator.trajectory:
             top = min(top, float(trajectory.limit.max()))
@@ -174,7 +173,7 @@ class DroppedWalls:
         count = min(math.ceil(2 * abs(end - start) / grid.resolution), 8 * max(grid.shape)) + 1
         cells = grid.world_to_cells(as_xy(np.linspace(start, end, count, dtype=np.complex128)))
         cells = np.concatenate((cells, np.column_stack((cells[1:, 0], cells[:-1, 1]))))
-        width = min(max(round(THICKNESS * self._robot.radius / grid.resolution), 1), 12)
+        width = min(max(round(THICKNESS * self._robot.radius / grid.resolution), 1), THICKEST)
         pen = np.argwhere(np.ones((width, width))) - (width - 1) // 2
         return self._floor((np.unique(cells, axis=0)[:, None] + pen).reshape(-1, 2))
 

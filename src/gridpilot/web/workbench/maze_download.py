@@ -15,7 +15,6 @@ from gridpilot.formats.maps import save_map, text_of
 from gridpilot.formats.micromouse import contest_maze
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, UNKNOWN, Grid
 from gridpilot.grid.scale import CORRIDOR, at_scale
-from gridpilot.robot.model import load_robot
 from gridpilot.web.request import Request
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.maze_messages import check_fits
@@ -31,7 +30,9 @@ FORMATS = {
 
 def attach(desk: Desk) -> None:
     def radius() -> float:
-        return load_robot(desk.options.get("robot") or "burger").radius
+        from gridpilot.robot.model import RobotChoice, load_robot
+
+        return load_robot(desk.options.get("robot") or RobotChoice.robot).radius
 
     def list_formats(request: Request) -> dict[str, Any]:
         return {"formats": [_describe(desk.grid, suffix, radius()) for suffix in FORMATS]}

@@ -79,7 +79,7 @@ def read_maze(request: Request) -> Grid:
     return Grid(
         occupancy.reshape(shape).copy(),
         request.number("resolution", 0, FARTHEST),
-        Pose(*(origin.number(axis, -FARTHEST, FARTHEST) for axis in Pose._fields)),
+        Pose(*(origin.number(axis) for axis in Pose._fields)),
         start,
         goals,
         scaled=request.flag("scaled"),

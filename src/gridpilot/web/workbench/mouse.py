@@ -22,7 +22,7 @@ NO_MAZE = (
     "This is not a micromouse maze. A mouse needs a grid of square cells, "
     "with posts at their corners and walls only between them."
 )
-_places = threading.BoundedSemaphore(MOST_AT_ONCE)
+_free_slots = threading.BoundedSemaphore(MOST_AT_ONCE)
 
 
 def attach(desk: Desk) -> None:
@@ -90,7 +90,7 @@ class Runs:
 
         if number != self._number:
             return
-        if not _places.acquire(blocking=False):
+        if not _free_slots.acquire(blocking=False):
             busy = f"{MOST_AT_ONCE} mice are running in other pages, which is the limit"
             tell("mouse.outcome", {"error": busy})
             return
@@ -99,5 +99,5 @@ class Runs:
         except OSError as error:
             outcome = {"error": f"no process could be started: {error.strerror or error}"}
         finally:
-            _places.release()
+            _free_slots.release()
         tell("mouse.outcome", outcome)

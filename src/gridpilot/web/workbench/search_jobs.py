@@ -43,7 +43,7 @@ class ReplayStore:
             self._replays.pop(job, None)
 
 
-class Lane:
+class SearchThread:
     """Runs tasks in turn on a thread of its own. A task replaces a waiting one of the same key.
 
     Unlike a ThreadPoolExecutor's, the thread does not keep the process from ending.

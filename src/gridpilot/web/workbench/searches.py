@@ -24,7 +24,7 @@ from gridpilot.grid.grid import Box
 from gridpilot.web.request import Request
 from gridpilot.web.workbench.desk import Desk
 from gridpilot.web.workbench.search_choices import Choices
-from gridpilot.web.workbench.search_jobs import Job, Lane, ReplayStore
+from gridpilot.web.workbench.search_jobs import Job, ReplayStore, SearchThread
 from gridpilot.web.workbench.search_replay import Replay
 from gridpilot.web.workbench.search_results import results
 
@@ -38,7 +38,7 @@ GONE = {"gone": True}
 def attach(desk: Desk, choices: Choices) -> None:
     """Answer the Search view of this desk's page."""
     searches = Searches(desk, choices)
-    desk.viewer.on("search.choices", searches.choices)
+    desk.viewer.on("search.choices", lambda request: choices.describe())
     desk.viewer.on("search.run", searches.run)
     desk.viewer.on("search.strokes", searches.strokes)
     desk.viewer.on("search.workings", searches.workings)
@@ -47,7 +47,7 @@ def attach(desk: Desk, choices: Choices) -> None:
 
 
 REPLAYS = ReplayStore(MOST_EVENTS)
-OWN_LANE = Lane()  # one for all pages, since a user's search takes over the process's streams
+OWN_THREAD = SearchThread()  # for all pages, since a user's search takes over stdout
 
 
 class Searches:
@@ -55,21 +55,18 @@ class Searches:
         self._desk, self._choices = desk, choices
         self._jobs: dict[int, Job] = {}
         self._answered, self._sending = [0] * SLOTS, threading.Lock()  # each slot's last ticket
-        self._lane, self._deepening_lane = Lane(), Lane()
-
-    def choices(self, _: Request) -> dict[str, Any]:
-        return self._choices.describe()
+        self._thread, self._deepening_thread = SearchThread(), SearchThread()
 
     def run(self, request: Request) -> dict[str, Any]:
-        job = Job(_slot(request), request.integer("ticket", 0, 2**53))
+        job = Job(_slot(request), _ticket(request))
         self.drop(request)
         settings = self._choices.settings(request)
         self._jobs[job.slot] = job
         grid = self._desk.grid
         is_slow = settings.algorithm == "iddfs" and grid.occupancy.size > QUICKLY_DEEPENED
-        lane = self._deepening_lane if is_slow else self._lane
+        thread = self._deepening_thread if is_slow else self._thread
         task = partial(self._send_next, job, results(grid, settings))
-        (OWN_LANE if settings.is_own else lane).submit((self, job.slot), task)
+        (OWN_THREAD if settings.is_own else thread).submit((self, job.slot), task)
         return {}
 
     def strokes(self, request: Request) -> dict[str, Any]:
@@ -93,7 +90,7 @@ class Searches:
 
     def _replay(self, request: Request) -> Replay | None:
         job = self._jobs.get(_slot(request))
-        is_same = job and job.ticket == request.integer("ticket", 0, 2**53)
+        is_same = job and job.ticket == _ticket(request)
         return REPLAYS.get(job) if job and is_same else None
 
     def _send_next(self, job: Job, parts: Iterator[tuple[dict[str, Any], Replay | None]]) -> None:
@@ -105,17 +102,17 @@ class Searches:
                 REPLAYS.keep(job, replay)
             self._send(job, message)
             if "steps" not in message:  # the other searches' routes go before this one's trace
-                self._lane.submit((job.slot, "trace"), partial(self._send_next, job, parts))
+                self._thread.submit((job.slot, "trace"), partial(self._send_next, job, parts))
         except GridpilotError as error:
             self._send(job, {"refusal": str(error)})
         except MemoryError:
             self._send(job, {"refusal": "the computer has too little memory for this search"})
-        except Exception as error:  # the lane must live on, and the page must not wait for ever
+        except Exception as error:  # the thread must live on, and the page must not wait for ever
             logging.getLogger(__name__).exception("a search failed")
             self._send(job, {"refusal": f"the search failed: {error!r}"})
 
     def _send(self, job: Job, message: dict[str, Any]) -> None:
-        """While walls are drawn, a result that is an edit old beats none; but never a newer one."""
+        """A result for an older edit is sent too, unless one for a newer edit has gone first."""
         with self._sending:
             if job.ticket >= self._answered[job.slot]:
                 self._answered[job.slot] = job.ticket
@@ -125,6 +122,10 @@ class Searches:
 
 def _slot(request: Request) -> int:
     return request.integer("slot", 0, SLOTS - 1)
+
+
+def _ticket(request: Request) -> int:
+    return request.integer("ticket", 0, 2**53)  # the largest that JavaScript counts to
 
 
 def _box(request: Request) -> Box:

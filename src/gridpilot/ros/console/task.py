@@ -1,8 +1,9 @@
-"""What the console's jobs have in common."""
+"""What the console's tasks have in common: places, patrols, zones, walls and mapping."""
 
 from __future__ import annotations
 
 import io
+import math
 import tempfile
 import zipfile
 from collections.abc import Mapping
@@ -11,15 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 from gridpilot.errors import GridpilotError
 from gridpilot.formats.maps import save_map
+from gridpilot.geometry import Goal
 from gridpilot.grid.grid import Grid
+from gridpilot.web.request import Request
 from gridpilot.web.viewer import Viewer
 
 if TYPE_CHECKING:
     from gridpilot.ros.console.console import Console
 
 
-class Part:
-    """One job. Its state is one message, called `NAME`, which every page gets when it changes."""
+class Task:
+    """Its state is one message, called `NAME`, which every page gets when it changes."""
 
     NAME = ""
 
@@ -42,6 +45,11 @@ class Part:
         if not (grid := self.robot.grid):
             raise GridpilotError("there is no map yet")
         return grid
+
+
+def read_goal(request: Request) -> Goal:
+    yaw = request.number("yaw", -math.tau, math.tau) if request.has("yaw") else None
+    return Goal(request.number("x"), request.number("y"), yaw)
 
 
 def zip_of(grids: Mapping[str, Grid]) -> bytes:
