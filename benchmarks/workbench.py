@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import gridpilot
@@ -27,9 +27,17 @@ SIDES = (2001, 6327)  # the second has ten times the cells
 # Run from a small process, since a child's peak memory starts at its parent's.
 PEAK_KILOBYTES = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+status = subprocess.run(sys.argv[1:], capture_output=True).returncode
+print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+HUGE_FILES = {
+    "one line": b"#.",
+    "short lines": b"#\n",
+    "NUL bytes": b"\0",
+    "blank rows": b" " * 999 + b"\n",
+    "maze rows": b"#." * 40 + b"\n",
+    "CSV rows": b"0,1," * 1000 + b"0\n",
+}
 Job = Callable[[], object]
 
 
@@ -66,6 +74,15 @@ def process(*args: object) -> Callable[[], subprocess.CompletedProcess[bytes]]:
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
+def measured(args: Sequence[object], statuses: Sequence[int]) -> tuple[float, float, float]:
+    """A Python process's seconds, CPU seconds and peak MB. It must end with one of `statuses`."""
+    command = [sys.executable, *map(str, args)]
+    status, peak = map(int, process("-c", PEAK_KILOBYTES, *command)().stdout.split())
+    if status not in statuses:
+        sys.exit(f"{' '.join(command)} ended with status {status}")
+    return *timed(lambda: subprocess.run(command, check=False, capture_output=True), 3), peak / 1000
+
+
 def commands(folder: Path) -> None:
     big = folder / "big.txt"
     gridpilot.save_map(gridpilot.generate_maze(2001, 2001), big)
@@ -88,7 +105,11 @@ def pictures(folder: Path) -> None:
     """Needs the large maze that `commands` saves."""
     print("\n| Whole process, median of 3 | Seconds | CPU seconds | Peak MB | File, kB |")
     print("|---|---|---|---|---|")
-    big = folder / "big.txt"
+    big, sealed = folder / "big.txt", folder / "sealed.txt"
+    maze = gridpilot.load_map(big)
+    row, col = maze.goals[0]
+    maze.occupancy[[row - 1, row + 1], col] = maze.occupancy[row, [col - 1, col + 1]] = 100
+    gridpilot.save_map(maze, sealed)
     for name, suffix, args in (
         ("`solve demo`", "png", ["solve", "demo"]),
         ("`solve demo` by DFS", "gif", ["solve", "demo", "--algorithm", "dfs"]),
@@ -96,13 +117,31 @@ def pictures(folder: Path) -> None:
         ("`compare demo`", "gif", ["compare", "demo"]),
         *(("2001 x 2001 maze", kind, ["solve", big]) for kind in ("png", "svg", "html", "gif")),
         ("The same by DFS", "gif", ["solve", big, "--algorithm", "dfs"]),
+        *(
+            (f"With no route, {name} floods it", "gif", ["solve", sealed, "--algorithm", name])
+            for name in ("bfs", "dfs", "astar", "ucs")
+        ),
+        ("`mouse contest`", "gif", ["mouse", "contest"]),
     ):
         file = folder / f"picture.{suffix}"
         command = "-m", "gridpilot", *args, "--picture", file
-        clock, processor = timed(process(*command), 3)
-        peak = int(process("-c", PEAK_KILOBYTES, sys.executable, *command)().stdout) / 1000
+        clock, processor, peak = measured(command, (0, 1))
         size = file.stat().st_size / 1000
         print(f"| {name}, .{suffix} | {clock:.2f} | {processor:.2f} | {peak:.0f} | {size:.0f} |")
+    print("\nThe target for a GIF of the large maze is 3 s and 150 MB.")
+
+
+def refusals(folder: Path) -> None:
+    print("\n| Refusing 1 GB of | Seconds | CPU seconds | Peak MB | Of 1 s | Of 200 MB |")
+    print("|---|---|---|---|---|---|")
+    file = folder / "huge.txt"
+    for name, unit in HUGE_FILES.items():
+        with file.open("wb") as stream:
+            stream.writelines([unit * (10**6 // len(unit))] * 1000)
+        clock, processor, peak = measured(("-m", "gridpilot", "solve", file), (2,))
+        row = f"{clock:.2f} | {processor:.2f} | {peak:.0f} | {clock:.2f} | {peak / 200:.2f}"
+        print(f"| {name} | {row} |")
+    file.unlink()
 
 
 def jobs(folder: Path, side: int) -> dict[str, Job]:
@@ -166,6 +205,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         commands(Path(folder))
         pictures(Path(folder))
+        refusals(Path(folder))
         growth(Path(folder))
     tracing()
     if data:

@@ -54,6 +54,8 @@ def test_micromouse_cells_are_counted_and_named_without_their_walls(tmp_path):
         ("solve numbers_12x12 --start 0,0", "(0, 0) is in a wall"),
         ("solve demo --goal -1,3", "off the map"),
         ("solve demo --goal 1.5,3", "whole numbers"),
+        ("solve demo --start 1,1,0", "drive and goto take metres"),
+        ("solve flat --start 1,2", "x 1 m, y 2 m is cell"),
         ("solve demo --picture a.txt", ".png, .svg, .gif or .html"),
         ("solve demo --animate --speed 0", "--speed"),
         ("solve demo --values", "add --picture"),

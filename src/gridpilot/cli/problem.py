@@ -17,6 +17,8 @@ from gridpilot.grid.maze_cells import grid_cell, parse_cell
 from gridpilot.search.route import Route
 from gridpilot.view.scene import Cells, Scene
 
+NOT_METRES = "This command takes cells, where drive and goto take metres"
+
 legend_option = click.option(
     "--legend", metavar="TEXT", help="What the symbols mean, as in wall=1,floor=0,goal=9."
 )
@@ -31,9 +33,16 @@ def problem_options(command: Callable[..., None]) -> Callable[..., None]:
         costs_option,
         legend_option,
         click.option(
-            "--goal", metavar="ROW,COL", multiple=True, help="A goal, in place of the map's own."
+            "--goal",
+            metavar="ROW,COL",
+            multiple=True,
+            help="A goal cell, in place of the map's own.",
         ),
-        click.option("--start", metavar="ROW,COL", help="The start, in place of the map's own."),
+        click.option(
+            "--start",
+            metavar="ROW,COL",
+            help="The start cell, in place of the map's own. Not metres, as in drive and goto.",
+        ),
         click.argument("file", metavar="MAP"),
     ):
         command = option(command)
@@ -67,8 +76,8 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
     """
     file, start, goals = options["file"], options["start"], options["goal"]
     legend, allow_unknown = options["legend"], options["allow_unknown"]
-    first = None if start is None else parse_cell(start, "start")
-    last = [parse_cell(goal, "goal") for goal in goals]
+    first = None if start is None else _parse(start, "start")
+    last = [_parse(goal, "goal") for goal in goals]
     grid = load_map(file, legend, start=first, goal=next(iter(last), None), costs=options["costs"])
     print_notes(file, grid)
     begin = grid.start if first is None else _grid_cell(grid, first, "start", allow_unknown)
@@ -82,6 +91,14 @@ def load_problem(options: Mapping[str, Any]) -> SearchProblem:
     return SearchProblem(grid, begin, ends)
 
 
+def _parse(text: str, name: str) -> Cell:
+    try:
+        return parse_cell(text, name)
+    except BadInput as error:
+        looks_like_metres = "." in text or text.count(",") == 2  # as in X,Y,YAW
+        raise BadInput(f"{error}{f'. {NOT_METRES}' * looks_like_metres}") from None
+
+
 def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
     """The grid cell for one that the user named. Raises BadInput unless it can be entered."""
     hint = "" if grid.scaled else "; if a text maze's walls are misread, give a --legend"
@@ -89,7 +106,20 @@ def _grid_cell(grid: Grid, cell: Cell, name: str, allow_unknown: bool) -> Cell:
         hint = ", or outside the maze; a cell is ROW,COL, so Y,X in pixels"
     if grid.costs is not None:
         hint = ": its cost is 0"
-    found = grid_cell(grid, cell, name, hint)
-    if grid.occupancy[found] == UNKNOWN and not allow_unknown:
-        raise BadInput(f"the {name} {cell} is in unknown space, which --allow-unknown would open")
+    try:
+        found = grid_cell(grid, cell, name, hint)
+        if grid.occupancy[found] == UNKNOWN and not allow_unknown:
+            raise BadInput(
+                f"the {name} {cell} is in unknown space, which --allow-unknown would open"
+            )
+    except BadInput as error:
+        raise BadInput(f"{error}{_if_meant_as_metres(grid, cell)}") from None
     return found
+
+
+def _if_meant_as_metres(grid: Grid, numbers: Cell) -> str:
+    """A hint with the cell at that X,Y, if the map has a scale and a cell there."""
+    row, col = grid.world_to_cell(*numbers)
+    if not (grid.scaled and grid.contains(row, col)):
+        return ""
+    return f". {NOT_METRES}: x {numbers[0]} m, y {numbers[1]} m is cell {row},{col}"

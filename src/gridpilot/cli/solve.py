@@ -32,7 +32,7 @@ def command(as_json: bool, animate: bool, step: bool, **options: Any) -> None:
     """Search a maze, map or graph, and show the route.
 
     MAP is a file, or the name of a shipped map such as demo. A cell is ROW,COL, counted from 0
-    at the top left.
+    at the top left. That holds on a map with a scale too, where drive and goto take X,Y in metres.
     """
     settings = SearchSettings.from_values(options)
     is_drawn = bool(animate or step or options["picture"])

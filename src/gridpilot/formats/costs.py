@@ -98,13 +98,21 @@ def read_costs(rows: Rows, legend: dict[str, str], notes: Sequence[str] = ()) ->
     for row, (number, cells) in enumerate(rows):
         if not legend and _read_plain_numbers(cells, costs[row]):
             continue
+        known: dict[str, float] = {}  # a row repeats its cells, and a mark is never kept here
         for col, cell in enumerate(cells):
+            if cell in known:
+                costs[row, col] = known[cell]
+                continue
             role = roles.get(normalise_symbol(cell))
-            costs[row, col] = role != WALL if role else _cost(cell, (row, col), number)
+            cost = costs[row, col] = (
+                float(role != WALL) if role else _cost(cell, (row, col), number)
+            )
             if role == START and marks[START]:
                 raise BadLine(number, "a second start; a maze has one")
             if role in marks:
                 marks[role].append((row, col))
+            else:
+                known[cell] = cost
     grid = terrain(costs)
     note = grid.notes[0] + "; a marked cell costs 1" * any(marks.values())
     start = next(iter(marks[START]), None)

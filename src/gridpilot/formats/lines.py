@@ -11,11 +11,13 @@ from gridpilot.grid.grid import check_size
 
 SAMPLE_LINES = 50  # how many lines are examined to detect the layout
 HEADER_CHARS = 1000  # a header must state the size within so many characters
+# As in `5 9`, `5x9` or a lone `5`.
 SIZE = re.compile(r"\s*(\d{1,18})(?:\s*[\s,;xX\u00d7]\s*(\d{1,18}))?[\s,;]*")
 WORD = re.compile(r"[^\W\d_]{3,}")
 DIGITS = re.compile(r"-?[\d.,]*\d$")
 UNDERLINE = re.compile(r"\s*(={3,}|-{3,})\s*")
 TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s,;]+""")
+# As in `[[`, perhaps with a comment between, or in rows such as `[0, 1]` with no outer bracket.
 LIST_START = re.compile(r"[\[{(]\s*(?:(?:#|//).*\n\s*)?[\[{(]|^ *[\[{].*[\]}],?\s*[\[{]", re.M)
 LIST_ROW = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
 LIST_END = re.compile(r"(?:[\s,]|(?:#|//).*\n)*[\]})]")
@@ -98,6 +100,7 @@ def without_prose(lines: list[Line], notes: list[str]) -> list[Line]:
     widths = Counter(len(text.rstrip()) for _, text in filled)
 
     def is_prose(line: Line) -> bool:
+        """Whether it has a word, such as `Maze` but not `XXSX`, and is unlike the rows."""
         text = line.text.rstrip().upper()
         words = {word for word in WORD.findall(text[:500]) if len(set(word) - {"X"}) > 2}
         if not words:

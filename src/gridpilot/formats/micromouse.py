@@ -20,6 +20,7 @@ from gridpilot.grid.grid import FREE, OCCUPIED, Cell, Grid, check_size
 
 POSTS = re.compile(r" *([oO+.])(-+| +)\1(?:(?:-+| +)\1)*\s*")
 NUM_LINE = re.compile(r"\d{1,9} \d{1,9}( [01]){4}")
+NumCells = dict[Cell, tuple[int, str]]  # for each (x, y), its line's number and its walls: "1001"
 SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # N, E, S, W, as `.num` orders them
 
 
@@ -97,15 +98,15 @@ def is_num(lines: list[Line]) -> bool:
 
 def read_num(lines: list[Line]) -> Grid:
     """Lines of `X Y N E S W`, with y upwards and 1 for a wall."""
-    maze_cells: dict[Cell, tuple[int, list[str]]] = {}
+    maze_cells: NumCells = {}
     for number, text in lines:
         fields = text.replace(",", " ").replace(";", " ").split()
         if not fields or (not maze_cells and not (len(fields) > 2 and fields[0].isdecimal())):
             continue  # blank, or a title or size line
         if not NUM_LINE.fullmatch(" ".join(fields)):
             raise BadLine(number, "expected X Y N E S W, with 0 or 1 for each wall")
-        x, y = int(fields[0]), int(fields[1])
-        if maze_cells.setdefault((x, y), (number, fields[2:]))[1] != fields[2:]:
+        x, y, walls = int(fields[0]), int(fields[1]), "".join(fields[2:])
+        if maze_cells.setdefault((x, y), (number, walls))[1] != walls:
             raise BadLine(
                 number, f"x {x}, y {y} was given other walls on line {maze_cells[x, y][0]}"
             )
@@ -115,14 +116,26 @@ def read_num(lines: list[Line]) -> Grid:
     if len(maze_cells) < rows * cols:
         x, y = next((x, y) for x in range(cols) for y in range(rows) if (x, y) not in maze_cells)
         raise BadInput(f"there is no line for x {x}, y {y} of this {rows} x {cols} maze")
+    return _maze(_num_walls(maze_cells, rows, cols), None, (), "")
+
+
+def _num_walls(maze_cells: NumCells, rows: int, cols: int) -> NDArray[np.int8]:
+    """Each inner wall is stated from both of its sides. Raises BadLine if the two differ."""
+    xs, ys = np.array(list(maze_cells)).T
+    digits = "".join(walls for _, walls in maze_cells.values()).encode()
+    stated = (np.frombuffer(digits, np.uint8).reshape(-1, 4) == ord("1")) * np.int8(OCCUPIED)
+    downs, acrosses = np.transpose(SIDES)
+    places = 2 * (rows - ys[:, None]) - 1 + downs, 2 * xs[:, None] + 1 + acrosses
     cells = _all_walls(rows, cols)
-    for (x, y), (number, walls) in maze_cells.items():
-        for side, (down, across) in enumerate(SIDES):
-            other = maze_cells.get((x + across, y - down))
-            if other and other[1][side - 2] != walls[side]:
-                raise BadLine(number, f"line {other[0]} disagrees about the {'NESW'[side]} wall")
-            cells[2 * (rows - y) - 1 + down, 2 * x + 1 + across] = OCCUPIED * int(walls[side])
-    return _maze(cells, None, (), "")
+    cells[places] = stated
+    is_disputed = np.zeros(cells.shape, bool)
+    is_disputed[tuple(axis[cells[places] != stated] for axis in places)] = True
+    if is_disputed.any():
+        index, side = np.argwhere(is_disputed[places])[0]
+        x, y = xs[index], ys[index]
+        other, _ = maze_cells[x + acrosses[side], y - downs[side]]
+        raise BadLine(maze_cells[x, y][0], f"line {other} disagrees about the {'NESW'[side]} wall")
+    return cells
 
 
 def _all_walls(rows: int, cols: int) -> NDArray[np.int8]:

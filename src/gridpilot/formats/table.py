@@ -153,7 +153,7 @@ def _is_header(top: Sequence[str], below: Rows) -> bool:
         return False
     unused = all(set(top).isdisjoint(row) for _, row in below[:SAMPLE_LINES])
     counting = list(top) == ["", *map(str, range(len(top) - 1))]
-    return unused or counting or len(top) > 5
+    return unused or counting or len(top) > 5  # a real row has at most one symbol for each role
 
 
 def table_of_tokens(rows: Rows, notes: list[str]) -> Table:
@@ -193,6 +193,7 @@ def _table_of_characters(lines: list[Line], size: Size | None, notes: list[str])
             raise BadLine(number, "a tab could stand for any number of cells; use spaces")
     lines = [Line(number, text.replace("\t", " ")) for number, text in lines]
     rows = _rectangle(lines, size, notes)
+    # As in `# S   #`, where a space parts the cells and is also the floor.
     spaced = len(rows) > 1 and not any(text[1::2].strip() for _, text in rows)
     if spaced and any(" " not in text[::2] for _, text in rows):
         rows = [Line(number, text[::2]) for number, text in rows]
@@ -206,7 +207,12 @@ def _upper(text: str) -> str:
 
 
 def _rectangle(lines: list[Line], size: Size | None, notes: list[str]) -> list[Line]:
-    """Equally long rows. Spaces at the edges are cells only where the floor is a space."""
+    """Equally long rows, without their shared indentation and their trailing spaces.
+
+    If the floor is a dot or a digit, a row of another length is an error. If it is a space, an
+    editor may have trimmed the rows, so short ones are filled. In a maze with no outer wall whose
+    lines were all typed equally long, the spaces at the edges are kept as cells.
+    """
     filled = [Line(number, text.rstrip()) for number, text in lines if text.strip()]
     left = min(len(text) - len(text.lstrip()) for _, text in filled)
     rows = [Line(number, text[left:]) for number, text in filled]

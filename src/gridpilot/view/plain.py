@@ -34,7 +34,7 @@ def plain_drawing(scene: Scene, marks: Inks, rows: int | None = None) -> str:
     if canvas.step > 1:
         canvas = Canvas.fitting(scene.box, rows - 1 if rows else height - 6, width)
     inks = overlay(scene, canvas)(marks)
-    lines = ["".join(CHARACTERS[ink] for ink in row) for row in inks.tolist()]
+    lines = [row.tobytes().decode().translate(CHARACTERS) for row in inks]
     if canvas.step > 1:
         lines.append(f"(a character stands for {canvas.step} x {canvas.step} cells)")
     return "\n".join(lines)

@@ -26,6 +26,7 @@ STATE_INKS = np.array([Ink.__members__.get(state.name, Ink.FLOOR) for state in S
 SEARCH_LEGEND = (Ink.FRONTIER, Ink.EXPLORED, Ink.PATH, Ink.BACKTRACKED)
 MIN_REPLAY_SPEED, MAX_REPLAY_SECONDS = 8, 10  # steps a second, and seconds
 SLOWEST_SPEED = 0.01
+WIDEST_TERMINAL = 400  # characters
 
 
 class Moment(NamedTuple):
@@ -155,7 +156,9 @@ class Scene:
     def result(self) -> Inks:
         """The ending as an Ink for each cell, for text."""
         path = self.ending.path
-        if self.grid.picture and len(path):  # it grazes the walls, which it would hide
+        picture = self.grid.picture
+        if picture and len(path) and picture.corridor * WIDEST_TERMINAL > max(self.grid.shape):
+            # A shortest path grazes the walls, and would hide them where a corridor can be seen.
             from gridpilot.view.on_picture import OnPicture
 
             path = OnPicture(self.grid).middle_line(path).round()

@@ -62,9 +62,8 @@ class Site:
         """Whether both are floor, and no floor joins them. A huge picture is not checked."""
         if start is None or goal is None or self.floor.size > MAX_LABELLED:
             return False
-        if not (
-            (np.array([start, goal]) >= 0) & (np.array([start, goal]) < self.floor.shape)
-        ).all():
+        ends = np.array([start, goal])
+        if ((ends < 0) | (ends >= self.floor.shape)).any():
             return False
         regions, _ = ndimage.label(self.floor)
         return bool(0 != regions[start] != regions[goal] != 0)
@@ -102,7 +101,8 @@ def choose_ends(
 ) -> tuple[dict[str, Cell], str]:
     """The "start" and the "goal", as far as the picture tells, and the words for that.
 
-    Cells that the user has `given` stay theirs, and only tell which opening is left for the other.
+    A cell that the user has `given` is not chosen here. If it is by an opening, the other end
+    cannot have that opening.
     """
     ends, words, taken = {}, [], {}
     unsure = False
@@ -155,9 +155,8 @@ def _in_reading_order(
 ) -> list[Cell]:
     """The upper one first, or the left one if they are about level."""
     (top, left), (bottom, right) = map(upright, pair)
-    level = bottom - top < min(corridor, abs(left - right)) or 8 * (bottom - top) < abs(
-        left - right
-    )
+    down, across = bottom - top, abs(left - right)
+    level = down < min(corridor, across) or 8 * down < across
     return pair[::-1] if level and right < left else pair
 
 

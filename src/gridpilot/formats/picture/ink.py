@@ -18,7 +18,7 @@ PAPER_SAMPLES = 256  # the paper's colour is estimated at this many points along
 WIDE_WALL, NARROW_WALL = 1 / 7, 1 / 25  # of the picture; what is wider is a shadow or the table
 DEEPEST_SHADOW = 0.3  # the share of the light that it leaves; what is darker is ink
 BLACK = 0.45  # the share of the light that a thick wall in a photo leaves, at most
-GREY = 0.8
+GREY = 0.8  # the share of the light below which a shade is clearly darker than the paper
 BILINEAR = 2  # Pillow's name for it differs between versions
 FAINTEST = 14  # the least contrast that can be ink, of 255
 LEVELS = (0.08, 0.15, 0.27, 0.45, 0.62)  # thresholds, as shares of the strongest ink's contrast
@@ -107,9 +107,8 @@ def _paper(planes: Pixels, flat: Pixels | None) -> Pixels:
 
     def closed(share: float) -> Pixels:
         size = max(9, int(share * min(planes.shape[1:])) | 1)
-        padded = np.pad(
-            planes, ((0, 0), (size, size), (size, size)), "symmetric"
-        )  # an outer wall stays thin
+        # Mirrored at the picture's edge, an outer wall there stays thin, and so is wiped out.
+        padded = np.pad(planes, ((0, 0), (size, size), (size, size)), "symmetric")
         return ndimage.grey_closing(padded, (1, size, size))[:, size:-size, size:-size]
 
     wide = closed(WIDE_WALL)

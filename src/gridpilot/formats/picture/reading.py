@@ -50,10 +50,12 @@ class Reading:
 
     @property
     def joined(self) -> float:
+        """The share of the floor in its largest region. In a maze that is well read it is 1."""
         return self.maze.outline.joined if self.maze else 0.0
 
     @property
     def merit(self) -> float:
+        """For comparing thresholds. Over two openings suggest that some of the wall was lost."""
         return self.joined - 0.1 * bool(self.maze and len(self.maze.openings) > 2)
 
 
@@ -126,8 +128,8 @@ def _read(pixels: Pixels, marks: list[Mark], light: bool) -> Reading:
         if best is None:
             best = reading
         elif maze and reading.merit > best.merit + 0.02:
-            # A higher threshold may thin the lines. It may drop some only if they made nonsense
-            # of the maze, as the ruling of graph paper does.
+            # A higher threshold that only thins the lines is welcome. One that loses whole lines
+            # is taken only if they cut the floor to pieces, as the ruling of graph paper does.
             drops = _drops_lines(contrast, best.ink, ink, maze)
             took_the_table = best.maze is not None and best.maze.area > 2.5 * maze.area
             if not drops or best.joined < SHATTERED or took_the_table:
@@ -188,7 +190,8 @@ def _light_is_better(light: Reading, dark: Reading, given: list[Cell]) -> bool:
         return False
     if dark.maze is None or ours.has_two_openings or light.joined > dark.joined + 0.3:
         return True
-    # Both are closed. The margin makes an outer wall for one of them, so the inner one is real.
+    # Both readings show a closed maze. In the wrong one the page's margin passes for the outer
+    # wall, which makes that maze the larger.
     return light.maze.area < dark.maze.area and light.joined > dark.joined - 0.1
 
 
