@@ -201,7 +201,7 @@ class RobotSearch:
             moves[self._clearance.along(places, 2 * need) < need] = math.inf
             if moves[best := moves.argmin()] <= reach:
                 x, y = places[best].tolist()
-                return Goal(x, y, goal.yaw), f"{problem}; it was moved by {moves[best]:.2f} m"
+                return Goal(x, y, goal.yaw), f"{problem}; it was moved by {moves[best]:.3f} m"
         raise NavigationError(Failure.INVALID_GOAL, problem)
 
     def _describe(self, place: Pose | Goal) -> str:
