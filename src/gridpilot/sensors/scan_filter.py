@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from gridpilot.geometry import Floats, wrap
 from gridpilot.robot.model import Robot
 from gridpilot.sensors._no_echo import NoEcho
+from gridpilot.sensors._own_body import OwnBody
 from gridpilot.sensors.odometry import Odometry
-from gridpilot.sensors.own_body import OwnBody
 from gridpilot.sensors.range_noise import LONGEST, NoiseEstimator
 from gridpilot.sensors.scan import Scan
 from gridpilot.sensors.sweep_timing import SweepTiming
