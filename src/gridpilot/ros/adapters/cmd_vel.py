@@ -27,6 +27,7 @@ class CmdVel:
         self._forced = FORCED.get(kind)
         self._topic = node.resolve_topic_name("cmd_vel")
         self._publisher: Any = None
+        self._messages = {kind: kind() for kind in TYPES.values()}  # slow to make, so reused
         self._guess_at = time.monotonic() + GUESS_AFTER
         self.connect()
 
@@ -57,7 +58,7 @@ class CmdVel:
     def send(self, velocity: Velocity, ros_time: int, frame: str) -> None:
         if not self._publisher:
             return
-        message = twist = self._publisher.msg_type()
+        message = twist = self._messages[self._publisher.msg_type]
         if isinstance(message, TwistStamped):
             message.header.stamp, message.header.frame_id = stamp_at(ros_time), frame
             twist = message.twist

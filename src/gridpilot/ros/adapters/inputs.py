@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
@@ -16,6 +15,7 @@ from gridpilot.localization.localization import MAP_FRAME, Localization
 from gridpilot.ros.adapters import messages
 from gridpilot.ros.adapters.clock import RobotClock
 from gridpilot.ros.adapters.node import HostedNode
+from gridpilot.ros.adapters.odometry import read_odometry
 from gridpilot.ros.adapters.qos import LATCHED
 from gridpilot.ros.adapters.tf import TransformListener
 
@@ -76,7 +76,7 @@ class Inputs:
         self.clock.on_reset += [self.tf.forget, localization.odometry.clock.forget]
         if node.uses_sim_time:
             node.subscribe_sensor(Clock, "/clock", self._on_clock)
-        node.subscribe_sensor(Odometry, "odom", self._on_odometry)
+        node.subscribe_sensor(Odometry, "odom", self._on_odometry, raw=True)
         node.subscribe(PoseWithCovarianceStamped, "initialpose", self._place, 1)
         node.subscribe(PoseStamped, "start_pose", self._mark_start, LATCHED)
         self.hear_map_again = listen_to_maps(node, self._on_map)
@@ -106,15 +106,13 @@ class Inputs:
     def _on_clock(self, message: Clock) -> None:
         self.clock.on_clock(messages.seconds(message.clock))
 
-    def _on_odometry(self, message: Odometry) -> None:
-        localization, stamp = self.localization, messages.seconds(message.header.stamp)
+    def _on_odometry(self, data: bytes) -> None:
+        stamp, frame, base, pose, velocity = read_odometry(data)
         self.clock.on_odometry(stamp)
-        frame, base = localization.odom_frame, localization.base_frame = messages.frames_of(message)
+        localization, now = self.localization, self.clock.now()
+        localization.odom_frame, localization.base_frame = frame, base
         self.tf.on_odometry(frame, base)
-        place, yaw = message.pose.pose.position, messages.yaw_of(message.pose.pose.orientation)
-        pose = Pose(place.x, place.y, math.nan if yaw is None else yaw)
-        twist, now = messages.read_twist(message.twist.twist), self.clock.now()
-        localization.on_odometry(stamp, pose, twist, now)
+        localization.on_odometry(stamp, pose, velocity, now)
         if frame in self.tf.parented_at and frame != localization.map_frame:
             self._follow_localizer(now)
         self.on_odometry()

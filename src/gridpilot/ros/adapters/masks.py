@@ -195,5 +195,5 @@ class MaskInputs:
         if is_exact != self._is_exact:
             self._is_exact = is_exact
             self._node.post(self.keepout.announce)
-        while not self.missing and self._put_off:
+        while not self.missing and self._put_off:  # in this order: `missing` starts the waits
             self._put_off.pop(0)()

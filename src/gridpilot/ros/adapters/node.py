@@ -94,10 +94,11 @@ class HostedNode(Node):
         return self.create_subscription(kind, topic, self._receiver(topic, callback), qos)
 
     def subscribe_sensor(
-        self, kind: type, topic: str, callback: Callable, qos: Any = SENSOR
+        self, kind: type, topic: str, callback: Callable, qos: Any = SENSOR, raw: bool = False
     ) -> None:
+        """With `raw`, the callback is given the message's bytes."""
         name, receive = self.resolve_topic_name(topic), self._receiver(topic, callback)
-        self.sensor_node.create_subscription(kind, name, receive, qos)
+        self.sensor_node.create_subscription(kind, name, receive, qos, raw=raw)
 
     def serve(self, kind: type, name: str, callback: Callable[[Any], None]) -> None:
         """Offer a service whose callback fills in the response. There is always a reply."""

@@ -38,7 +38,7 @@ class SensorExecutor(SingleThreadedExecutor):
 
     def spin_once(self, timeout_sec: None = None) -> None:
         for subscription in self._wait():
-            if taken := subscription.handle.take_message(subscription.msg_type, False):
+            if taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
                 subscription.callback(taken[0])
         if time.monotonic() >= self._alarm_at:
             self.on_alarm()
