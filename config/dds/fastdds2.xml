@@ -11,8 +11,11 @@
       </throughputController>
     </rtps>
   </participant>
-  <!-- Each subscription and service takes room as messages come, not for 100 at the start. -->
+  <!-- Each publisher, subscription and service takes room as messages come, not for 100 at the start. -->
   <data_reader profile_name="gridpilot" is_default_profile="true">
     <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
   </data_reader>
+  <data_writer profile_name="gridpilot" is_default_profile="true">
+    <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
+  </data_writer>
 </profiles>

@@ -11,4 +11,7 @@
   <data_reader profile_name="gridpilot" is_default_profile="true">
     <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
   </data_reader>
+  <data_writer profile_name="gridpilot" is_default_profile="true">
+    <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
+  </data_writer>
 </profiles>

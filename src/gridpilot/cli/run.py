@@ -13,6 +13,7 @@ from gridpilot.cli.web_options import take_web_settings, web_options
 from gridpilot.missions.settings import MissionSettings
 from gridpilot.navigation.settings import DriverSettings, ZoneSettings
 from gridpilot.planning.settings import DrivingSearchSettings
+from gridpilot.ros.heap import share_one_heap
 from gridpilot.ros.settings import MapSource, NodeScenarioSettings, PlaceSettings, ViewSettings
 
 
@@ -33,6 +34,7 @@ def command(namespace: str, ros_args: list[str], **options: Any) -> None:
     Without --map, the map comes from the `map` topic. Send goals with `gridpilot goto` or RViz,
     or from a browser with --web.
     """
+    share_one_heap()
     from gridpilot.ros.adapters.process import Process
     from gridpilot.ros.nodes.stack import add_stack
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import faulthandler
 import gc
 import queue
@@ -19,12 +18,12 @@ from rclpy.node import Node
 from gridpilot.errors import BadInput, GridpilotError
 from gridpilot.ros.adapters.context import end_ros, start_ros
 from gridpilot.ros.adapters.signals import on_ending_signal
+from gridpilot.ros.heap import share_one_heap
 
 TICK_PERIOD = 0.1  # s
 HEAD_START = 0.005  # s at most
 CLOSING_TIME = 4.5  # s; launch allows 5
 STDERR = 2  # by number, since sys.stderr may have been replaced
-M_ARENA_MAX = -8  # the option of glibc's `mallopt`
 
 
 class Hosted(Protocol):
@@ -56,7 +55,6 @@ class Process:
         self._jobs: dict[object, Callable[[], object]] = {}
         self._has_jobs, self._is_idle = threading.Condition(), threading.Event()
         on_ending_signal(self.stop)
-        _share_one_heap()
         try:
             start_ros(["gridpilot", *ros_args])
         except RuntimeError as error:
@@ -147,14 +145,9 @@ class Process:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _share_one_heap() -> None:
-    """By default glibc gives each thread a heap, whose free memory no other thread can use."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_ARENA_MAX, 1)
-
-
 def run_alone(build: Callable[[Process], object]) -> None:
     """The `main` of an executable that holds one node."""
+    share_one_heap()
     try:
         process = Process(sys.argv[1:])
         build(process)
