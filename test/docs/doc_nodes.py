@@ -1,6 +1,7 @@
 """Runs the examples that need ROS, over DDS, with the simulator node as the robot."""
 
 import os
+import re
 from contextlib import ExitStack
 
 from ros.rig import Rig
@@ -14,29 +15,30 @@ class Nodes(ExitStack):
     def __init__(self):
         super().__init__()
         self._rig, self._namespace, self._count = None, None, 0
+        self._run, self._page_has_robot = None, False
+        self.callback(self._end_robot)
+
+    def start_robot(self, ros_args):
+        """Start the simulator as the page does. It then serves each later `gridpilot run`."""
+        self._new_robot(re.search(r"__ns:=/(\w+)", " ".join(ros_args))[1], ros=ros_args)
+        self._page_has_robot = True
 
     def start(self, words, options):
         """Leave the command `gridpilot run WORDS` running, beside a robot for it to drive."""
-        self.close()
-        self._namespace, self._count = options["namespace"], self._count + 1
-        # An example with no namespace gets a private one, away from any real `cmd_vel`.
-        name = self._namespace.strip("/") or f"docs_{os.getpid()}_{self._count}"
-        self._rig = rig = self.enter_context(Rig(f"/{name}"))
-        world = {"map": options["map"] or "office.yaml", "robot": options["robot"]}
-        world["unknown"] = bool(options.get("unknown"))  # which gives the robot a lidar
-        rig.start("simulator_node", ros=options["ros_args"][1:], speed=SPEED, **world)
-        self.callback(self._check_clean_end, rig.start("run", *words, use_sim_time=True))
-        rig.ready()
+        self._end_run()
+        if not self._page_has_robot:
+            world = {"map": options["map"] or "flat", "robot": options["robot"]}
+            world["unknown"] = bool(options.get("unknown"))  # which gives the robot a lidar
+            self._new_robot(options["namespace"], ros=options["ros_args"][1:], **world)
+        self._rig.statuses.clear()
+        self._run = self._rig.start("run", *words, use_sim_time=True)
+        self._rig.ready()
 
     def require(self, namespace):
-        """Start nodes in a namespace, unless an earlier example has.
-
-        `sim` gets the demo maze, as from sim.launch.py. Any other gets office.yaml.
-        """
+        """Start nodes on the flat in a namespace, unless an earlier example has."""
         if namespace != self._namespace:
-            file = "demo" if namespace == "sim" else "office.yaml"
-            options = {"namespace": namespace, "map": file, "robot": "burger", "ros_args": []}
-            self.start(["--map", file], options)
+            options = {"namespace": namespace, "map": "flat", "robot": "burger", "ros_args": []}
+            self.start(["--map", "flat"], options)
 
     def talk(self, name, words, options):
         """Run a command such as `goto` to its end, and return its status and output."""
@@ -44,6 +46,20 @@ class Nodes(ExitStack):
         program = self._rig.start(name, *words)
         return program.wait(), program.output
 
-    @staticmethod
-    def _check_clean_end(program):
-        assert program.stop() == 0 and "Traceback" not in program.output, program.output
+    def _new_robot(self, namespace, **parameters):
+        self._end_robot()
+        self._namespace, self._count = namespace, self._count + 1
+        # An example with no namespace gets a private one, away from any real `cmd_vel`.
+        name = namespace.strip("/") or f"docs_{os.getpid()}_{self._count}"
+        self._rig = Rig(f"/{name}")
+        self._rig.start("simulator_node", speed=SPEED, **parameters)
+
+    def _end_run(self):
+        if program := self._run:
+            self._run = None
+            assert program.stop() == 0 and "Traceback" not in program.output, program.output
+
+    def _end_robot(self):
+        if self._rig:
+            with self._rig:
+                self._end_run()

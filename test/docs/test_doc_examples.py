@@ -1,7 +1,8 @@
 """Runs the examples of the README and the manual, each page in order and in a folder of its own.
 
 `python` blocks share a namespace, `console` blocks must print what they show, and the commands
-of `sh` blocks must succeed. A command that is not run needs a reason in NOT_RUN.
+of `sh` blocks must succeed. A command that is not run needs a reason in NOT_RUN. The only files
+are the shipped ones, and those that the page shows.
 """
 
 import importlib.util
@@ -13,8 +14,8 @@ from functools import cached_property
 
 import click
 import pytest
-from doc_blocks import PAGES, blocks_of, commands_in, matches, transcript_of
-from doc_files import SUFFIXES, make_assumed_files, save_python_file, save_shown_file
+from doc_blocks import PAGES, Block, blocks_of, commands_in, matches, transcript_of
+from doc_files import SUFFIXES, save_shown_file
 from doc_web import visit
 
 from gridpilot.cli.main import group
@@ -26,7 +27,6 @@ NOT_RUN = {
     "rosdep": "installs system packages",
     "pip install": "changes the environment that runs the tests",
     "make": "builds or tests this checkout, or installs Gazebo",
-    "cd ~/ros2_ws": "needs a ROS workspace",
     "colcon": "needs a ROS workspace",
     "source": "needs a ROS workspace",
     "ros2": "needs a ROS installation; test/ros runs the launch files where there is one",
@@ -61,9 +61,8 @@ class Reader(ExitStack):
     def follow(self, block):
         if block.language in SUFFIXES:
             save_shown_file(block)
-        elif block.language == "python":
-            save_python_file(block)
-            self._run_python(block)
+            if block.language == "python":
+                self._run_python(block)
         elif block.language == "console":
             for words, shown in transcript_of(block):
                 if result := self._run_command(words):
@@ -96,6 +95,8 @@ class Reader(ExitStack):
         if words[0] == "--legend":
             assert parse_legend(parsed("solve", ["demo", *words])["legend"])
             return None
+        if words[0] == "simulator_node":
+            return self.nodes.start_robot(words[2:]) if self._can_use_ros() else None
         options = parsed(words[1], words[2:]) if words[0] == "gridpilot" else None
         if line.startswith(tuple(NOT_RUN)):
             return None
@@ -114,7 +115,7 @@ class Reader(ExitStack):
         if name in NODE_CLIENTS:
             return self.nodes.talk(name, words, options)
         # Only a human needs these slowed down.
-        if name == "demo" or (name == "drive" and options["animate"]):
+        if name == "demo" or (name in ("drive", "mouse") and options["animate"]):
             words += ["--speed", "10" if name == "demo" else "10000"]
         done = subprocess.run(
             [sys.executable, "-m", "gridpilot", name, *words],
@@ -131,13 +132,22 @@ class Reader(ExitStack):
 @pytest.mark.parametrize("page", [p for p in PAGES if any(blocks_of(p))], ids=lambda p: p.name)
 def test_the_examples_of_a_page_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    make_assumed_files()
     with Reader() as reader:
         for block in blocks_of(page):
             print(block.place)
             reader.follow(block)
     if reader.needed_ros and not HAS_ROS:
         pytest.skip("the examples that need ROS 2, or the `ros` extra, were left out")
+
+
+def test_each_readers_first_command_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readme = PAGES[0].read_text(encoding="utf-8")
+    commands = re.findall(r"^\| A .* \| `(gridpilot .*)` \|", readme, re.MULTILINE)
+    assert len(commands) == 3
+    with Reader() as reader:
+        reader.follow(Block("README.md", "sh", "\n".join(commands), ""))
+    assert not reader.needed_ros
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
