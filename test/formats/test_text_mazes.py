@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gridpilot import BadInput, generate_maze, load_map
-from gridpilot.formats.maps import text_of
+from gridpilot.formats.any_text import text_of
 
 OPEN = ["...#G", ".###.", ".#...", ".#.#.", "S...."]
 WALLED = text_of(generate_maze(7, 9, seed=1)).decode().split()

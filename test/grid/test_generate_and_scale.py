@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gridpilot import Grid, generate_maze, load_map
-from gridpilot.formats.maps import text_of
+from gridpilot.formats.any_text import text_of
 from gridpilot.grid.scale import at_scale
 
 MOUSE = replace(generate_maze(9, 11), thin_walls=True)

@@ -6,7 +6,7 @@ import click
 
 from gridpilot.cli.convert import checked_output, output_options, write
 from gridpilot.errors import BadInput
-from gridpilot.formats.maps import text_of
+from gridpilot.formats.any_text import text_of
 from gridpilot.grid.generate import generate_maze
 from gridpilot.input_files import input_files
 

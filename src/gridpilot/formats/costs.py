@@ -28,6 +28,7 @@ from gridpilot.formats.metadata import KEY, metadata_of
 from gridpilot.formats.table import NUMBER, Rows, check_row_lengths, normalise_symbol
 from gridpilot.grid.grid import Cell, Grid, check_size
 
+NO_COSTS = "--costs is for a grid of numbers, and this format has none"
 SYMBOLS = {"S": START, "G": GOAL, ".": FLOOR, **dict.fromkeys(("#", "X", "INF", "\u221e"), WALL)}
 DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 SAVED_ROW = re.compile(r"[\d.e+ -]+")

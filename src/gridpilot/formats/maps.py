@@ -1,27 +1,27 @@
-"""Loads and saves a map in whichever format its file has."""
+"""Loads and saves a map in whichever format its file has.
+
+Each format's module is imported only for a file that needs it, to keep a process small.
+"""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gridpilot.errors import BadInput
-from gridpilot.formats import micromouse, movingai
-from gridpilot.formats.costs import costs_text
-from gridpilot.formats.files import BLOCK_BYTES, naming, read_text, whole_file
-from gridpilot.formats.in_memory import Cells, read_cells, text_of_strings
-from gridpilot.formats.legend import Legend, parse_legend
-from gridpilot.formats.lines import split_lines
-from gridpilot.formats.map_size import MapCheck
-from gridpilot.formats.text import maze_text, read_maze
+from gridpilot.formats.files import naming, whole_file
 from gridpilot.grid.grid import Cell, Grid
 from gridpilot.share import share_dir
+
+if TYPE_CHECKING:
+    from gridpilot.formats.in_memory import Cells
+    from gridpilot.formats.legend import Legend
 
 YAML = (".yaml", ".yml")
 IMAGES: tuple[str, ...] = (".png", ".pgm", ".pbm", ".ppm", ".pnm", ".bmp", ".gif", ".tif", ".tiff")
 IMAGES += (".jpg", ".jpeg", ".jfif", ".webp")
 LONGEST_PATH = 32_767  # characters, which Windows allows
-NO_COSTS = "--costs is for a grid of numbers, and this format has none"
 
 
 def shipped_maps() -> dict[str, Path]:
@@ -89,19 +89,22 @@ def load_map(
     Raises:
         BadInput: naming the file, the line and the cause.
     """
-    roles = parse_legend(legend)
-    if not isinstance(path, str | os.PathLike):
-        if (text := text_of_strings(path)) is None:
-            return read_cells(path, roles, start, goal, costs)
-        return _read_text(_checked(text), "", roles, start, goal, costs)
-    if isinstance(path, str) and _is_maze_text(path):
-        return _read_text("\n".join(_checked(path).splitlines()), "", roles, start, goal, costs)
+    roles = {}
+    if legend:
+        from gridpilot.formats.legend import parse_legend
+
+        roles = parse_legend(legend)
+    if not isinstance(path, str | os.PathLike) or (isinstance(path, str) and _is_maze_text(path)):
+        from gridpilot.formats.any_text import read_any_text
+
+        return read_any_text(path, roles, start, goal, costs)
     file = find_map(path)
     suffix = file.suffix.lower()
     with naming(file):
         if costs and suffix in (*YAML, *IMAGES):
+            from gridpilot.formats.costs import NO_COSTS
+
             raise BadInput(NO_COSTS)
-        # Pillow and PyYAML are imported only for the files that need them.
         if suffix in YAML:
             from gridpilot.formats.map_server import read_map_server
 
@@ -110,42 +113,14 @@ def load_map(
             from gridpilot.formats.image import read_image
 
             return read_image(file, roles, start, goal)
-        return _read_text(read_text(file, kind=MapCheck), suffix, roles, start, goal, costs)
+        from gridpilot.formats.any_text import read_any_text
+
+        return read_any_text(file, roles, start, goal, costs)
 
 
 def _is_maze_text(text: str) -> bool:
     """Whether a string is a maze itself, and not the name of a file."""
     return len(text) > LONGEST_PATH or ("\n" in text.strip() and not os.path.exists(text))
-
-
-def _checked(text: str) -> str:
-    """Hold text from a program to the limits of a file."""
-    check = MapCheck()
-    for first in range(0, len(text), BLOCK_BYTES):
-        check.add(text[first : first + BLOCK_BYTES].encode(errors="replace"))
-    return text
-
-
-def _read_text(
-    text: str,
-    suffix: str,
-    roles: dict[str, str],
-    start: Cell | None,
-    goal: Cell | None,
-    costs: bool,
-) -> Grid:
-    size, lines = movingai.declared_size(text), split_lines(text)
-    del text
-    is_drawn = not roles and micromouse.is_drawn(lines)
-    if costs and (size or is_drawn or suffix == ".num"):
-        raise BadInput(NO_COSTS)
-    if size:
-        return movingai.read_movingai(lines, *size)
-    if suffix == ".num" or (not costs and micromouse.is_num(lines)):
-        return micromouse.read_num(lines)
-    if is_drawn:
-        return micromouse.read_drawn(lines, start, goal)
-    return read_maze(lines, roles, start, goal, costs)
 
 
 def save_map(grid: Grid, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -168,11 +143,15 @@ def save_map(grid: Grid, path: str | os.PathLike[str], overwrite: bool = False) 
         with whole_file(file, overwrite) as draft:
             write_png(grid, draft)
     elif suffix == ".txt":
+        from gridpilot.formats.any_text import text_of
+
         with whole_file(file, overwrite) as draft:
             draft.write_bytes(text_of(grid))
     elif suffix == ".num":
+        from gridpilot.formats.micromouse import num_text
+
         with whole_file(file, overwrite) as draft:
-            draft.write_bytes(micromouse.num_text(grid).encode())
+            draft.write_bytes(num_text(grid).encode())
     else:
         raise BadInput(
             f"{file}: the name sets the format, and must end in .yaml, .png, .txt or .num"
@@ -183,13 +162,3 @@ def check_holds_costs(grid: Grid, path: Path) -> None:
     """Raise BadInput if a file of that name would lose the map's costs."""
     if grid.costs is not None and path.suffix.lower() != ".txt":
         raise BadInput(f"{path}: only a .txt file can hold this map's costs")
-
-
-def text_of(grid: Grid) -> bytes:
-    """What a .txt file of the map holds."""
-    if grid.costs is not None:
-        return costs_text(grid)
-    if not grid.thin_walls or grid.start is None or grid.start in grid.goals:
-        return maze_text(grid)
-    marks = {grid.start: "S", **dict.fromkeys(grid.goals, "G")}
-    return micromouse.drawn_text(grid, marks).encode()

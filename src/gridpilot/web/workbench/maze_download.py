@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from gridpilot.errors import BadInput
-from gridpilot.formats.maps import save_map, text_of
+from gridpilot.formats.any_text import text_of
+from gridpilot.formats.maps import save_map
 from gridpilot.formats.micromouse import contest_maze
 from gridpilot.grid.grid import BLOCKED_FROM, FREE, OCCUPIED, UNKNOWN, Grid
 from gridpilot.grid.scale import CORRIDOR, at_scale

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from gridpilot.formats.maps import NO_COSTS
+from gridpilot.formats.costs import NO_COSTS
 from gridpilot.formats.table import COSTS_HINT
 
 GRAPH = "this is a graph, and the workbench takes only grids; `gridpilot solve` can search it"
