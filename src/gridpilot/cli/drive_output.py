@@ -85,7 +85,7 @@ class Output:
 
     def _check_files(self, inputs: list[Path]) -> None:
         if self._picture:
-            from gridpilot.view.pictures import check_picture
+            from gridpilot.view.picture_files import check_picture
 
             check_picture(self._picture)
         map_files = files_written(self._map_file) if self._map_file else []

@@ -21,6 +21,7 @@ from gridpilot.mouse.runner import Interrupted, Viewer, load_maze, run_in
 from gridpilot.mouse.settings import MouseSettings
 from gridpilot.robot.model import load_robot
 from gridpilot.sim.settings import ScenarioSettings, SimSettings
+from gridpilot.view.picture_files import check_picture
 
 FILE = click.Path(readable=False, path_type=Path)
 MAZE_SUFFIXES = (".txt", ".num", ".map", ".maz", ".maze")  # of the files taken from a folder
@@ -134,8 +135,6 @@ class _Job:
     def check_outputs(self, mazes: list[str]) -> None:
         """No output may replace a maze, the robot's file, or a file that the command names."""
         for picture in self.pictures:
-            from gridpilot.view.pictures import check_picture
-
             check_picture(picture, (".png", ".gif"))
         if outputs := [*self.pictures, *filter(None, [self.csv_file])]:
             folder = os.path.expanduser(self._settings.directory)

@@ -13,6 +13,7 @@ from gridpilot.cli.options import options_of
 from gridpilot.errors import BadInput
 from gridpilot.formats.files import check_outputs
 from gridpilot.formats.maps import files_read
+from gridpilot.view.picture_files import check_search_picture
 from gridpilot.view.picture_settings import PictureSettings
 from gridpilot.view.scene import Scene, check_speed
 
@@ -37,8 +38,6 @@ def check_picture_options(options: Mapping[str, Any], map_file: Path) -> None:
     if speed is not None:
         check_speed(speed, "--speed")
     if options["picture"]:
-        from gridpilot.view.search_picture import check_search_picture  # Pillow is slow to import
-
         check_outputs(
             [check_search_picture(options["picture"], settings)], files_read(map_file), True
         )
@@ -49,7 +48,7 @@ def check_picture_options(options: Mapping[str, Any], map_file: Path) -> None:
 def save_picture(options: Mapping[str, Any], scenes: Sequence[Scene]) -> None:
     """Save the picture that the options ask for, if any."""
     if options["picture"]:
-        from gridpilot.view.search_picture import save_search_picture
+        from gridpilot.view.search_picture import save_search_picture  # Pillow is slow to import
 
         settings = dataclasses.asdict(PictureSettings.from_values(options))
         save_search_picture(options["picture"], scenes, options["speed"] or 0, **settings)

@@ -19,7 +19,7 @@ from gridpilot.geometry import Pose
 from gridpilot.recordings.files import find_recording, open_recording, recording_files
 from gridpilot.recordings.recording import BagSettings, Frame, Recording
 from gridpilot.robot.model import Robot, load_robot, robot_file
-from gridpilot.view.pictures import check_picture
+from gridpilot.view.picture_files import check_picture
 
 PROGRESS_PERIODS = 0.2, 5.0  # s between reports in a terminal, and elsewhere
 

@@ -39,7 +39,8 @@ class DrivePictures:
 
     def save(self, file: Path, report: Report, built: Grid | None) -> None:
         """A PNG coloured by speed, or a GIF of the frames."""
-        from gridpilot.view.pictures import check_picture, save_png
+        from gridpilot.view.picture_files import check_picture
+        from gridpilot.view.pictures import save_png
         from gridpilot.view.run_picture import save_run_animation
 
         if check_picture(file).suffix.lower() != ".gif":

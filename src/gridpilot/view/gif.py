@@ -11,7 +11,7 @@ from PIL import GifImagePlugin, Image
 
 from gridpilot.formats.files import whole_file
 from gridpilot.grid.grid import box_of
-from gridpilot.view.pictures import File, check_picture
+from gridpilot.view.picture_files import File, check_picture
 
 UNCHANGED = 255  # the transparent index, which lets the frame before show through
 KEEP_FRAME = 1  # the GIF disposal method

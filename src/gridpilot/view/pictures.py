@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageFont
 
-from gridpilot.errors import BadInput
-from gridpilot.formats.files import check_target, whole_file
+from gridpilot.formats.files import whole_file
 from gridpilot.view.canvas import Inks
 from gridpilot.view.palette import COLOURS, RGB, Ink
-
-File = str | os.PathLike[str]
+from gridpilot.view.picture_files import File, check_picture
 
 TEXT = COLOURS[Ink.WALL]
 LINE_HEIGHT = 24
@@ -42,16 +37,6 @@ def with_footer(image: Image.Image, lines: int, least_width: int = MIN_WIDTH) ->
     sheet = Image.new("RGB", size, "white")
     sheet.paste(image, ((sheet.width - image.width) // 2, 0))
     return sheet
-
-
-def check_picture(file: File, suffixes: Sequence[str] = (".png", ".gif")) -> Path:
-    """The path for a picture. Raises BadInput unless one can be saved there."""
-    path = Path(os.path.expanduser(file))
-    if path.suffix.lower() not in suffixes:
-        choices = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
-        raise BadInput(f"{file}: the picture's name must end in {choices}")
-    check_target(path, overwrite=True)
-    return path
 
 
 def save_png(file: File, image: Image.Image) -> None:

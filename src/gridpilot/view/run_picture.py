@@ -16,9 +16,9 @@ from gridpilot.view.canvas import Canvas, box_around, exact_cells, known_corners
 from gridpilot.view.gif import save_gif
 from gridpilot.view.marks import draw_disc, draw_keys, draw_scale, image_points
 from gridpilot.view.palette import COLOURS, RGB, Ink
+from gridpilot.view.picture_files import File
 from gridpilot.view.pictures import (
     TEXT,
-    File,
     coloured,
     font,
     save_png,

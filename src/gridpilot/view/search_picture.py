@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpilot.errors import BadInput
 from gridpilot.formats.files import whole_file
-from gridpilot.view import board, pictures, shading
+from gridpilot.view import board, shading
 from gridpilot.view.gif import save_gif
 from gridpilot.view.palette import COLOURS, Ink
+from gridpilot.view.picture_files import REPLAYS, STILLS, File, check_search_picture
 from gridpilot.view.picture_settings import PictureSettings
 from gridpilot.view.player import player_page
 from gridpilot.view.raster import to_image
@@ -22,7 +21,6 @@ from gridpilot.view.scene import Drawable, replay_speed, scenes_of
 from gridpilot.view.sheet import Sheet
 from gridpilot.view.svg import to_svg
 
-STILLS, REPLAYS = (".png", ".svg"), (".gif", ".html")
 STILL_SIDE, REPLAY_SIDE = 1200, 800  # the usual size, which searches side by side get more of
 SIDE_BY_SIDE = 1.5
 MIN_FRAME_MS, MAX_FRAME_MS = 40, 60_000
@@ -33,7 +31,7 @@ PHOTO_COLOURS = 120
 
 
 def save_search_picture(
-    file: pictures.File, scene: Drawable | Sequence[Drawable], speed: float = 0, **settings: Any
+    file: File, scene: Drawable | Sequence[Drawable], speed: float = 0, **settings: Any
 ) -> None:
     """Save a still as .png or .svg, or the replay of a traced search as .gif or .html.
 
@@ -64,14 +62,6 @@ def save_search_picture(
             output.write(to_svg(sheet.still()).encode())
         else:
             output.write(player_page(sheet, speed).encode())
-
-
-def check_search_picture(file: pictures.File, settings: PictureSettings) -> Path:
-    """The path for a picture. Raises BadInput unless one with these settings can be saved there."""
-    path = pictures.check_picture(file, (*STILLS, *REPLAYS))
-    if settings.at_step and path.suffix.lower() in REPLAYS:
-        raise BadInput(f"{file}: one step is a still, so the name must end in .png or .svg")
-    return path
 
 
 def _gif_timing(sheet: Sheet, speed: float) -> tuple[int, int]:

@@ -14,7 +14,8 @@ from gridpilot.mouse.drawing import colours
 from gridpilot.mouse.maze import XY, centre_of
 from gridpilot.mouse.record import Marks, Run
 from gridpilot.view.gif import save_gif
-from gridpilot.view.pictures import File, check_picture, font, save_png
+from gridpilot.view.picture_files import File, check_picture
+from gridpilot.view.pictures import font, save_png
 
 PNG_SIDE, GIF_SIDE = 1280, 704  # pixels across, unless cells would be too large or too small
 SMALLEST_CELL, LARGEST_CELL, SMALLEST_FONT = 6, 64, 8

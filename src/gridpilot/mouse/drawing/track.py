@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from gridpilot.mouse.driving import Drive
-from gridpilot.view.pictures import File, check_picture, save_png
+from gridpilot.view.picture_files import File, check_picture
+from gridpilot.view.pictures import save_png
 from gridpilot.view.run_picture import MAX_FRAMES, run_picture, save_run_animation
 
 
