@@ -24,7 +24,7 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((each) => (each ?? false) !== false));
 }
 
-/** For a status, which a screen reader says again whenever it is written, changed or not. */
+/** Writing the same text again would cost a layout, and a screen reader would repeat it. */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }

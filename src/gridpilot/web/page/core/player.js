@@ -1,6 +1,6 @@
 // Play, pause, step and scrub through something that has numbered steps.
 
-import { button, el, relabel, select, shortcut } from "./dom.js";
+import { button, el, relabel, select, setText, shortcut } from "./dom.js";
 import { counted } from "./words.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
@@ -108,7 +108,7 @@ export class Player {
   #show() {
     Object.assign(this.#slider, { max: this.length, value: this.step });
     const [step, length] = [counted(this.step), counted(this.length)];
-    this.#counter.value = `${step} of ${length}`;
+    setText(this.#counter, `${step} of ${length}`);
     this.#counter.style.minWidth = `${2 * length.length + 3}ch`;
   }
 }

@@ -1,9 +1,12 @@
 // Counts, angles and sentences.
-const COUNT = new Intl.NumberFormat("en");
 
-/** "1,200", or with a noun "1,200 moves". */
+// Where a comma goes. Intl.NumberFormat would do, but loading it delays the first picture.
+const THOUSANDS = /\B(?=(\d{3})+(\.|$))/g;
+
+/** "1,200", or with a noun "1,200 moves". The number may have up to three decimals. */
 export function counted(count, one = "", many = `${one}s`) {
-  return one ? `${COUNT.format(count)} ${count === 1 ? one : many}` : COUNT.format(count);
+  const digits = String(count).replace(THOUSANDS, ",");
+  return one ? `${digits} ${count === 1 ? one : many}` : digits;
 }
 
 /** "90°", from radians. */

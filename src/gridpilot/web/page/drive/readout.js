@@ -63,6 +63,9 @@ export class Readout {
       return { state: "no goal", reason: "Choose Set goal, and tap the floor." };
     if (phase === "paused") return { state: "paused" };
     if (report?.stopped) return { state: "failed", reason: report.stopped, remaining: 0 };
+    if (report && !report.arrived && status?.state === "arrived") {
+      return { state: "off target", reason: report.reason }; // only the simulator can know
+    }
     if (report?.arrived && report.goal_error_m > Math.max(radius, NEAR_ENOUGH)) {
       const reason = `It believes it is there, but stands ${cm(report.goal_error_m)} from the goal.`;
       return { state: "off target", reason };

@@ -11,6 +11,7 @@ import { comparison } from "./report.js";
 
 const MOST_SEARCHES = 4;
 const RIVALS = ["bfs", "astar", "dfs", "greedy"]; // a new search is the first that is not there yet
+const TOGETHER = 25; // ms in which routes share a frame, since a frame takes longer than a search
 const PANE_TEXT = 64; // px of a pane's height
 
 export function addSearchView(editor) {
@@ -50,6 +51,8 @@ class SearchView {
   #isShown = false;
   #isStale = true; // the maze has changed since the searches were run
   #unpainted = new Set(); // panes whose new result is not on the screen yet
+  #heard = new Set(); // panes that wait for `#refresh`
+  #timer = 0;
   #hasPicture = false;
 
   constructor(editor) {
@@ -78,7 +81,7 @@ class SearchView {
     });
     socket.on("live", () => {
       if (!isNewServer && this.#panes.some(({ search }) => search.isBusy)) this.#mazeChanged(false);
-      else if (!isNewServer && this.#panes.length) this.refresh();
+      else if (!isNewServer) this.#refresh();
       isNewServer = false;
     });
   }
@@ -102,20 +105,30 @@ class SearchView {
     this.#unpainted.delete(pane);
     this.#save();
     this.#place();
-    this.refresh();
+    this.#refresh();
     this.adder.focus({ preventScroll: true });
   }
 
-  /** A pane's search has something new to show. */
-  refresh(changed = null) {
+  /** A pane's search has something new to show. It waits a moment for the others' routes. */
+  heard(pane) {
+    this.#heard.add(pane);
+    if (this.#panes.every(({ search }) => search.isAnswered)) this.#refresh();
+    else this.#timer ||= setTimeout(() => this.#refresh(), TOGETHER);
+  }
+
+  #refresh() {
     const { player } = this;
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    if (!this.#panes.length) return;
     const length = Math.max(...this.#panes.map(({ search }) => search.steps));
     if (length !== player.length) {
       const staysAtEnd = player.step === player.length && !player.isPlaying;
       player.setLength(length, staysAtEnd ? length : player.step);
     }
     for (const { search } of this.#panes) search.seek(player.step);
-    changed?.stage.redraw();
+    for (const pane of this.#heard) pane.stage.redraw();
+    this.#heard.clear();
     this.#show();
   }
 

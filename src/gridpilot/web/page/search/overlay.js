@@ -95,7 +95,7 @@ export class Overlay {
     const hasCosts = Boolean(this.maze.costs);
     if (isPathPale !== this.#isPathPale || hasCosts !== this.#hasCosts) this.raster.recolour();
     [this.#isPathPale, this.#hasCosts] = [isPathPale, hasCosts];
-    this.raster.draw(context);
+    if (this.step || this.#path.length) this.raster.draw(context); // else it is blank
   }
 
   #colours() {

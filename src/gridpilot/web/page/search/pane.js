@@ -1,5 +1,5 @@
 // One of the searches that stand side by side: its picture on the stage, and its card in the panel.
-import { button, el, fill, hint, iconButton, section } from "../core/dom.js";
+import { button, el, fill, hint, iconButton, section, setText } from "../core/dom.js";
 import { Stage } from "../core/stage.js";
 import { capitalised, counted, sentence } from "../core/words.js";
 import { Form } from "./form.js";
@@ -27,7 +27,7 @@ export class Pane {
   constructor(slot, view) {
     const { editor, camera } = view;
     this.#view = view;
-    this.search = new Search(slot, editor.maze, () => view.refresh(this));
+    this.search = new Search(slot, editor.maze, () => view.heard(this));
     this.stage = new Stage({ label: "Maze", camera });
     const layer = (draw) => (context, stage) => {
       if (this.search.overlay) draw(context, stage, this.search);
@@ -84,7 +84,7 @@ export class Pane {
     const { search } = this;
     const { result, workings, isGone } = search;
     this.element.setAttribute("aria-busy", search.isBusy);
-    this.#busy.textContent = search.isLoading ? "Loading the replay…" : "Searching…";
+    setText(this.#busy, search.isLoading ? "Loading the replay…" : "Searching…");
     this.again.hidden = !isGone && search.settings.algorithm !== "own";
     if (result !== this.#shown.result || isGone !== this.#shown.isGone) {
       fill(this.#outcome, this.#shown.isAlone && facts(result), remarks(result));

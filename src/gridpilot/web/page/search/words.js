@@ -1,8 +1,6 @@
 // Numbers, cells and outcomes as text.
 import { capitalised, counted } from "../core/words.js";
 
-const EXACT = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
-
 /** A cost in few characters, as in the pictures: 12, 12.4 or 0.25. */
 export function costText(cost) {
   if (cost >= 1e9 || (cost && cost < 0.001)) return cost.toExponential(1);
@@ -11,7 +9,7 @@ export function costText(cost) {
 
 /** A cost where there is room for two decimals. */
 export function longCostText(cost) {
-  return cost >= 1 && cost < 1e12 ? EXACT.format(cost) : costText(cost);
+  return cost >= 1 && cost < 1e12 ? counted(Number(cost.toFixed(2))) : costText(cost);
 }
 
 export function cellText([row, col]) {

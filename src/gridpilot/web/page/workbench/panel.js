@@ -21,7 +21,7 @@ import { NO_CELLS } from "./maze.js";
 import { newMazeDialog } from "./new_maze.js";
 
 const CHOOSE = ["", "Choose…"];
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
+let dates = null; // made when it is first needed, since that takes a while
 
 export class Panel {
   #parts;
@@ -87,7 +87,8 @@ export class Panel {
     const { store, history } = this.#parts;
     const entry = ({ id, name, size, position, time }) => {
       const edits = position ? `, ${counted(position, "edit")}` : "";
-      return [id, `${name} (${size}${edits}), ${WHEN.format(time)}`];
+      dates ??= new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
+      return [id, `${name} (${size}${edits}), ${dates.format(time)}`];
     };
     const isCurrent = (draft) => draft.stamp === history.draft?.stamp;
     const others = store.drafts().filter((draft) => !isCurrent(draft));
