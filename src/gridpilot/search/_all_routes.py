@@ -32,7 +32,7 @@ class AllRoutes(SearchKernel):
 
     def last_route(self) -> np.ndarray:
         """The (n, 2) cells of the route that `advance` has just stopped at."""
-        return self.unpack(self.scratch, self.depth + 1, 1)
+        return self.unpack(self.scratch, self.depth + 1)
 
     def advance(self, until_steps: cython.longlong, until_count: cython.longlong) -> None:
         """Search on until `steps` or `count` reaches its limit, or no route is left."""

@@ -2,7 +2,9 @@ cimport cython
 
 from gridpilot.search._kernel cimport SearchKernel
 from gridpilot.search.bucket_queue cimport BucketQueue, push
-from gridpilot.search.constants cimport GOAL, IN_FRONTIER, LENGTH_SHIFT, TAG_MASK, VISITED
+from gridpilot.search.constants cimport (
+    GOAL, IN_FRONTIER, LENGTH_SHIFT, STRAIGHT_COST, TAG_MASK, VISITED
+)
 
 
 cdef class AStar(SearchKernel):
@@ -32,6 +34,8 @@ cdef class AStar(SearchKernel):
         """h: the cost of reaching the box round the goals if there were no walls."""
         cdef long long rows = max(self.goal_top - row, row - self.goal_bottom, 0)
         cdef long long cols = max(self.goal_left - col, col - self.goal_right, 0)
+        if self.simple_moves:
+            return (rows + cols) * STRAIGHT_COST
         return max(rows, cols) * self.long_axis_cost + min(rows, cols) * self.short_axis_cost
 
     @cython.final

@@ -16,7 +16,7 @@ With g the cost so far and h the heuristic, the textbook's version is:
                 parent[neighbour] = cell
                 add neighbour to frontier
 
-`search` is the outer loop, and `expand` the inner one. Two things differ, for speed:
+`search` is the outer loop, and `add_neighbours` the inner one. Two things differ, for speed:
 
 - The frontier is a bucket queue, in which nearly equal values of f come out in any order. So on
   reaching a goal the search first empties that bucket, in case it holds a shorter way.
@@ -87,11 +87,12 @@ class AStar(SearchKernel):
         goal_cost: cython.longlong = 0
 
         self.begin(start)
-        while frontier.count and not (goal and bucket_is_empty(frontier)):
+        while self.frontier_size and not (goal and bucket_is_empty(frontier)):
             self.largest_frontier = max(self.largest_frontier, self.frontier_size)
             entry: Entry = pop(frontier)
             cell: cython.int = entry.cell
-            if not self.flags[cell] & IN_FRONTIER:
+            state: cython.int = self.flags[cell]
+            if not state & IN_FRONTIER:
                 continue  # outdated: a cheaper way to this cell was found later, and taken first
             cost: cython.longlong = entry.tagged_cost & ~TAG_MASK
             if goal and cost + self.heuristic(entry.row, entry.col) >= goal_cost:
@@ -99,13 +100,15 @@ class AStar(SearchKernel):
             if not self.may_go_on(self.explored):
                 goal = 0
                 break
-            self.flags[cell] ^= IN_FRONTIER | VISITED
+            self.flags[cell] = state & GOAL | VISITED
             self.frontier_size -= 1
             self.explored += 1
             if self.tracing:
                 self.record(EXPLORED, cell, self.parent(cell))
-            if self.flags[cell] & GOAL:
+            if state & GOAL:
                 goal, goal_cost = cell, cost
+            elif self.simple_moves:  # given a constant, the C compiler makes a faster copy
+                self.add_neighbours(cell, entry.row, entry.col, cost, True)
             else:
                 arrival: cython.int = -1 if cell == start else entry.tagged_cost & MOVE_MASK
                 self.expand(cell, entry.row, entry.col, cost, arrival)
@@ -120,13 +123,7 @@ class AStar(SearchKernel):
         cost: cython.longlong,
         arrival: cython.int,
     ) -> cython.int:
-        """Add to the frontier each neighbour to which this cell is the cheapest way so far.
-
-        `arrival` is the move that led here, or -1 at the start. Only jump point search needs it.
-        """
-        # Given a constant, the C compiler makes a much faster copy of the loop for simple moves.
-        if self.simple_moves:
-            return self.add_neighbours(cell, row, col, cost, True)
+        """Jump point search replaces this. `arrival` is the move that led here; -1 at the start."""
         return self.add_neighbours(cell, row, col, cost, False)
 
     def add_neighbours(
@@ -137,6 +134,7 @@ class AStar(SearchKernel):
         cost: cython.longlong,
         simple_moves: cython.bint,
     ) -> cython.int:
+        """Add to the frontier each neighbour to which this cell is the cheapest way so far."""
         i: cython.int
         for i in range(4 if simple_moves else self.move_count):
             move = cython.address(self.moves[i])

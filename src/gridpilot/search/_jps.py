@@ -30,11 +30,13 @@ from cython.cimports.gridpilot.grid.bits import lowest_bit
 from cython.cimports.gridpilot.search._astar import AStar
 from cython.cimports.gridpilot.search._jump_table import JumpTable
 from cython.cimports.gridpilot.search.constants import (
+    BLOCKED,
     DIAGONAL_COST,
     DIAGONAL_SLACK,
     EXPLORED,
     FRONTIER,
     GOAL,
+    JUMP_POINT_PENALTY,
     LENGTH_SHIFT,
     LONGEST_DIAGONAL,
     STRAIGHT_COST,
@@ -42,6 +44,7 @@ from cython.cimports.gridpilot.search.constants import (
     WALL,
 )
 from cython.cimports.gridpilot.search.neighbours import Move
+from cython.cimports.gridpilot.search.prefetch import prefetch
 
 # Moves 0 to 3 are N, E, S and W. Move 4 + m is the diagonal between m and the next one clockwise.
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
@@ -78,7 +81,7 @@ UNPRUNED[:] = [unpruned_moves(*divmod(index, 256)) for index in range(9 * 256)]
 class JumpPointSearch(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.frontier.shift = 25  # 1.2 cells a bucket: the ring spans a longest jump and back
+        self.frontier.shift = 24  # 0.6 cells a bucket: the ring spans a longest jump and back
         self.table = JumpTable(self.flag_array)
 
     def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
@@ -154,9 +157,11 @@ class JumpPointSearch(AStar):
         """Add the cell `length` moves away to the frontier, if this is the cheapest way to it."""
         neighbour: cython.int = cell + length * self.moves[move].offset
         cost += cython.cast(cython.longlong, length) * STRAIGHT_COST
-        if length and self.is_cheaper(neighbour, cost):
+        if length > 0 and self.is_cheaper(neighbour, cost):
             row += length * self.moves[move].rows
             col += length * self.moves[move].cols
+            prefetch(self.flags + neighbour - self.width)  # `prune` will soon need these rows
+            prefetch(self.flags + neighbour + self.width)
             self.add_to_frontier(neighbour, row, col, cost, move, length)
             if self.tracing:
                 self.record(FRONTIER, neighbour, cell)
@@ -189,12 +194,14 @@ class JumpPointSearch(AStar):
             first_bit += first_stride
             second_bit += second_stride
             length += 1
+            stop: cython.bint = length == moves_left
+            if self.table.is_stop(first_bit):  # the table is in the cache, and `flags` may not be
+                if self.flags[cell] & WALL:
+                    return 0
+                stop |= self.flags[cell] & GOAL
             first_length: cython.int = self.table.jump_length(first_bit)
             second_length: cython.int = self.table.jump_length(second_bit)
-            stop: cython.bint = length == moves_left or (
-                self.table.is_stop(first_bit) and self.flags[cell] & GOAL
-            )
-            if first_length or second_length or stop:
+            if first_length > 0 or second_length > 0 or stop:
                 row += length * step.rows
                 col += length * step.cols
                 cost += cython.cast(cython.longlong, length) * DIAGONAL_COST
@@ -208,12 +215,7 @@ class JumpPointSearch(AStar):
                 self.explored += 1
                 self.jump_straight(cell, row, col, cost, first, first_length)
                 self.jump_straight(cell, row, col, cost, second, second_length)
-                moves_left -= length
+                moves_left = max(moves_left - length - JUMP_POINT_PENALTY, 1)
                 length = 0
-            # The cell ahead and the two corners. The table is in the cache, and `flags` may not be.
-            if (
-                self.table.is_wall(first_bit + first_stride)
-                or self.table.is_wall(first_bit + 1)
-                or self.table.is_wall(second_bit + 1)
-            ):
+            if first_length == BLOCKED or second_length == BLOCKED:  # it would cut a corner
                 return 0

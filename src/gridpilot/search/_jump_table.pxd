@@ -1,7 +1,7 @@
 cimport cython
 
 from gridpilot.grid.bits cimport lowest_bit
-from gridpilot.search.constants cimport LONGEST_JUMP, LOOK_AHEAD
+from gridpilot.search.constants cimport BLOCKED, LONGEST_JUMP, LOOK_AHEAD, NO_JUMP
 from gridpilot.search.tiles cimport Tile, load_word
 
 
@@ -30,21 +30,23 @@ cdef class JumpTable:
         """How far a step of so many rows and columns moves the bit for `move`."""
         return rows * self.layouts[move].per_row + cols * self.layouts[move].per_col
 
-    cdef inline bint is_wall(self, Py_ssize_t bit) noexcept nogil:
-        return self.walls[bit >> 3] >> (bit & 7) & 1
-
     cdef inline bint is_stop(self, Py_ssize_t bit) noexcept nogil:
         return self.stops[bit >> 3] >> (bit & 7) & 1
 
     cdef inline int jump_length(self, Py_ssize_t bit) noexcept nogil:
-        """How many cells ahead of this bit the next jump point is; 0 if a wall comes first."""
+        """How many cells ahead of this bit the next jump point is, but at most LONGEST_JUMP.
+
+        If a wall comes first, it is NO_JUMP, or BLOCKED where that wall is the very next cell.
+        """
         cdef Py_ssize_t byte = (bit + 1) >> 3
-        cdef Tile stops = load_word(self.stops + byte) & (~0ULL << ((bit + 1) & 7))
+        cdef Tile next_cell = 1ULL << ((bit + 1) & 7)
+        # In binary, -x has the lowest 1 of x, only zeros below it, and the opposite of x above it.
+        cdef Tile stops = load_word(self.stops + byte) & -next_cell
         while not stops:
-            byte += 8
+            byte, next_cell = byte + 8, 0
             if 8 * byte - bit > LOOK_AHEAD:
                 return LONGEST_JUMP
             stops = load_word(self.stops + byte)
-        if stops & -stops & load_word(self.walls + byte):  # x & -x is the lowest bit of x
-            return 0
+        if stops & -stops & load_word(self.walls + byte):
+            return BLOCKED if stops & next_cell else NO_JUMP
         return min(8 * byte + lowest_bit(stops) - bit, LONGEST_JUMP)

@@ -3,6 +3,9 @@ cimport cython  # Cython 3.0 needs this to read the annotations in _kernel.py
 from gridpilot.search._int_list cimport IntList
 from gridpilot.search.neighbours cimport Move
 
+cdef extern from *:
+    bint likely(bint condition) noexcept nogil  # Cython's own hint to the C compiler
+
 
 cdef class SearchKernel:
     # The map with its border
@@ -41,7 +44,7 @@ cdef class SearchKernel:
     cdef readonly bint out_of_tries
 
     cpdef int index(self, cell, str name) except -1
-    cdef object unpack(self, int* cells, Py_ssize_t count, int stride)
+    cdef object unpack(self, int* cells, Py_ssize_t count)
     cdef int search(self, int start) except -1 nogil
     cdef int record(self, int event, int cell, int parent) except -1 nogil
     cdef void find_goal_box(self) noexcept nogil
@@ -53,4 +56,4 @@ cdef class SearchKernel:
     @cython.final
     cdef inline bint may_go_on(self, long long tries) except -1 nogil:
         """Whether a search that has taken so many cells should take another."""
-        return tries < self.next_check or self.check_progress(tries)
+        return likely(tries < self.next_check) or self.check_progress(tries)

@@ -148,7 +148,7 @@ class SearchKernel:
         finally:
             self.clear_flags(self.goals.items, self.goals.count)
         self.packed_dead_ends = self.dead_ends.take_bytes()
-        return self.unpack(self.path.items, self.path.count, 1) if self.path.count else None
+        return self.unpack(self.path.items, self.path.count) if self.path.count else None
 
     def search(self, start: cython.int) -> cython.int:
         """Fill `path` from `start` to a GOAL cell, if there is a way, and clear the flags it set.
@@ -245,8 +245,8 @@ class SearchKernel:
                 events.reserve(3 * i)  # the buffer shrinks as its copy grows
         return np.asarray(states), *np.asarray(cells)
 
-    def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t, stride: cython.int) -> Any:
-        """Every `stride`th of these indexes, as an (n, 2) array of the map's rows and columns."""
+    def unpack(self, cells: cython.p_int, count: cython.Py_ssize_t) -> Any:
+        """These indexes, as an (n, 2) array of the map's rows and columns."""
         result = CellArray((count, 2), INT)
         view = cython.declare(Py_buffer)  # a typed memoryview costs a microsecond to make
         PyObject_GetBuffer(result, cython.address(view), PyBUF_WRITABLE)
@@ -256,7 +256,7 @@ class SearchKernel:
         inverse_width: cython.double = self.inverse_width  # multiplying is quicker than dividing
         i: cython.Py_ssize_t
         for i in range(count):
-            cell: cython.int = cells[stride * i]
+            cell: cython.int = cells[i]
             row: cython.int = cython.cast(cython.int, (cell + 0.5) * inverse_width)
             out[2 * i] = row - border
             out[2 * i + 1] = cell - row * width - border

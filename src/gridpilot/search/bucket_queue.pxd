@@ -11,17 +11,17 @@ from libc.string cimport memset
 
 
 cdef enum:
-    BUCKETS = 1024
+    BUCKETS = 2048
 
 
 cdef struct Entry:
-    long long tagged_cost
-    int cell, row, col
+    int cell, row
+    long long tagged_cost  # in the middle, or GCC stores the four ints as one vector, which is slow
+    int col
     int next  # the index of the next entry in its list, or 0 at the end
 
 
 cdef struct BucketQueue:
-    int count  # how many entries wait
     int shift
     long long current  # priority >> shift, of the bucket that is being emptied
     Entry* entries  # entry 0 is never used
@@ -33,7 +33,7 @@ cdef struct BucketQueue:
 
 cdef inline void clear(BucketQueue* queue, long long lowest_priority) noexcept nogil:
     memset(queue.buckets, 0, sizeof(queue.buckets))
-    queue.count, queue.used, queue.recycled = 0, 1, 0
+    queue.used, queue.recycled = 1, 0
     queue.current = lowest_priority >> queue.shift
 
 
@@ -53,7 +53,6 @@ cdef inline int push(
     entry.tagged_cost, entry.cell, entry.next = tagged_cost, cell, bucket[0]
     entry.row, entry.col = row, col
     bucket[0] = index
-    queue.count += 1
     return 0
 
 
@@ -67,7 +66,6 @@ cdef inline Entry pop(BucketQueue* queue) noexcept nogil:
     bucket[0] = entry.next
     queue.entries[index].next = queue.recycled
     queue.recycled = index
-    queue.count -= 1
     return entry
 
 

@@ -27,6 +27,9 @@ cdef enum:  # the tag in the low bits of a cell's cost
 
 cdef enum:  # jump point search
     LONGEST_JUMP = 255  # cells; the most that a tag can hold
+    NO_JUMP = 0  # two answers of `JumpTable.jump_length` that are no lengths
+    BLOCKED = -1
     LOOK_AHEAD = 2048  # cells; how far a straight jump looks for a jump point or a wall
     LONGEST_DIAGONAL = 200  # cells; see `JumpPointSearch.diagonal_limit`
     DIAGONAL_SLACK = 16  # likewise
+    JUMP_POINT_PENALTY = 4  # cells taken off that limit by each find, so it is short in clutter

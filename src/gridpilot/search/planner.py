@@ -26,6 +26,7 @@ from gridpilot.search.walls import walls_near, walls_of
 from gridpilot.settings import check_name
 
 SETTING_NAMES = [each.name for each in SearchSettings.describe()]
+NUMBERS = int, float, np.floating, np.integer
 BACKWARD = 8  # added to an event of a search from the goal; see constants.pxd
 
 
@@ -52,9 +53,7 @@ class Planner:
     ) -> None:
         if not isinstance(grid, Grid):
             raise BadInput("a Planner needs a Grid; see load_map and Grid.from_array")
-        if not (
-            isinstance(radius, int | float | np.floating | np.integer) and 0 <= radius < math.inf
-        ):
+        if not (isinstance(radius, NUMBERS) and 0 <= radius < math.inf):
             raise BadInput(f"radius must be 0 or more metres, not {radius!r}")
         for name in settings:
             check_name(name, SETTING_NAMES)
@@ -65,11 +64,12 @@ class Planner:
         self._set_up(grid)
 
     def _set_up(self, grid: Grid) -> None:
+        walls = walls_of(grid, self.settings.allow_unknown, self._radius_cells)
         method = choose_method(self.settings, grid)
         kernel = method.kernel
         if grid.costs is not None:
             kernel.set_costs(grid.costs, None)
-        kernel.set_walls(0, 0, walls_of(grid, self.settings.allow_unknown, self._radius_cells))
+        kernel.set_walls(0, 0, walls)
         self.grid, self._method, self._kernel, self._about = grid, method, kernel, method[:4]
         self._max_tries = self.settings.max_tries or method.max_tries
         self._flags = kernel.flag_array.ravel().data

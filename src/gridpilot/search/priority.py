@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,7 @@ class Priority(NamedTuple):
         return np.lexsort((-ages if self.newest_first else ages, keys))
 
 
+@lru_cache(maxsize=16)
 def priority_of(algorithm: str, heuristic: str, weight: float = 1.0) -> Priority:
     """The rule of a best-first search."""
     if algorithm in ("ucs", "bidirectional"):
