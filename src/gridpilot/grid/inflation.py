@@ -42,8 +42,9 @@ def inflate(
 def _one_cell_wider(words: np.ndarray) -> np.ndarray:
     """Set the bits to the left and right of each set bit, from one word into the next too."""
     wider = words | words << 1 | words >> 1
-    wider[:, 1:] |= words[:, :-1] >> 63
-    wider[:, :-1] |= words[:, 1:] << 63
+    if words.shape[1] > 1:  # the box of an update is seldom so wide
+        wider[:, 1:] |= words[:, :-1] >> 63
+        wider[:, :-1] |= words[:, 1:] << 63
     return wider
 
 

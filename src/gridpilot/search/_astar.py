@@ -22,6 +22,9 @@ With g the cost so far and h the heuristic, the textbook's version is:
   reaching a goal the search first empties that bucket, in case it holds a shorter way.
 - Costs are whole numbers, so equal paths tie exactly. The low bits of each g are a tag that leads
   to the parent; see constants.pxd.
+
+Whether a cell is IN_FRONTIER or VISITED is in its byte in `flags`; see _kernel.py. With neither,
+its g counts as infinite.
 """
 
 from collections.abc import Sequence
@@ -45,6 +48,7 @@ from cython.cimports.gridpilot.search.constants import (
     LENGTH_SHIFT,
     MOVE_MASK,
     STRAIGHT_COST,
+    SWEEP_SHARE,
     TAG_MASK,
     VISITED,
     WALL,
@@ -58,7 +62,7 @@ class AStar(SearchKernel):
     def __init__(self, shape: Sequence[int], moves: Sequence) -> None:
         SearchKernel.__init__(self, shape, moves, 2)
         self.costs = cython.cast(cython.p_longlong, self.scratch)
-        self.reached_room = self.size // 32
+        self.reached_room = self.size // SWEEP_SHARE
         self.reached_array = np.empty(self.reached_room + 1, np.intc)
         reached: cython.int[::1] = self.reached_array
         self.reached = cython.address(reached[0])
@@ -142,9 +146,8 @@ class AStar(SearchKernel):
             # With simple moves a bucket holds one value of f, so an explored cell's g is final.
             if self.flags[neighbour] & (WALL | VISITED if simple_moves else WALL):
                 continue
-            new_cost: cython.longlong = cost + (
-                STRAIGHT_COST if simple_moves else self.move_cost[i]
-            )
+            step_cost: cython.int = STRAIGHT_COST if simple_moves else self.move_cost[i]
+            new_cost: cython.longlong = cost + step_cost
             if self.is_cheaper(neighbour, new_cost) and (
                 simple_moves or not passes_wall(self.flags, cell, move[0])
             ):

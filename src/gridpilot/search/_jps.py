@@ -52,14 +52,16 @@ MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
 NO_ARRIVAL = cython.declare(cython.int, 8)  # in place of the move that led to the start
 
 
-def unpruned_moves(arrival: int, walls: int) -> int:
+@cython.cfunc
+def unpruned_moves(arrival: cython.int, walls: cython.int) -> cython.int:
     """The moves worth making from a cell, given the move that led to it and its walled neighbours.
 
     In `walls` and in the result, bit m stands for move m. So `16 << m` is the diagonal after m.
     """
-    ahead, right, back, left = [(arrival + turn) % 4 for turn in range(4)]
+    ahead: cython.int = arrival % 4
+    right, back, left = (ahead + 1) % 4, (ahead + 2) % 4, (ahead + 3) % 4
     if arrival == NO_ARRIVAL:
-        moves = 0xFF
+        moves: cython.int = 0xFF
     elif arrival >= 4:  # after NE, for example: N, E and NE
         moves = 1 << ahead | 1 << right | 1 << arrival
     else:  # ahead, and to the forced neighbours: those beside the cell, where a wall has ended
@@ -68,20 +70,20 @@ def unpruned_moves(arrival: int, walls: int) -> int:
             moves |= 1 << right | 16 << ahead
         if walls & 16 << back:  # behind, on the left
             moves |= 1 << left | 16 << left
-    straight = walls & 15
-    cut_corners = (straight | straight >> 1 | straight << 3) << 4
+    straight: cython.int = walls & 15
+    cut_corners: cython.int = (straight | straight >> 1 | straight << 3) << 4
     return moves & ~(walls | cut_corners)
 
 
 # That rule as a table, at [256 * arrival + walls]
 UNPRUNED = cython.declare(cython.uchar[9 * 256])
-UNPRUNED[:] = [unpruned_moves(*divmod(index, 256)) for index in range(9 * 256)]
+UNPRUNED[:] = [unpruned_moves(index // 256, index % 256) for index in range(9 * 256)]
 
 
 class JumpPointSearch(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
-        self.frontier.shift = 24  # 0.6 cells a bucket: the ring spans a longest jump and back
+        self.frontier.shift = 24  # 0.6 cells a bucket: the ring spans the longest jumps and back
         self.table = JumpTable(self.flag_array)
 
     def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:

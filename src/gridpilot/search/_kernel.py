@@ -19,7 +19,7 @@ from cython.cimports.cpython.buffer import (
 )
 from cython.cimports.cpython.number import PyNumber_Index
 from cython.cimports.gridpilot.search._int_list import IntList
-from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, WALL
+from cython.cimports.gridpilot.search.constants import GOAL, MOVE_SHIFT, SWEEP_SHARE, WALL
 from cython.cimports.gridpilot.search.neighbours import Move, hits_wall
 
 from gridpilot.errors import BadInput
@@ -27,7 +27,7 @@ from gridpilot.search._regions import Regions
 from gridpilot.search.cells import CellArray
 
 INT = np.dtype(np.intc)
-PADDING = 16  # bytes before and after the flags, since a tile can overhang them; see tiles.pxd
+PADDING = 8  # bytes after the flags, since a tile can overhang them; see tiles.pxd
 LARGE_MAP = cython.declare(cython.int, 2**21)  # cells, or about 1450 x 1450; see `check_progress`
 
 
@@ -49,9 +49,9 @@ class SearchKernel:
         self.width = self.map_cols + 2 * self.border
         self.size = self.width * (self.map_rows + 2 * self.border)
         self.inverse_width = 1.0 / self.width
-        memory = np.empty(self.size + 2 * PADDING, np.uint8)
+        memory = np.empty(self.size + PADDING, np.uint8)
         memory.fill(WALL)
-        self.flag_array = memory[PADDING:-PADDING].reshape(-1, self.width)
+        self.flag_array = memory[:-PADDING].reshape(-1, self.width)
         self.scratch_array = np.empty(scratch_ints * int(self.size + 1), INT)
         flags: cython.uchar[:, ::1] = self.flag_array
         scratch: cython.int[::1] = self.scratch_array
@@ -142,7 +142,7 @@ class SearchKernel:
         try:
             with cython.nogil:
                 self.search(start)
-        except MemoryError:
+        except BaseException:  # such as MemoryError
             self.clear_flags(cython.NULL, self.size)
             raise
         finally:
@@ -193,7 +193,7 @@ class SearchKernel:
         flags: cython.p_uchar = self.flags
         size: cython.int = self.size
         i: cython.int
-        if count > size // 32:  # one pass over the whole map is then quicker than random access
+        if count > size // SWEEP_SHARE:
             for i in range(size):
                 flags[i] &= WALL
         else:

@@ -9,6 +9,9 @@ cdef enum:  # the bits of a cell's byte in `SearchKernel.flags`
     IN_FRONTIER = 16
     MOVE_SHIFT = 5  # the top three bits hold the move from the cell's parent
 
+cdef enum:
+    SWEEP_SHARE = 32  # if a search touched over 1/32 of the map, clearing all of it is quicker
+
 cdef enum:  # the events of a trace, numbered as in trace.State
     FRONTIER = 1
     EXPLORED = 2
@@ -27,9 +30,9 @@ cdef enum:  # the tag in the low bits of a cell's cost
 
 cdef enum:  # jump point search
     LONGEST_JUMP = 255  # cells; the most that a tag can hold
-    NO_JUMP = 0  # two answers of `JumpTable.jump_length` that are no lengths
-    BLOCKED = -1
+    NO_JUMP = 0  # in place of a jump's length: it ends at a wall
+    BLOCKED = -1  # likewise, and that wall is the very next cell
     LOOK_AHEAD = 2048  # cells; how far a straight jump looks for a jump point or a wall
     LONGEST_DIAGONAL = 200  # cells; see `JumpPointSearch.diagonal_limit`
     DIAGONAL_SLACK = 16  # likewise
-    JUMP_POINT_PENALTY = 4  # cells taken off that limit by each find, so it is short in clutter
+    JUMP_POINT_PENALTY = 4  # each jump point that a diagonal finds shortens it by so many cells

@@ -21,7 +21,7 @@ cdef inline Tile every_column(Tile byte) noexcept nogil:
 cdef inline Tile wall_tile(unsigned char** rows, Py_ssize_t col) noexcept nogil:
     """The WALL flags of eight rows, from column `col` on.
 
-    A tile may overhang the map's border, where its bits mean nothing; see PADDING.
+    A tile may overhang the map's border, where its bits mean nothing.
     """
     cdef Tile tile = 0
     cdef int row
