@@ -188,9 +188,12 @@ class Explorer(Context):
 
     def nearest(self, cells: NDArray[np.integer]) -> Goal | None:
         """Whichever of (n, 2) cells the robot can get to soonest and has not given up, if any."""
-        points = self.grid.cells_to_world(cells)
-        for given_up in self._given_up:
-            points = points[np.abs(points - given_up.pose[:2]).max(axis=1) > self.robot.radius]
+        grid = self.grid
+        is_given_up, reach = np.zeros(grid.shape, bool), int(self.robot.radius / grid.resolution)
+        given_up = grid.world_to_cells(np.reshape([at.pose[:2] for at in self._given_up], (-1, 2)))
+        for top, left, bottom, right in np.hstack((given_up - reach, given_up + reach + 1)).clip(0):
+            is_given_up[top:bottom, left:right] = True
+        points = grid.cells_to_world(cells[~is_given_up[tuple(cells.T)]])
         return self.planner.nearest(self.pose, points)
 
     def _is_here_again(self, earlier: list[Pose]) -> bool:
