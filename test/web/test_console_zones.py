@@ -125,7 +125,7 @@ def test_zones_survive_the_restart_of_any_process(rig, serve, tmp_path):
 
 @pytest.mark.parametrize("programs", [["run"], ["planner_node", "driver_node"]], ids="+".join)
 def test_a_zone_binds_the_first_goal_after_a_restart_with_no_console(rig, tmp_path, programs):
-    first, reports = rig.start("driver_node"), rig.record(String, "zones", LATCHED)
+    first = rig.start("driver_node")
     zone = Parameter("stairs", value=[*DRAWN, 0.0]).to_parameter_msg()
     rig.call(SetParameters, "set_zones", parameters=[zone])
     rig.send(
@@ -133,7 +133,6 @@ def test_a_zone_binds_the_first_goal_after_a_restart_with_no_console(rig, tmp_pa
         map_of(room()),
     )  # not latched, so the next driver lacks it
     until(file_for("zones", rig.namespace).exists)
-    assert json.loads(until(lambda: reports)[-1].data)["problem"] == ""
     first.stop()
 
     rig.statuses.clear()

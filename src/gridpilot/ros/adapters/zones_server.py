@@ -99,7 +99,8 @@ class ZonesServer:
         return not self._builds_map and self._inputs.grid is not self._named
 
     def _on_map(self, grid: Grid, box: Box | None) -> None:
-        if self._memory.latest:  # naming a map reads all of it, which a robot with no zones spares
+        """Naming a map reads all of it, so a robot with no zones does that only for a listener."""
+        if self._memory.latest or self._is_edited:
             self._update()
 
     def _set(
