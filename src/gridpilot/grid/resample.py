@@ -44,10 +44,12 @@ def fitting_size(grid: Grid) -> float:
 
     A corridor's width is twice its area over the length of its walls.
     """
+    if grid.resolution > FINE_SIZE:
+        return USUAL_SIZE
     rows, cols = np.nonzero(grid.occupancy == OCCUPIED)
     faces = sum(_is_floor(grid, rows + i, cols + j).sum() for i, j in NEIGHBOURS if not i * j)
     width = 2 * np.count_nonzero(grid.occupancy == FREE) * grid.resolution / (faces or 1e-9)
-    return grid.resolution if grid.resolution <= FINE_SIZE and width < NARROW else USUAL_SIZE
+    return grid.resolution if width < NARROW else USUAL_SIZE
 
 
 def without_hidden_walls(grid: Grid) -> Grid:
