@@ -1,6 +1,7 @@
 import os
 import tempfile
 import unittest
+from importlib.util import find_spec
 
 import pytest
 from launch_support import launching
@@ -38,6 +39,7 @@ class TestRunning(unittest.TestCase):
             assert base.distance_to(0.6, 0) < 0.03
             assert max(base.commands)[0] == pytest.approx(0.3, abs=0.01)
 
+    @unittest.skipUnless(find_spec("tf2_py"), "needs tf2")  # launch_testing knows no pytest skip
     def test_then_a_turtlebot3_gets_its_place_on_the_global_tf(self):
         with Rig(NAMESPACE) as rig:
             odom, tf = f"{NAMESPACE[1:]}/odom", tf_message()

@@ -78,8 +78,8 @@ def command(
 ) -> None:
     """Send goals to running nodes, one after another, and wait. Ctrl-C cancels the drive.
 
-    Metres and radians. Without a YAW, any final heading will do. A NAME is one of `gridpilot
-    places`.
+    X,Y are metres on the map, not ROW,COL cells as in `solve`. YAW is radians; without it, any
+    final heading will do. A NAME is one of `gridpilot places`.
     """
     from gridpilot.ros.adapters.signals import on_ending_signal  # its signals are POSIX only
     from gridpilot.ros.tools.client import Client

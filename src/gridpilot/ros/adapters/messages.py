@@ -95,7 +95,7 @@ def map_message(header: Header, grid: Grid) -> OccupancyGrid:
     message.info.resolution = float(grid.resolution)
     message.info.map_load_time = header.stamp
     fill_pose(message.info.origin, *grid.origin)
-    message.data = array.array("b", grid.occupancy[::-1].tobytes())
+    message.data.frombytes(grid.occupancy[::-1].tobytes())  # assigning would copy it once more
     return message
 
 
