@@ -57,9 +57,8 @@ class Response:
             self.is_unanswered = False
             if not self._was_held:  # a base that has just come free says nothing of its delay
                 self._learn_from_motion(start, end, expected, moved)
-        elif not (
-            self._has_driven or self._has_turned
-        ):  # once it has moved, no delay explains this
+        elif not (self._has_driven or self._has_turned):
+            # Until its first motion, a base that stands may only be late.
             self._wait_for_first_motion(start, end)
         self._was_held = not (has_moved or self.may_be_late) and any(expected)
         self._publish()

@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import math
 
-FIRST_WAIT, SPREAD = (
-    6.0,
-    12.0,
-)  # s of standing before it makes way: the first, plus up to the second
+FIRST_WAIT = 6.0  # s of standing before it makes way
+SPREAD = 12.0  # s; the most that `hesitation` adds to that
 RECENT = 15.0  # s before it stopped, in which what blocks it must have been seen to move
 APPROACH = 1.6  # s for which it must have moved; a thing that is put down seems to move for less
 QUIET, LONGEST_WAIT = 3.0, 30.0  # s in the lay-by: after anything has moved, and in all
