@@ -81,10 +81,10 @@ class LoopCloser:
         if not hits:
             return []
         edge, inliers, window = max(hits, key=lambda hit: hit.inliers)
-        rival = max((hit.inliers for hit in hits if not self._agree(hit.edge, edge)), default=0)
         if (
-            inliers < max(enough, rival / UNIQUE)
+            inliers < enough
             or np.trace(edge.covariance[:2, :2]) > self._tolerance**2
+            or not self._is_unique(edge, inliers, hits, enough)
             or not self._is_borne_out(edge)
         ):
             return []
@@ -99,6 +99,24 @@ class LoopCloser:
             guess, metres = Pose(yaw=guess.yaw), extent
         return search(self._atlas.surfels_round(other), points, guess, metres, radians)
 
+    def _is_unique(self, best: Edge, inliers: float, hits: list[Hit], enough: float) -> bool:
+        """Whether the best hit has no rival with nearly as many inliers.
+
+        A maze looks much the same from the next corridor, where more of it may have been seen.
+        So a hit there does not beat a sound one close by, and is no rival to one right here.
+        """
+        rivals = [hit for hit in hits if not self._agree(hit.edge, best)]
+        if self._shift(best) < 1:
+            rivals = [hit for hit in rivals if not self._is_next_door(hit.edge)]
+        elif self._is_next_door(best) and any(
+            hit.inliers >= enough
+            and self._shift(hit.edge) < NEXT_DOOR[0]
+            and self._conflict(hit.edge) <= MOST_CONFLICT
+            for hit in rivals
+        ):
+            return False
+        return all(hit.inliers <= UNIQUE * inliers for hit in rivals)
+
     def _is_borne_out(self, edge: Edge) -> bool:
         """A correction must mend a conflict, unless drift explains it.
 
@@ -106,13 +124,21 @@ class LoopCloser:
         look just like this one, whereas a true loop would have drawn walls across the floor.
         """
         guess, conflict = self._graph.between(edge.earlier, edge.later), self._conflict(edge)
-        shift = guess.distance(edge.pose) / self._tolerance
-        if conflict > MOST_CONFLICT or shift < 1:
+        if conflict > MOST_CONFLICT or self._shift(edge) < 1:
             return conflict <= MOST_CONFLICT
-        is_next_door = NEXT_DOOR[0] < shift < NEXT_DOOR[1]
-        if not is_next_door and self._graph.surprise(edge, BEND / SIGMAS) < UNSURPRISING:
+        if (
+            not self._is_next_door(edge)
+            and self._graph.surprise(edge, BEND / SIGMAS) < UNSURPRISING
+        ):
             return True
         return conflict + CLEARLY_LESS < self._conflict(edge._replace(pose=guess))
+
+    def _shift(self, edge: Edge) -> float:
+        """How far an edge would move its later node, in tolerances."""
+        return self._graph.between(edge.earlier, edge.later).distance(edge.pose) / self._tolerance
+
+    def _is_next_door(self, edge: Edge) -> bool:
+        return NEXT_DOOR[0] < self._shift(edge) < NEXT_DOOR[1]
 
     def _confirmed(self, edge: Edge) -> list[Edge]:
         recent = [old for old in self._unconfirmed if 0 < edge.later - old.later < 4 * AROUND]
