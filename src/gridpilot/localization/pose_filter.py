@@ -33,12 +33,14 @@ OF_POSE = np.eye(4, STATES)  # the Jacobian of a fit to the walls
 # a new box which is taken for a piece that has gone does not drag the pose.
 ANYWHERE = 5.0, 0.1
 IN_PLACE = (0.25, 0.02), (0.05, 0.004)  # on a rough map, and on an exact one
-# A cautious 1 to 4, so that two pieces that agree prove little; and a tenth of that for ANYWHERE's
-# width, by which a piece that is found near its place would seem so much likelier to be in it.
+# The prior odds that a piece has not moved. They would be a cautious 1 to 4, so that two pieces
+# which agree prove little. But ANYWHERE is too wide, which favours "in place" about tenfold.
 ODDS_IN_PLACE = 0.025
 # Deviations that a metre of travel adds: to each offset, since a piece looks different from each
 # side; and to the pose and all offsets together, since no map is quite straight.
 WANDER, WARP = (0.2, 0.015), (0.08, 0.008)
+# Variances that a metre of travel adds to the depth, and to each of odometry's steady errors.
+DEPTH_CHANGE, STEADY_CHANGE = 1e-3, 2e-6
 WEAKEST = 0.04  # share of what a piece tells; noise in the normals can fake as much
 SCANS_TO_CONFIRM = 3  # that must fix a direction which was unobservable, as along a corridor
 
@@ -126,10 +128,11 @@ class PoseFilter:
             warp[first : first + 3] = (1, 0, -arm.imag), (0, 1, arm.real), (0, 0, 1)
         self._covariance = propagated(change, self._covariance)
         self._covariance += propagated(warp, distance * self._warp)
+        # Odometry's random error: what was learnt, unless the robot stands; and what all have.
         slip, spin = (jitter * min(20 * (distance + abs(turn)), 1)).tolist()
         slip += 0.0005**2 + 0.005**2 * distance + (0.04 * distance) ** 2
         spin += 0.001**2 + 0.02**2 * (distance + abs(turn)) + (0.1 * turn) ** 2
-        noise = [slip, slip, spin, 1e-3 * distance, *[2e-6 * distance] * 3]
+        noise = [slip, slip, spin, DEPTH_CHANGE * distance, *[STEADY_CHANGE * distance] * 3]
         self._covariance.flat[:: STATES + 1] += noise + (distance * self._wander).tolist() * SLOTS
 
     def doubt(self, covariance: Matrix) -> None:

@@ -52,6 +52,7 @@ class Trust(NamedTuple):
         return misfit <= min(best + self.allowance, self.worst)
 
 
+# For a pose that the user gave, one that was tracked, and either once a search has doubted it.
 PLACED, TRACKED, REFUTED = Trust(0.05, 0.45), Trust(0.18, HOPELESS), Trust(0.0, 0.3)
 
 

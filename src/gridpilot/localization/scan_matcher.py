@@ -31,8 +31,8 @@ OFFSETS = [
 FEW_POINTS, SOME_POINTS = 40, 100  # to choose among the starts, and to judge the best
 
 MIN_ROUGHNESS, MAX_ROUGHNESS = 0.004, 0.035  # m between the true walls and the map's
-# Odometry's random error is learnt from the corrections, whose squares understate it so many times.
-JITTER, ERRATIC = 3.0, 0.03  # odometry with over ERRATIC metres of it a scan is hardly trusted
+JITTER = 3.0  # the variance of odometry's random error, over that of the corrections which show it
+ERRATIC = 0.03  # m of that error from one scan to the next, above which odometry is hardly trusted
 SUSPECT_MISFIT, SUSPECT_CHANGE = 0.04, 0.06  # a rise, and a share, that call odometry into question
 ALL_ROUND = 0.1  # share of the view that must be wall in the direction that has the least
 # A few echoes fit some wall by chance. A fit counts if it has this share of the view; or else this

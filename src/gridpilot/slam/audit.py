@@ -30,16 +30,16 @@ class Audit:
     def complaint(self, unplaced: set[int]) -> str | None:
         """`unplaced` are the submaps that nothing ties to the first."""
         submaps = self._atlas.submaps
-        if sum(submap.record[2] for submap in submaps) < -MIRRORED:
+        if sum(submap.turns_agreed for submap in submaps) < -MIRRORED:
             return "the scans turn against the odometry; is the lidar upside down?"
         excess = np.array([submap.misfits for submap in submaps])
         poor = set(np.flatnonzero(excess > FEW_POINTS).tolist())
         if excess.sum() > FEW_POINTS or _first_run(poor) is not None:
             return "the scans do not match each other; check the lidar and the odometry"
-        # A few submaps of a tilted lidar or a crowd, after which it found its way, are no loss.
-        if (
-            node := _first_run(unplaced | set(range(len(submaps), len(submaps) + IN_A_ROW - 1)))
-        ) is not None:
+        # A few unplaced submaps, from a tilted lidar or a crowd, are no loss if the robot then
+        # found its way. At the end even one is, so the submaps yet to come count as unplaced.
+        to_come = range(len(submaps), len(submaps) + IN_A_ROW - 1)
+        if (node := _first_run(unplaced.union(to_come))) is not None:
             where = self._where(node - 1)
             return f"the robot lost its way near {where}, and what it saw after that is left out"
         if (node := _first_run(self.in_conflict)) is not None:

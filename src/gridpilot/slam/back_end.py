@@ -34,7 +34,7 @@ class Solution(NamedTuple):
 
 
 class BackEnd:
-    """It is slow, and only one thread at a time may use it."""
+    """Owns the pose graph. Its work is slow, and only one thread at a time may use it."""
 
     def __init__(self, tolerance: float) -> None:
         self._atlas = Atlas(tolerance)

@@ -19,8 +19,8 @@ from gridpilot.slam.submap import Submap, joined
 # Lengths are in tolerances, and angles in radians.
 KEYFRAME = 2.0, 0.3  # of travel or of turn between two keyframes
 KEYFRAMES, RECENT = 8, 5  # in a submap; finished submaps that a scan is matched to
-# A surfel is proven to stand still, unlike a passer-by, by staying for so many seconds, or for so
-# much of the robot's travel; and by at least three scans.
+# A surfel counts in full once it has stayed in place for so many seconds, or for so much of the
+# robot's travel, and for at least three scans. That keeps passers-by out of the match.
 PROVEN = 1.5, 4.0
 # The newest walls were drawn from the last few poses, and share their error. So a match starts from
 # only this share of the last pose's covariance. With all of it, someone who walks ahead in a
@@ -41,7 +41,7 @@ IDENTITY = np.eye(3)
 
 
 class FrontEnd:
-    """It drifts slowly, and never jumps.
+    """Tracks the pose from scan to scan. It drifts slowly, and loop closures never make it jump.
 
     Attributes:
         submap: the one being filled.
@@ -93,7 +93,9 @@ class FrontEnd:
         if found:
             if len(self._walls) and len(points) > FEW:
                 agreement = min(max(step.yaw * self._step.yaw / CLEAR_TURN**2, -1), 1)
-                self.submap.record += len(points), found.inliers, agreement
+                self.submap.points += len(points)
+                self.submap.inliers += found.inliers
+                self.submap.turns_agreed += agreement
                 self._usual += 0.2 * (found.inliers / len(points) - self._usual)
             self._last_fit = view, self.pose
             self._enter(scan, seen)

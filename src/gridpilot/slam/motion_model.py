@@ -39,7 +39,8 @@ class Calibration(NamedTuple):
 
 
 class MotionModel:
-    """The steady errors are shares of the distance and of the turn, and radians of turn a metre."""
+    """There are three steady errors: `stretch`, the share by which odometry undercounts distance;
+    `overturn`, the same for turns; and `veer`, the radians that it misses in each metre."""
 
     def __init__(self, tolerance: float) -> None:
         self._tolerance = tolerance

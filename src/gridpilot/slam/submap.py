@@ -28,8 +28,9 @@ class Submap:
         is_adrift: the robot lost its way just before it, so `step` is a mere guess.
         placed: its rough pose on the map, if the user has given one.
         keyframes: some of its scans, each with the robot's pose.
-        record: sums over its scans: their points, those that lay on earlier walls, and up to 1
-            for a turn the same way as odometry's, or -1 for one against it.
+        points, inliers: how many points its scans had, and how many lay on earlier walls.
+        turns_agreed: a sum over its scans: up to 1 for a turn the same way as odometry's, and down
+            to -1 for one against it.
     """
 
     step: Pose
@@ -39,7 +40,9 @@ class Submap:
     is_adrift: bool = False
     placed: Pose | None = None
     keyframes: list[tuple[Scan, Pose]] = field(default_factory=list)
-    record: Matrix = field(default_factory=lambda: np.zeros(3))
+    points: int = 0
+    inliers: float = 0.0
+    turns_agreed: float = 0.0
 
     @cached_property
     def centre(self) -> complex:
@@ -56,7 +59,7 @@ class Submap:
     @property
     def misfits(self) -> float:
         """The number of points by which it falls short of a fair fit; negative if it has one."""
-        return float(FAIR_FIT * self.record[0] - self.record[1])
+        return FAIR_FIT * self.points - self.inliers
 
     def conflict(self, other: Submap, step: Pose) -> float:
         """The share of their first scans that lies where the other saw free space.
