@@ -94,8 +94,8 @@ export class DriveTools {
     const [scene, corners, shape] = [this.#scene, this.#corners, new Path2D()];
     for (let index = 0; index < corners.length; index += 2) {
       const { x, y } = scene.toWorld({ x: corners[index], y: corners[index + 1] });
-      if (index % 8)
-        shape.lineTo(x, y); // each rectangle is eight numbers
+      // Each rectangle is eight numbers.
+      if (index % 8) shape.lineTo(x, y);
       else shape.moveTo(x, y);
       if (index % 8 === 6) shape.closePath();
     }

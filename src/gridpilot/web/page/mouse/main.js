@@ -114,11 +114,11 @@ class MouseView {
   }
 
   #onChoice() {
-    const isProgram = this.#mouse.value === "program";
-    if (isProgram) fill(this.#aboutProgram, this.#command);
-    else if (this.#command.textContent)
+    if (this.#mouse.value === "program") {
+      fill(this.#aboutProgram, this.#command);
+    } else if (this.#command.textContent) {
       fill(this.#aboutProgram, "The mouse that comes with gridpilot.");
-    else {
+    } else {
       const example = el("code", {}, "gridpilot web contest -- python Main.py");
       fill(this.#aboutProgram, "To replay an mms program of your own, start with ", example);
     }
