@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from ros.rig import Rig
 
 SPEED = 15  # simulated seconds a second
+LONGEST = 400  # s; on a busy computer, exploring the flat runs at little more than real time
 
 
 class Nodes(ExitStack):
@@ -44,7 +45,7 @@ class Nodes(ExitStack):
         """Run a command such as `goto` to its end, and return its status and output."""
         self.require(options["namespace"])
         program = self._rig.start(name, *words)
-        return program.wait(), program.output
+        return program.process.wait(LONGEST), program.output
 
     def _new_robot(self, namespace, **parameters):
         self._end_robot()
