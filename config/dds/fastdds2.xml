@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!-- Our processes' profile under Fast DDS 2 (Humble, Jazzy), unless the user has one.
-     src/gridpilot/ros/adapters/context.py says why. fastdds3.xml must mean the same. -->
+     src/gridpilot/ros/dds.py says why. fastdds3.xml must mean the same. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <participant profile_name="gridpilot" is_default_profile="true">
     <rtps>
