@@ -48,8 +48,6 @@ from cython.cimports.gridpilot.search.prefetch import prefetch
 
 # Moves 0 to 3 are N, E, S and W. Move 4 + m is the diagonal between m and the next one clockwise.
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
-PREFAULT_BELOW = 2**21  # cells
-INTS_IN_A_PAGE = 1024
 NO_ARRIVAL = cython.declare(cython.int, 8)  # in place of the move that led to the start
 
 
@@ -85,8 +83,6 @@ class JumpPointSearch(AStar):
     def __init__(self, shape: Sequence[int]) -> None:
         AStar.__init__(self, shape, MOVES)
         self.frontier.shift = 24  # 0.6 cells a bucket: the ring spans the longest jumps and back
-        if self.size < PREFAULT_BELOW:  # take the page faults now, not in the first queries
-            self.scratch_array[::INTS_IN_A_PAGE] = 0
         self.table = JumpTable(self.flag_array)
 
     def set_walls(self, top: int, left: int, walls: np.ndarray) -> None:
