@@ -85,7 +85,8 @@ def test_an_unreachable_goal_is_given_up_only_after_every_room_was_tried():
 def test_exploring_maps_every_place_where_the_robot_fits(tmp_path):
     true = room(6, 3, *ROOMS)
     loop = loop_on(true, (0.5, 0.5, 0), driver=UNKNOWN, mission=MissionSettings(explore=True))
-    go(loop, 0.5, 0.5)
+    assert go(loop, 0.5, 0.5, seconds=2).reason == "exploring"
+    assert loop.run(2000).reason == ""
     assert_arrived(loop, 0.5, 0.5)
     gridpilot.save_map(loop.navigator.perception.built_map, tmp_path / "built.yaml")
     built = gridpilot.load_map(tmp_path / "built.yaml")

@@ -48,6 +48,7 @@ def test_a_failure_shows_stderr_and_the_first_invalid_command():
     ("args", "words"),
     [
         (["maze.txt", "python", "Main.py"], "goes after --"),
+        (["maze.txt", "Main.py"], "Main.py is not a maze"),
         (["maze.txt", "--"], "command after --"),
         (["maze.txt", "--csv", "maze.txt"], "would replace"),
         (["contest", "--csv", "maze.txt", "--", "python", "maze.txt"], "would replace"),

@@ -43,6 +43,7 @@ def test_the_demo_drives_to_its_goal_and_then_wherever_the_page_says(start, tmp_
     assert demo.stop() == 0
     assert has_ended(console)
     assert "has ended" not in demo.output
+    assert "goal: cell" not in demo.output  # the first goal is not where it ended
     both_ways, one_way = demo.json(), start("drive", *trip, "--json").json()
     assert (both_ways["arrived"], both_ways["contacts"]) == (True, 0)
     assert both_ways.keys() == one_way.keys()

@@ -79,6 +79,7 @@ class Output:
         places = [Path(os.path.expanduser(options["places"]))] if options.get("places") else []
         self._check_files([*files_named(options, *maps), *places])
         grid, _, start, goal, *_ = scenario
+        goal = None if is_open_ended else goal  # the page may have given others since
         self._ends = describe_ends(grid, start, goal, ScenarioSettings.from_values(options))
         for note in (*grid.notes, *self.masks.notes):
             click.echo(note, err=True)

@@ -136,7 +136,7 @@ class ProgressLine:
         is_blocked = status.state is State.BLOCKED
         line = f"{label}: {status.state}"
         line += f", {status.remaining_m:.1f} m to go" if status.path else ""
-        line += f": {status.reason}" if is_blocked else ""
+        line += f": {status.reason}" if status.reason else ""
         last, self._last = self._last, status
         if not last or last.code != status.code:
             self._reports = 0

@@ -25,6 +25,7 @@ from gridpilot.view.picture_files import check_picture
 
 FILE = click.Path(readable=False, path_type=Path)
 MAZE_SUFFIXES = (".txt", ".num", ".map", ".maz", ".maze")  # of the files taken from a folder
+PROGRAM_SUFFIXES = (".py", ".js", ".java", ".jar", ".c", ".cpp", ".exe", ".out", ".sh")
 DRIVING = "robot", "cell_size", "realistic", "seed"
 
 
@@ -98,6 +99,8 @@ def _maze_files(name: str, program: list[str] | None) -> list[str]:
     """The name itself or, for a folder, the mazes in it and in its subfolders."""
     folder = Path(os.path.expanduser(name))
     if not folder.is_dir():
+        if folder.suffix.lower() in PROGRAM_SUFFIXES:
+            raise BadInput(f"{name} is not a maze. A program's command goes after --")
         try:
             find_map(name)
         except BadInput as error:

@@ -36,7 +36,7 @@ def json_lists(problem: SearchProblem, outcome: Route | SearchFailed) -> dict[st
 
 def effort_of(explored: int, largest_frontier: int, frontier_kind: str, unit: str = "cells") -> str:
     """How much a search explored, and how much it had to hold at once."""
-    line = f"explored: {explored:,} {unit}"
+    line = f"explored: {explored:,} {unit.removesuffix('s') if explored == 1 else unit}"
     name = "deepest stack" if frontier_kind == PATH_STACK else "largest frontier"
     return f"{line}; {name}: {largest_frontier:,}" if frontier_kind else line
 

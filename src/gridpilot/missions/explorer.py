@@ -30,6 +30,7 @@ DETOUR = 20  # robot radii by which a path grows when the robot has to turn back
 LOOK = 50  # updates for which the robot watches one thing that blocks its trail
 RETRY_EVERY = 5  # updates between two searches meanwhile
 SHUT = "something now stands where the robot drove before"
+EXPLORING = "exploring"
 WEDGED = "the robot stands too close to a wall"
 RIM = 3  # robot radii of unknown ground round the map, so that there is a way round every wall
 LEAST_UPDATES = 8  # for which a place stays the target after it is seen, or paths would flicker
@@ -105,11 +106,12 @@ class Explorer(Context):
     def remember(self, goal: Goal) -> Place:
         return Place(self.anchor(Pose(goal.x, goal.y, goal.yaw or 0.0)), goal.yaw is not None)
 
-    def go(self, place: Place, until: Callable[[], bool] | None = None) -> Mission:
+    def go(self, place: Place, until: Callable[[], bool] | None = None, why: str = "") -> Mission:
         """Drive to a place and end there; or, with `until`, only until that holds or it is there.
 
         The navigator gets only the start of a long path, since the rest will soon change. For a
         place that is still off the map, the `target` is the nearest point of the map's rim.
+        `why` is the note that the user sees on the way.
         """
         robot = self.robot
         horizon = HORIZON * robot.radius + 4 * robot.braking_distance(robot.max_speed)
@@ -140,7 +142,7 @@ class Explorer(Context):
                 is_whole = points is whole.points
                 until_replan = math.inf if is_whole else horizon / 3
                 final = is_whole and until is None and target == goal
-                yaw, note = whole.yaw if is_whole else None, whole.note if final else ""
+                yaw, note = whole.yaw if is_whole else None, whole.note if final else why
                 path = CellPath(points, yaw, Shaping.STRAIGHTEN, final, note)
                 yield path
             if until and (until() or self.stands_at(goal)):
@@ -182,7 +184,9 @@ class Explorer(Context):
 
         yield None  # choosing the place was enough work for one scan
         with suppress(NavigationError):
-            yield from self.go(target, lambda: next(updates) >= LEAST_UPDATES and is_seen())
+            yield from self.go(
+                target, lambda: next(updates) >= LEAST_UPDATES and is_seen(), EXPLORING
+            )
         if not is_seen():
             self._given_up.append(self.anchor(pose))
 
