@@ -17,7 +17,7 @@ ADD_ROS := $(if $(ROS_EXTRA),$(BIN)/python -m pip install --retries 1 "gridpilot
 
 KERNELS := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
 
-.PHONY: build demo test test-kilted lint lint-page
+.PHONY: build demo test test-kilted lint lint-kernels lint-page
 
 build: $(VENV)/built $(VENV)/ros
 
@@ -38,6 +38,12 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --exclude /ros/ --follow-imports silent --cache-dir .mypy_cache/win32
+
+# Ubuntu 24.04's Cython, the oldest that must build the kernels, refuses code that newer ones take.
+lint-kernels: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --upgrade --target build/oldest cython==3.0.8
+	@PYTHONPATH=build/oldest $(BIN)/python -m cython -3 -I src -o build/oldest \
+		-X boundscheck=False,wraparound=False,cdivision=True $(filter %.py,$(KERNELS))
 
 # Only this needs Node.js: the page itself has no build step.
 lint-page:

@@ -22,7 +22,7 @@ cdef class SearchKernel:
 
     cdef readonly double unit  # the least that it costs to cross a grid cell: a heuristic's scale
 
-    cdef list steps  # the moves as (rows, columns)
+    cdef list move_list  # the moves as (rows, columns)
     cdef object regions  # None until a search has failed or run long
 
     # Memory that each search uses in its own way

@@ -44,7 +44,7 @@ class SearchKernel:
 
     def __init__(self, shape: Sequence[int], moves: Sequence, scratch_ints: int = 1) -> None:
         self.map_rows, self.map_cols = shape
-        self.steps = list(moves)
+        self.move_list = list(moves)
         self.border = max([max(abs(rows), abs(cols)) for rows, cols in moves])
         self.width = self.map_cols + 2 * self.border
         self.size = self.width * (self.map_rows + 2 * self.border)
@@ -218,7 +218,7 @@ class SearchKernel:
     def are_connected(self, start: int, goals: list) -> bool:
         """Whether any of the goals can be reached from the start."""
         if self.regions is None:
-            self.regions = Regions(self.flag_array, self.steps)
+            self.regions = Regions(self.flag_array, self.move_list)
         return self.regions.are_connected(start, goals)
 
     def known_disconnected(self, start: int, goals: list) -> bool:
