@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import faulthandler
 import gc
@@ -67,6 +68,9 @@ class Process:
         executor = executor or SingleThreadedExecutor()
         executor.add_node(node)
         self._executors.append(executor)
+        # Bad input may end the process before `run`. Left to the garbage collector, an executor
+        # can be destroyed after its own parts, and print a traceback.
+        atexit.register(executor.shutdown)
         self.loops.append(lambda: attempt(executor.spin_once))
 
     def post(self, job: Callable[[], object], key: object = None) -> None:
