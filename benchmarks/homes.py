@@ -1,6 +1,6 @@
 """An ordinary robot (`--realistic`) in homes and real maps that differ from their true worlds.
 
-Usage: python benchmarks/homes.py DATA_FOLDER [trips] [true] [switch-ons] [--runs N] [--seed N]
+Usage: python benchmarks/homes.py DATA_FOLDER [trips] [true] [switch-ons] [no-map] [OPTIONS]
 """
 
 import argparse
@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from home_cases import TRIPS_PER_WORLD, Case, cases, scenario
 
+from gridpilot.missions.settings import MissionSettings
+from gridpilot.navigation.settings import DriverSettings
 from gridpilot.sim.loop import Loop
 from gridpilot.sim.settings import SimSettings
 
@@ -39,17 +41,18 @@ class Trip(NamedTuple):
     scan_ms: list
 
 
-def prepare(case, people, told):
+def prepare(case, people, told, unknown):
     trip, length = scenario(case)
     lidar = LIDARS[case.seed % len(LIDARS)]
     flaws = SimSettings.from_values(
         {"realistic": True, "seed": case.seed, "people": people, **lidar}
     )
-    return Loop(trip._replace(told=told), flaws), length
+    driver, mission = DriverSettings(unknown=unknown), MissionSettings(unknown=unknown)
+    return Loop(trip._replace(told=told), flaws, driver, mission=mission), length
 
 
-def drive(case, people=0, told=True):
-    loop, length = prepare(case, people, told)
+def drive(case, people=0, told=True, unknown=False):
+    loop, length = prepare(case, people, told, unknown)
     world, navigator, goal = loop.simulator, loop.navigator, loop.scenario.goal
     scan_ms, on_scan, wrong = [], navigator.on_scan, False
 
@@ -118,6 +121,7 @@ PARTS = {
     "trips": ("Changed world, two people", 1000, True, {"people": 2}),
     "true": ("True map, nobody about", 200, False, {}),
     "switch-ons": ("Changed world, no initial pose", 200, True, {"told": False}),
+    "no-map": ("No map", 200, False, {"unknown": True}),
 }
 
 
