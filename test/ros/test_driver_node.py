@@ -1,3 +1,4 @@
+import itertools
 import math
 import signal
 import sys
@@ -86,6 +87,39 @@ def test_the_base_decides_the_type_when_a_tool_listens_with_the_other(rig):
         started(rig)
         until(lambda: rig.node.count_publishers(f"{rig.namespace}/cmd_vel"))
         under_way(rig, Base(rig, TwistStamped))
+
+
+def test_a_base_that_is_found_after_a_drive_has_begun_takes_over_from_a_tool(rig):
+    base, noise = Base(rig, kind=None), itertools.cycle((0.0, 1e-4))
+
+    def noisy(message):  # frozen odometry would end the drive within a second
+        message.pose.pose.position.x += next(noise)
+        return message
+
+    base.spoil = noisy
+    with Rig(rig.namespace, name="watcher") as tool:
+        heard = tool.record(Twist, "cmd_vel")
+        started(rig)
+        drive(rig, (0, 0), (0.3, 0))
+        until(lambda: heard and heard[-1].linear.x > 0.1)
+        base.listen(TwistStamped)
+        assert rig.outcome() == ("arrived", "")
+        assert heard[-1] == Twist()
+    assert base.distance_to(0.3, 0) < 0.03
+
+
+def test_a_moving_base_keeps_its_type_when_a_likelier_one_appears(rig):
+    """A filter may send the odometry and listen to commands, while another node has the wheels."""
+    base = Base(rig, kind=None)
+    with Rig(rig.namespace, name="wheels") as wheels:
+        wheels.node.create_subscription(Twist, "cmd_vel", base._on_command, 10)
+        started(rig)
+        drive(rig, (0, 0), (0.6, 0))
+        until(lambda: base.pose[0] > 0.05)
+        heard = rig.record(TwistStamped, "cmd_vel")
+        assert rig.outcome() == ("arrived", "")
+        assert falls_silent(base)
+    assert not heard
 
 
 def test_every_way_of_ending_a_drive_leaves_zero_as_the_last_command(rig):

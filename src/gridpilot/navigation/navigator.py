@@ -74,6 +74,16 @@ class Navigator(GoalOwner):
         self.controller.reset()
         return self._monitor.stop(now)
 
+    def start_again(self, now: float) -> None:
+        """No command has reached the base, so the goal waits for its inputs and starts anew."""
+        if goal := self._goal:
+            goal.drop_path(self.controller.tracker)
+            goal.is_suspended, goal.recovery.cause = True, None
+            if goal.manoeuvre:
+                goal.manoeuvre.suspend(self.localization.odometry, is_moved=False)
+        self.controller.reset()
+        self._monitor.halt(now)
+
     def on_scan(self, scan: Scan, now: float) -> Box | None:
         """Take in a scan. Returns the box in which the walls of our own map changed, if any."""
         perception = self.perception

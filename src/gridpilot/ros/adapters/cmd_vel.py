@@ -33,19 +33,23 @@ class CmdVel:
 
     def connect(self) -> None:
         """Look at who subscribes, and change type if that calls for it. That may take two calls."""
-        reached = self._publisher.get_subscription_count() if self._publisher else 0
-        if reached and reached >= self._node.count_subscribers(self._topic):
-            return  # all take the type that is sent; a closer look would delay a new goal
-        wanted = self._forced or self._type_of_the_base()
-        if not (wanted or self._publisher) and time.monotonic() > self._guess_at:
-            # A Discovery Server shows a plain client the subscribers of its own topics only.
-            wanted = Twist
-        if wanted and not (self._publisher and self._publisher.msg_type is wanted):
+        if wanted := self.better_type():
             if self._publisher:
                 self._node.destroy_publisher(self._publisher)
             self._publisher = None
             with suppress(RuntimeError):  # the executor has yet to let go of the old type
                 self._publisher = self._node.create_publisher(wanted, "cmd_vel", 1)
+
+    def better_type(self) -> type | None:
+        """The type that the subscribers call for, unless it is the one that is sent."""
+        reached = self._publisher.get_subscription_count() if self._publisher else 0
+        if reached and reached >= self._node.count_subscribers(self._topic):
+            return None  # all take the type that is sent; a closer look would delay a new goal
+        wanted = self._forced or self._type_of_the_base()
+        if not (wanted or self._publisher) and time.monotonic() > self._guess_at:
+            # A Discovery Server shows a plain client the subscribers of its own topics only.
+            wanted = Twist
+        return None if self._publisher and self._publisher.msg_type is wanted else wanted
 
     def trouble(self) -> NavigationError | None:
         """Why a command would reach nobody, if it would not."""

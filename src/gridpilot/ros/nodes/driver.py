@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 
 from gridpilot.costmap.zones import Keepout
 from gridpilot.failures import Failure, NavigationError
-from gridpilot.geometry import STILL, Pose, Velocity
+from gridpilot.geometry import STILL, Pose, Velocity, wrap
 from gridpilot.grid.grid import Box, Grid
 from gridpilot.navigation.navigator import Navigator
 from gridpilot.navigation.settings import DriverSettings
@@ -41,8 +41,10 @@ from gridpilot.ros.adapters.state_report import StateReport
 from gridpilot.ros.adapters.status import StatusPublisher
 from gridpilot.ros.adapters.zones_server import ZonesServer
 from gridpilot.ros.settings import BaseSettings, LogSettings, PlaceSettings
+from gridpilot.sensors.odometry import is_moving
 
 LONGEST_GAP = 0.04  # s of wall time without odometry after which a command is sent all the same
+STANDING = 0.005, 0.02  # m and rad within which the odometry of a robot at rest stays
 
 
 class DriverNode(HostedNode):
@@ -62,6 +64,7 @@ class DriverNode(HostedNode):
         self._input_report = InputReport(self, navigator, inputs)
         self._state_report = StateReport(self, navigator, inputs)
         self._is_commanding = False
+        self._stands_at: Pose | None = None  # in odometry; None once commands have moved the robot
 
         navigator.localization.submit = self._in_background
         inputs.on_odometry = self._step
@@ -88,6 +91,7 @@ class DriverNode(HostedNode):
     def on_tick(self) -> None:
         self.masks.tick()
         self._look_for_base(reconnect=self.navigator.missing is not None)
+        self._look_for_late_base()
         if not self._is_commanding:
             self._step()
         self._outputs.update_rviz()
@@ -134,6 +138,8 @@ class DriverNode(HostedNode):
         self.link.update()
         now = self.inputs.clock.now()
         command = self.navigator.step(now, time.monotonic())
+        if not self._is_commanding:
+            self._stands_at = self.inputs.localization.odometry.pose
         self._is_commanding = command is not None
         if command is not None:
             self._send(command)
@@ -162,6 +168,24 @@ class DriverNode(HostedNode):
         is_under_way = self.navigator.snapshot.state in (State.DRIVING, State.BLOCKED)
         masks = None if is_under_way or self._is_commanding else self.masks.missing
         self.navigator.missing = self._cmd_vel.trouble() or masks
+
+    def _look_for_late_base(self) -> None:
+        """DDS may find the base after commands have begun, in the type of a tool that listens.
+
+        Once the robot has moved, whoever takes them is the base, and the type is kept.
+        """
+        if not (self._is_commanding and self._stands_at):
+            return
+        odometry = self.inputs.localization.odometry
+        x, y, yaw = self._stands_at.inverse().compose(odometry.pose)
+        has_moved = math.hypot(x, y) > STANDING[0] or abs(wrap(yaw)) > STANDING[1]
+        if has_moved or is_moving(odometry.velocity):
+            self._stands_at = None
+        elif self._cmd_vel.better_type():
+            self._send(STILL)  # in case the listener is a base that has yet to set off
+            self._cmd_vel.flush()
+            self.navigator.start_again(self.inputs.clock.now())
+            self._look_for_base(reconnect=True)
 
     def _prepare(self) -> None:
         """For a path or a manoeuvre that is about to be driven."""
