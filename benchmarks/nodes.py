@@ -158,6 +158,10 @@ def wait_for_actions(rig):
 
 
 def goal_to_command_in_a_house(data):
+    """Each goal finds the robot at rest; the driver lets a braking robot stop before it sets off.
+
+    Each is driven for a moment, since a base that has never been seen to move counts as a late one.
+    """
     grid, rng = gridpilot.load_map(data / HOUSE), np.random.default_rng(0)
     roomy = grid.cells_to_world(np.argwhere(~inflate(grid.blocked(), 0.4 / grid.resolution)))
     with Rig() as rig:
@@ -174,8 +178,9 @@ def goal_to_command_in_a_house(data):
                 began = time.monotonic()
                 senders[name](pose)
                 seconds[name].append(first(commands, moves) - began)
+                time.sleep(0.5)
                 rig.call(Trigger, "cancel")
-                time.sleep(0.6)
+                time.sleep(1.2)
     for name, each in seconds.items():
         row(f"`{name}` to first `cmd_vel`, in a house", spread(each), "5 ms")
 
