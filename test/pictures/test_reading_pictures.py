@@ -111,6 +111,10 @@ def test_where_walls_are_as_wide_as_corridors_the_marks_lie_on_the_floor(tmp_pat
     assert not walls[tuple(cells.T)].any()
 
 
+def test_marks_that_nearly_fill_their_cells_do_not_make_walls_of_the_paper(tmp_path):
+    assert make_picture(tmp_path, "marks", 303).verdict() == "solved"
+
+
 def test_a_blue_mark_is_named_and_may_be_given_as_an_end(tmp_path):
     maze = generate_maze(11, 15, 5)
     pixels = np.dstack([255 * ~maze.blocked()] * 3)

@@ -75,7 +75,7 @@ def read_picture(
     is_buried = _buries(reading, marks)
     if light is None and (is_buried or not _is_convincing(reading)):
         other = _read(pixels, marks, True)
-        frees_marks = is_buried and other.joined > ALL_JOINED and not _buries(other, marks)
+        frees_marks = is_buried and _has_on_its_floor(other, marks)
         if frees_marks or _light_is_better(other, reading, [c for c in (start, goal) if c]):
             reading = other
     site = _site(reading)
@@ -164,10 +164,17 @@ def _buries(reading: Reading, marks: list[Mark]) -> bool:
     """Whether every mark lies deep in what was taken for wall. People put marks on the floor."""
 
     def is_buried(mark: Mark) -> bool:
-        rim = reading.ink[mark.box][grown(mark.mask, 3) & ~grown(mark.mask, 2)]
+        rim = reading.ink[mark.box][grown(mark.mask, 3) & ~mark.mask]
         return mark.size > 3 and bool(2 * rim.sum() > rim.size)
 
     return bool(marks) and all(map(is_buried, marks))
+
+
+def _has_on_its_floor(reading: Reading, marks: list[Mark]) -> bool:
+    """Whether the marks lie in the corridors of a whole maze, and fit there."""
+    if reading.maze is None or reading.joined <= ALL_JOINED or _buries(reading, marks):
+        return False
+    return all(mark.size < 1.3 * reading.maze.corridor for mark in marks)
 
 
 def _is_convincing(reading: Reading) -> bool:
