@@ -37,6 +37,11 @@ def listed(page, *names):
     return page.wait("zones", lambda body: tuple(each["name"] for each in body["zones"]) == names)
 
 
+def shown(page, state):
+    """Wait until the console knows the state too, which may be after the test does."""
+    until(lambda: (scene_part(page, "status") or {}).get("state") == state)
+
+
 def keepout_file(folder):
     save_map(Sheet(0.1, 1.8, 0.1, (-0.5, -1.5, 0)).mask((0, 0, 0.1, 1.8)), folder / "stairs.yaml")
     return folder / "stairs.yaml"
@@ -71,11 +76,12 @@ def test_drawn_zones_are_obeyed_together_with_given_ones(rig, serve, tmp_path):
         assert keepout.occupancy[tuple(cells.T)].tolist() == [100, 0, 100]
         assert speed.occupancy[speed.world_to_cell(1, 0)] == 40
 
+        shown(page, "arrived")
         assert "next goal leads it out" in draw(page, (1.3, -0.2, 1.9, 0.2))["note"]
         give(page, "pause")
         rig.goal(-1.2, 0)
         rig.status("blocked")
-        until(lambda: (scene_part(page, "status") or {}).get("state") == "blocked")
+        shown(page, "blocked")
         assert "covers the robot's goal" in draw(page, (-1.4, -0.2, -1, 0.2))["note"]
         give(page, "resume")
         assert rig.outcome() == ("failed", "the goal (-1.2, 0) is in a keep-out zone")
